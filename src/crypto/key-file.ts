@@ -1,0 +1,51 @@
+import { mkdir, open, readFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { parseJson } from "./json.js";
+import { type Signer, seedOf, toKeyFile } from "./keys.js";
+import { randomSeed, signerFromSeed } from "./sodium.js";
+
+export class KeyFileError extends Error {
+  constructor(
+    readonly code: "keyMissing" | "keyUnreadable" | "keyExists",
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+/** Writes a new key, for its owner only, and never over an existing file. */
+export async function createKeyFile(path: string): Promise<Signer> {
+  const seed = randomSeed();
+  const signer = signerFromSeed(seed);
+  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  const file = await open(path, "wx", 0o600).catch((cause: NodeJS.ErrnoException) => {
+    throw cause.code === "EEXIST" ? new KeyFileError("keyExists", `${path} exists, and is left as it is`) : cause;
+  });
+  await file.writeFile(`${JSON.stringify(toKeyFile(signer.did, seed), null, 2)}\n`);
+  await file.sync();
+  await file.close();
+  return signer;
+}
+
+export async function readSeed(path: string): Promise<Uint8Array> {
+  try {
+    const seed = seedOf(parseJson(await readFile(path)));
+    if (seed) return seed;
+    throw new Error("it has no Ed25519 secretKeyMultibase");
+  } catch (cause) {
+    throw (cause as NodeJS.ErrnoException).code === "ENOENT"
+      ? new KeyFileError("keyMissing", `there is no key at ${path}; make one with: admission-gate keygen ${path}`)
+      : new KeyFileError("keyUnreadable", `${path} is not a key file: ${(cause as Error).message}`, { cause });
+  }
+}
+
+/**
+ * Reads a key written by `admission-gate keygen`.
+ *
+ * @example
+ * const signer = await readKeyFile("agent.key.json");
+ */
+export async function readKeyFile(path: string): Promise<Signer> {
+  return signerFromSeed(await readSeed(path));
+}
