@@ -1,0 +1,65 @@
+import { timestamp } from "../crypto/time.js";
+import { bounded, type InputRecord, notEstablished } from "./input.js";
+
+/** Everything that one decision depended on. A later decision makes a new one. */
+export interface Evaluation {
+  gate: string;
+  at: string;
+  inputs: InputRecord[];
+}
+
+/** All that the caller of a decision learns: enough to know whether trying again could help. */
+export type Conclusion =
+  | { decision: "permit" }
+  | { decision: "refuse"; refusal: "permanent"; reason: "denied" }
+  | { decision: "refuse"; refusal: "transient"; reason: "evaluation-incomplete" };
+
+export type RelyingPartyInput = Pick<InputRecord, "name" | "state" | "asOf" | "boundSeconds">;
+
+export const MAX_NAMED_INPUTS = 128;
+
+export function isUncertain({ state }: Pick<InputRecord, "state">): boolean {
+  return state === "not-established" || state === "stale";
+}
+
+const isNegative = ({ state }: InputRecord): boolean => state === "established-negative";
+
+export function evaluationOf(gate: string, now: number, inputs: readonly InputRecord[]): Evaluation {
+  return {
+    gate: bounded(gate),
+    at: timestamp(now),
+    inputs: inputs.length > MAX_NAMED_INPUTS ? abridged(inputs) : [...inputs],
+  };
+}
+
+/** Names the inputs that stood in the way first, and counts the rest by state, so no state goes missing. */
+function abridged(inputs: readonly InputRecord[]): InputRecord[] {
+  const weight = (input: InputRecord): number => (isUncertain(input) ? 2 : Number(isNegative(input)));
+  const sorted = inputs.toSorted((a, b) => weight(b) - weight(a));
+  const rest = sorted.slice(MAX_NAMED_INPUTS).map(({ state }) => state);
+  const counts = [...new Set(rest)].map((state): InputRecord => {
+    const name = `${rest.filter((other) => other === state).length} more`;
+    return { ...notEstablished(name, { source: "various", reason: "too-many-inputs" }), state, provenance: "inferred" };
+  });
+  return [...sorted.slice(0, MAX_NAMED_INPUTS), ...counts];
+}
+
+/** For a decision that needs every input to hold. A known "no" wins: finding out the rest could not change it. */
+export function conclusionOf(inputs: readonly InputRecord[]): Conclusion {
+  if (inputs.some(isNegative)) return { decision: "refuse", refusal: "permanent", reason: "denied" };
+  if (inputs.some(isUncertain)) return { decision: "refuse", refusal: "transient", reason: "evaluation-incomplete" };
+  return { decision: "permit" };
+}
+
+/** Enough for a relying party to apply its own freshness bounds, and nothing of sources, reasons or values. */
+export function forRelyingParty({ gate, at, inputs }: Evaluation): {
+  gate: string;
+  at: string;
+  inputs: RelyingPartyInput[];
+} {
+  return {
+    gate,
+    at,
+    inputs: inputs.map(({ name, state, asOf, boundSeconds }) => ({ name, state, asOf, boundSeconds })),
+  };
+}
