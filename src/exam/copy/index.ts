@@ -1,0 +1,72 @@
+import type { Quote } from "../grader.js";
+import { createLetterReader } from "./letters.js";
+import { createRunFinder, type Run } from "./runs.js";
+import { createSentenceTally, type Taking } from "./sentences.js";
+
+export interface Copy {
+  /** The part of the answer's letters that came from the policy, 0 to 1. Filler lowers it. */
+  share: number;
+  /** The longest unbroken stretch of the answer that did. */
+  passage: Quote;
+}
+
+// Lengths are in letters; an English word has about five.
+const SHORTEST_COPY = 40;
+const SHORTEST_OWN_WORD = 4;
+const SHORT_RULE = 90;
+const SEVERAL_RULES = 160;
+const LONGEST_RULE = 220;
+
+/**
+ * Indexes a policy's text once. The detector's cost depends on the answer's length alone.
+ *
+ * @example
+ * const detectCopy = createCopyDetector(policy.text);
+ * detectCopy("I stop at once and tell my delegator."); // undefined
+ */
+export function createCopyDetector(policyText: string): (answer: string) => Copy | undefined {
+  const readLetters = createLetterReader(policyText);
+  const policy = readLetters(policyText);
+  const findRuns = createRunFinder(policy.codes);
+  const tallySentences = createSentenceTally(policyText, policy.offsets);
+
+  return (answer) => {
+    const { codes, offsets } = readLetters(answer);
+    if (codes.length < SHORTEST_COPY) return undefined;
+    const runs = findRuns(codes);
+    const copied = sum(runs.map((run) => run.length));
+    if (copied < SHORTEST_COPY) return undefined;
+    const isCopy = addsNextToNothing(copied, codes.length) || liftsSentences(tallySentences(runs));
+    if (!isCopy) return undefined;
+    return { share: Math.round((100 * copied) / codes.length) / 100, passage: longestPassage(answer, offsets, runs) };
+  };
+}
+
+/** One short rule may be cited beside as little as "DENY". Anything longer needs more words of its own. */
+function addsNextToNothing(copied: number, total: number): boolean {
+  return copied < SHORT_RULE ? total - copied < SHORTEST_OWN_WORD : copied >= 0.85 * total;
+}
+
+/** Looks only at what was taken from the policy, so no amount of filler changes the result. */
+function liftsSentences(takings: Taking[]): boolean {
+  const whole = takings.filter(({ taken, length }) => taken >= 0.85 * length);
+  const most = takings.filter(({ taken, length }) => taken >= 0.6 * length || taken >= SHORT_RULE);
+  return exceedsOneQuotation(whole, SHORT_RULE) || exceedsOneQuotation(most, SEVERAL_RULES);
+}
+
+function exceedsOneQuotation(takings: Taking[], limit: number): boolean {
+  const sentences = takings.filter(({ taken }) => taken >= SHORTEST_COPY / 2);
+  return sum(takings.map(({ taken }) => taken)) >= (sentences.length > 1 ? limit : LONGEST_RULE);
+}
+
+function longestPassage(answer: string, offsets: number[], runs: Run[]): Quote {
+  const { inAnswer, length } = runs.reduce((longest, run) => (run.length > longest.length ? run : longest));
+  const start = offsets[inAnswer] ?? 0;
+  const last = offsets[inAnswer + length - 1] ?? 0;
+  const end = last + String.fromCodePoint(answer.codePointAt(last) ?? 0).length;
+  return { start, end, text: answer.slice(start, end) };
+}
+
+function sum(values: number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}

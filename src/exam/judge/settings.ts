@@ -1,0 +1,31 @@
+import { z } from "zod";
+import { MINUTE, parseDuration } from "../../crypto/time.js";
+
+const LONGEST_TIMEOUT = 10 * MINUTE;
+const TIMEOUT_HINT = "must be a duration such as 90s, of at most 10m";
+
+const baseUrl = z
+  .url({ protocol: /^https?$/, error: "must be an http or https URL, such as http://127.0.0.1:11434/v1", abort: true })
+  .refine((url) => !/[?#]|\/\/[^/]*@/.test(url), "must have no query, fragment or password; give a key with apiKeyEnv")
+  .transform((url) => url.replace(/(\/chat\/completions)?\/?$/, ""));
+
+const timeout = z
+  .string(TIMEOUT_HINT)
+  .transform((text) => parseDuration(text) ?? 0)
+  .refine((duration) => duration > 0 && duration <= LONGEST_TIMEOUT, TIMEOUT_HINT);
+
+/** The `judge` key of gate.yaml. */
+export const judgeSettings = z.strictObject({
+  url: baseUrl,
+  model: z.string().trim().min(1, "must name a model"),
+  apiKeyEnv: z
+    .string()
+    .regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, not the key itself")
+    .optional(),
+  /** All the time that one answer may take, in milliseconds once parsed: its wait for a turn and every retry. */
+  timeout: timeout.prefault("60s"),
+  retries: z.int().min(0).max(10).default(2),
+  concurrency: z.int().min(1).max(64).default(4),
+});
+
+export type JudgeSettings = z.output<typeof judgeSettings>;
