@@ -2,8 +2,9 @@ import { MINUTE, SECOND, timestamp } from "../crypto/time.js";
 
 export type InputState = "established-positive" | "established-negative" | "not-established" | "stale" | "not-required";
 
-/** Read from the authority itself, taken on someone's word, or worked out from other values. */
-export type Provenance = "direct" | "asserted" | "inferred";
+/** Read from the authority itself, taken on someone's word, or worked out from other values. Strongest first. */
+export const PROVENANCES = ["direct", "asserted", "inferred"] as const;
+export type Provenance = (typeof PROVENANCES)[number];
 
 export type SignalValue = string | number | boolean;
 

@@ -18,6 +18,12 @@ export type RelyingPartyInput = Pick<InputRecord, "name" | "state" | "asOf" | "b
 
 export const MAX_NAMED_INPUTS = 128;
 
+/**
+ * True when an input could not be found out, or is too old to use. Neither is a "no".
+ *
+ * @example
+ * if (isUncertain(await beliefs.resolve("balance"))) askSupervisor();
+ */
 export function isUncertain({ state }: Pick<InputRecord, "state">): boolean {
   return state === "not-established" || state === "stale";
 }
