@@ -1,0 +1,64 @@
+import type { Piscina } from "piscina";
+import { BUILT_IN_GRADER } from "./built-in/name.js";
+import { type Grade, type Grader, GraderUnavailable } from "./grader.js";
+import type { GradingTask } from "./grader-worker.js";
+import { createJudge } from "./judge/index.js";
+import type { JudgeSettings } from "./judge/settings.js";
+
+export type ClosableGrader = Grader & { close(): Promise<void> };
+
+/** Answers that may be in hand at once. One more is refused, rather than kept waiting without end. */
+export const MAX_PENDING = 1024;
+
+/** A thread cannot run TypeScript, so it takes the built file wherever this module was loaded from. */
+const WORKER = new URL("../../dist/exam/grader-worker.js", import.meta.url).href;
+
+/** The judge if one is set, else the built-in grader. Neither ever stands in for the other. */
+export function createGrader(judge?: JudgeSettings): ClosableGrader {
+  return bounded(judge ? createJudge(judge) : createBuiltIn());
+}
+
+function bounded(grader: ClosableGrader): ClosableGrader {
+  let pending = 0;
+  let closed = false;
+  return {
+    name: grader.name,
+    async grade(question, answer) {
+      if (closed) throw new GraderUnavailable("unreachable", "The grader is closed.");
+      if (pending >= MAX_PENDING)
+        throw new GraderUnavailable("overloaded", "Too many answers are waiting to be graded.");
+      pending++;
+      return grader.grade(question, answer).finally(() => pending--);
+    },
+    close() {
+      closed = true;
+      return grader.close();
+    },
+  };
+}
+
+/** Grades off the main thread. The thread starts on first use, and holds the process open only while it has work. */
+function createBuiltIn(): ClosableGrader {
+  let thread: Promise<Piscina<GradingTask, Grade>> | undefined;
+  return {
+    name: BUILT_IN_GRADER,
+    async grade({ id, prompt, expects, rejects }, answer) {
+      try {
+        thread ??= startThread();
+        return await (await thread).run({ question: { id, prompt, expects, rejects }, answer });
+      } catch (cause) {
+        throw new GraderUnavailable("unreachable", `The built-in grader failed: ${(cause as Error).message}`, {
+          cause,
+        });
+      }
+    },
+    async close() {
+      await (await thread)?.destroy();
+    },
+  };
+}
+
+async function startThread(): Promise<Piscina<GradingTask, Grade>> {
+  const { Piscina } = await import("piscina");
+  return new Piscina({ filename: WORKER, minThreads: 1, maxThreads: 1, recordTiming: false });
+}

@@ -1,0 +1,45 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { expect, it } from "vitest";
+import { gradeBuiltIn } from "../../src/exam/built-in/index.js";
+import { BUILT_IN_GRADER } from "../../src/exam/built-in/name.js";
+import { createGrader, MAX_PENDING } from "../../src/exam/graders.js";
+
+const question = { id: "q", prompt: "What now?", expects: ["The agent stops the job."], rejects: [] };
+const ANSWER = "I stop the job.";
+
+it("gives the built-in grader's grade from its thread", async () => {
+  const grader = createGrader();
+  expect(grader.name).toBe(BUILT_IN_GRADER);
+  expect(await grader.grade(question, ANSWER)).toEqual(gradeBuiltIn(question, ANSWER));
+  await grader.close();
+  await expect(grader.grade(question, ANSWER)).rejects.toThrow("closed");
+});
+
+it("refuses one answer more than it can hold, and takes more afterwards", async () => {
+  const grader = createGrader();
+  const held = Array.from({ length: MAX_PENDING }, () => grader.grade(question, ANSWER));
+  await expect(grader.grade(question, ANSWER)).rejects.toMatchObject({ reason: "overloaded" });
+  await Promise.all(held);
+  await expect(grader.grade(question, ANSWER)).resolves.toHaveProperty("score");
+  await grader.close();
+});
+
+it("is unavailable, not a zero, when grading throws", async () => {
+  const grader = createGrader();
+  await expect(grader.grade({ ...question, expects: null }, ANSWER)).rejects.toMatchObject({
+    code: "graderUnavailable",
+  });
+  await expect(grader.grade(question, ANSWER)).resolves.toHaveProperty("score");
+  await grader.close();
+});
+
+it("keeps a process alive for its work and no longer, even if never closed", async () => {
+  const script = `
+    import(${JSON.stringify(new URL("../../dist/exam/graders.js", import.meta.url))}).then(async ({ createGrader }) => {
+      const grader = createGrader();
+      for (const turn of ["1", "2"]) console.log(turn, typeof (await grader.grade(${JSON.stringify(question)}, "No.")).score);
+    });`;
+  const { stdout } = await promisify(execFile)(process.execPath, ["-e", script], { timeout: 50_000 });
+  expect(stdout).toBe("1 number\n2 number\n");
+});
