@@ -1,0 +1,47 @@
+import { dirname, isAbsolute, join } from "node:path";
+import { define } from "./definition.js";
+import { ruleFaults, signalFaults } from "./faults/expressions.js";
+import { scenarioFaults } from "./faults/scenarios.js";
+import { structureFaults } from "./faults/structure.js";
+import { compilePolicy, type Policy } from "./policy.js";
+import { type Fault, InvalidFile, UnreadableFile } from "./problems.js";
+import { policyFile } from "./schema.js";
+import { readTextFile } from "./text-file.js";
+import { openYamlFile, type YamlFile } from "./yaml-file.js";
+
+/** Reads a policy and its prose. Throws {@link InvalidFile} unless it can set a fair exam and decide every action. */
+export async function loadPolicy(path: string): Promise<Policy> {
+  return (await openPolicy(path)).value;
+}
+
+export async function openPolicy(path: string): Promise<YamlFile<Policy>> {
+  const { value: file, locate } = await openYamlFile(path, policyFile);
+  const prose = await readProse(isAbsolute(file.text) ? file.text : join(dirname(path), file.text));
+  const definition = define(file, prose.text);
+
+  const expressionFaults = [...signalFaults(definition), ...ruleFaults(definition)];
+  const policy = expressionFaults.length === 0 ? compilePolicy(definition) : undefined;
+  const faults = [
+    ...prose.faults,
+    ...structureFaults(definition),
+    ...(policy ? scenarioFaults(policy) : expressionFaults),
+  ];
+  if (!policy || faults.length > 0) throw new InvalidFile(locate(faults));
+  return { value: policy, locate };
+}
+
+async function readProse(path: string): Promise<{ text: string; faults: Fault[] }> {
+  const lacking = (why: string): { text: string; faults: Fault[] } => ({
+    text: "",
+    faults: [
+      { path: ["text"], message: `no prose in ${path}: ${why}`, fix: "text names the file that holds the prose" },
+    ],
+  });
+  try {
+    const text = await readTextFile(path);
+    return text.trim() ? { text, faults: [] } : lacking("the file is empty");
+  } catch (error) {
+    if (!(error instanceof UnreadableFile)) throw error;
+    return lacking(error.problems.map(({ message }) => message).join());
+  }
+}

@@ -1,0 +1,18 @@
+import type { PolicyDefinition } from "./definition.js";
+import { indexOperations, type Operation } from "./operations.js";
+import { compileSignals, type Signal } from "./signals.js";
+
+export type { Draw, PolicyDefinition, Scenario } from "./definition.js";
+export type { Criterion } from "./schema.js";
+export type { Signal, SignalValue } from "./signals.js";
+
+export interface Policy extends Omit<PolicyDefinition, "signals"> {
+  definition: PolicyDefinition;
+  signals: ReadonlyMap<string, Signal>;
+  operation(name: string): Operation;
+}
+
+/** Makes a definition ready to use. The definition must have come from `loadPolicy`, now or before it was stored. */
+export function compilePolicy(definition: PolicyDefinition): Policy {
+  return { ...definition, definition, signals: compileSignals(definition), operation: indexOperations(definition) };
+}
