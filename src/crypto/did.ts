@@ -42,17 +42,22 @@ export function createKeyResolver(methods: ResolverRegistry = DID_METHODS): Reso
   return async (did) => {
     const cached = cache.get(did);
     if (cached) return cached;
-    if (!isDid(did)) return [];
-    const keys = signingKeys(did, await resolveDocument(resolver, did));
+    // The resolver looks methods up as properties, and would find one for did:constructor.
+    if (!isDid(did) || !Object.hasOwn(methods, did.split(":")[1] as string)) return [];
+    const keys = await resolveDocument(resolver, did)
+      .then((document) => signingKeys(did, document))
+      .catch((cause: unknown) => {
+        throw cause instanceof KeysUnavailable
+          ? cause
+          : new KeysUnavailable("the DID's resolver gave no readable document", { cause });
+      });
     cache.set(did, keys);
     return keys;
   };
 }
 
 async function resolveDocument(resolver: Resolver, did: string): Promise<DIDDocument | null> {
-  const result = await resolver.resolve(did).catch((cause: unknown) => {
-    throw new KeysUnavailable("the DID's resolver failed", { cause });
-  });
+  const result = await resolver.resolve(did);
   const { error } = result.didResolutionMetadata;
   if (error === "invalidDid" || error === "unsupportedDidMethod" || result.didDocumentMetadata.deactivated) return null;
   // Resolvers report a failed fetch as notFound too, so that does not establish absence.
@@ -77,7 +82,12 @@ function publicKeyOf(method: VerificationMethod): PublicKey | undefined {
   const { publicKeyJwk: jwk, publicKeyBase58, publicKeyMultibase } = method;
   const coordinate = (text = ""): Uint8Array => base64urlnopad.decode(text);
   if (jwk?.crv === "P-256") {
-    return { curve: "P-256", bytes: concatBytes(Uint8Array.of(4), coordinate(jwk.x), coordinate(jwk.y)) };
+    // key-did-resolver drops a coordinate's leading zeros, as about one key in 128 has.
+    const padded = (bytes: Uint8Array): Uint8Array => concatBytes(new Uint8Array(32 - bytes.length), bytes);
+    return {
+      curve: "P-256",
+      bytes: concatBytes(Uint8Array.of(4), padded(coordinate(jwk.x)), padded(coordinate(jwk.y))),
+    };
   }
   let bytes: Uint8Array | undefined;
   if (jwk?.crv === "Ed25519") bytes = coordinate(jwk.x);

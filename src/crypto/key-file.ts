@@ -1,7 +1,7 @@
 import { mkdir, open, readFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { parseJson } from "./json.js";
-import { type Signer, seedOf, toKeyFile } from "./keys.js";
+import { type KeyFile, type Signer, seedOf, toKeyFile } from "./keys.js";
 import { randomSeed, signerFromSeed } from "./sodium.js";
 
 export class KeyFileError extends Error {
@@ -30,9 +30,15 @@ export async function createKeyFile(path: string): Promise<Signer> {
 
 export async function readSeed(path: string): Promise<Uint8Array> {
   try {
-    const seed = seedOf(parseJson(await readFile(path)));
-    if (seed) return seed;
-    throw new Error("it has no Ed25519 secretKeyMultibase");
+    const file = parseJson(await readFile(path));
+    const seed = seedOf(file);
+    if (!seed) throw new Error("it has no Ed25519 secretKeyMultibase");
+    // Any 32 bytes are a seed, so a damaged secret would quietly become another identity.
+    const { publicKeyMultibase } = file as Partial<KeyFile>;
+    if (publicKeyMultibase && signerFromSeed(seed).did !== `did:key:${publicKeyMultibase}`) {
+      throw new Error("its secret key does not match its public key");
+    }
+    return seed;
   } catch (cause) {
     throw (cause as NodeJS.ErrnoException).code === "ENOENT"
       ? new KeyFileError("keyMissing", `there is no key at ${path}; make one with: admission-gate keygen ${path}`)

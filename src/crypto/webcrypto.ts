@@ -10,8 +10,13 @@ const ALGORITHMS = {
 export const verifyWithWebCrypto: VerifySignature = async ({ curve, bytes }, message, signature) => {
   if (signature.length !== SIGNATURE_BYTES || (curve === "Ed25519" && !bindsOneMessage(bytes))) return false;
   const algorithm = ALGORITHMS[curve];
-  const key = await crypto.subtle.importKey("raw", Uint8Array.from(bytes), algorithm, false, ["verify"]);
-  return crypto.subtle.verify(algorithm, key, Uint8Array.from(signature), Uint8Array.from(message));
+  const key = await crypto.subtle
+    .importKey("raw", Uint8Array.from(bytes), algorithm, false, ["verify"])
+    .catch((error: Error) => {
+      // A point off the curve verifies nothing. A browser that lacks the curve has given no verdict.
+      if (error.name !== "DataError") throw error;
+    });
+  return !!key && crypto.subtle.verify(algorithm, key, Uint8Array.from(signature), Uint8Array.from(message));
 };
 
 /** RFC 8032 lets a small-order key through, and under one a single signature fits every message. */
