@@ -37,14 +37,12 @@ export function httpAuthorities(options: HttpAuthoritiesOptions): Map<string, Au
     if ("failure" in fetched) return fetched;
     const answer = readAnswer(fetched.body);
     if ("failure" in answer) return answer;
-    if (answer.asOf > clock() + SKEW_TOLERANCE) return { failure: "as-of-after-decision" };
     if (key && "failure" in key) return { failure: "key-not-established" };
 
     const signer = key ? String(key.value) : settings.did;
     const failure = signer === undefined ? undefined : await problemWithProof(fetched.body, question, signer);
     if (failure) return { failure };
-    // An answer is no fresher than the word that its key is still the right one.
-    return { ...answer, asOf: Math.min(answer.asOf, key?.asOf ?? Infinity) };
+    return key ? noFresherThan(key.asOf, answer, clock()) : answer;
   }
 
   async function problemWithProof(body: JsonObject, question: string, signer: string): Promise<string | undefined> {
@@ -94,4 +92,10 @@ function readAnswer(body: JsonObject): Answer {
   return isSignalValue(value) && asOf !== undefined && provenance
     ? { value, asOf, provenance }
     : { failure: "malformed-answer" };
+}
+
+/** An answer is no fresher than the word that its key is still the right one. */
+function noFresherThan(keyAsOf: number, answer: Extract<Answer, { asOf: number }>, now: number): Answer {
+  if (Math.max(keyAsOf, answer.asOf) > now + SKEW_TOLERANCE) return { failure: "as-of-after-decision" };
+  return { ...answer, asOf: Math.min(keyAsOf, answer.asOf) };
 }

@@ -18,7 +18,7 @@ const authority = z
     did: z.string().trim().refine(isDid, "must be a DID, such as did:key:z6Mk…").optional(),
     /** Another authority, whose answer is that DID, so that the key can change while the gate runs. */
     didFrom: z.string().optional(),
-    rank: z.enum(RANKS).default("system"),
+    rank: z.string().trim().toLowerCase().pipe(z.enum(RANKS)).default("system"),
     timeout: timeout.default(DEFAULT_TIMEOUT),
   })
   .superRefine(({ url, did, didFrom }, context) => {

@@ -216,6 +216,8 @@ describe("an authority with a key", () => {
     expect((await gate.risk()).reason).toBe("unverifiable");
     directory.answer = () => said(key.did, 61_000);
     expect((await gate.risk()).state).toBe("stale");
+    directory.answer = () => said(key.did, -300_001);
+    expect((await gate.risk()).reason).toBe("as-of-after-decision");
     directory.close();
     expect((await gate.risk()).reason).toBe("key-not-established");
   });
