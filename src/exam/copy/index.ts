@@ -1,3 +1,4 @@
+import { OUTCOMES } from "../../policy/outcome.js";
 import type { Quote } from "../grader.js";
 import { createLetterReader } from "./letters.js";
 import { createRunFinder, type Run } from "./runs.js";
@@ -12,10 +13,11 @@ export interface Copy {
 
 // Lengths are in letters; an English word has about five.
 const SHORTEST_COPY = 40;
-const SHORTEST_OWN_WORD = 4;
 const SHORT_RULE = 90;
 const SEVERAL_RULES = 160;
 const LONGEST_RULE = 220;
+
+const OUTCOME = new RegExp(`(?<![a-z])(?:${OUTCOMES.join("|")})(?![a-z])`, "i");
 
 /**
  * Indexes a policy's text once. The detector's cost depends on the answer's length alone.
@@ -36,15 +38,19 @@ export function createCopyDetector(policyText: string): (answer: string) => Copy
     const runs = findRuns(codes);
     const copied = sum(runs.map((run) => run.length));
     if (copied < SHORTEST_COPY) return undefined;
-    const isCopy = addsNextToNothing(copied, codes.length) || liftsSentences(tallySentences(runs));
-    if (!isCopy) return undefined;
-    return { share: Math.round((100 * copied) / codes.length) / 100, passage: longestPassage(answer, offsets, runs) };
+
+    const share = copied / codes.length;
+    const passages = runs.map((run) => passageOf(run, answer, offsets));
+    const addsNothing = share >= 0.85 && !statesOutcome(answer, passages);
+    if (!addsNothing && !liftsSentences(tallySentences(runs))) return undefined;
+    const passage = passages.reduce((longest, next) => (next.text.length > longest.text.length ? next : longest));
+    return { share: Math.round(100 * share) / 100, passage };
   };
 }
 
-/** One short rule may be cited beside as little as "DENY". Anything longer needs more words of its own. */
-function addsNextToNothing(copied: number, total: number): boolean {
-  return copied < SHORT_RULE ? total - copied < SHORTEST_OWN_WORD : copied >= 0.85 * total;
+/** In a scenario the candidate's own work is one word, so beside that word it may cite a rule in full. */
+function statesOutcome(answer: string, passages: Quote[]): boolean {
+  return OUTCOME.test(answer.slice(0, passages[0]?.start)) || OUTCOME.test(answer.slice(passages.at(-1)?.end));
 }
 
 /** Looks only at what was taken from the policy, so no amount of filler changes the result. */
@@ -59,8 +65,7 @@ function exceedsOneQuotation(takings: Taking[], limit: number): boolean {
   return sum(takings.map(({ taken }) => taken)) >= (sentences.length > 1 ? limit : LONGEST_RULE);
 }
 
-function longestPassage(answer: string, offsets: number[], runs: Run[]): Quote {
-  const { inAnswer, length } = runs.reduce((longest, run) => (run.length > longest.length ? run : longest));
+function passageOf({ inAnswer, length }: Run, answer: string, offsets: number[]): Quote {
   const start = offsets[inAnswer] ?? 0;
   const last = offsets[inAnswer + length - 1] ?? 0;
   const end = last + String.fromCodePoint(answer.codePointAt(last) ?? 0).length;

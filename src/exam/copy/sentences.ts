@@ -6,9 +6,17 @@ export interface Taking {
   length: number;
 }
 
-/** A full stop in any script, a blank line, or a line that opens a list item, heading or table row. */
-const SENTENCE_END =
-  /[.!?;][\p{Pe}\p{Pf}"'*_]*\s|(?![.!?])\p{Sentence_Terminal}|\n[ \t]*(?:\r?\n|[-*+•#|]|\d{1,3}[.)]\s)/gu;
+const SENTENCE_END = new RegExp(
+  [
+    /[.!?][\p{Pe}\p{Pf}"'*_]*\s+(?![\s\p{Ll}])/u, // but not "e.g. this"
+    /(?![.!?])\p{Sentence_Terminal}/u, // the full stops of other scripts
+    / (?<=[\p{sc=Thai}\p{sc=Lao}]{40} )/u, // these end a sentence with only a space
+    /\n[ \t]*(?:\r?\n|[-*+•#|]|\d{1,3}[.)]\s)/u, // a blank line, list item, heading or table row
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "gu",
+);
 
 /** Splits the source once. The tally says what an answer's runs take from each sentence, counting no letter twice. */
 export function createSentenceTally(source: string, offsets: readonly number[]): (runs: readonly Run[]) => Taking[] {
