@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 
-/** Replaces each character by its prototype in Unicode's table of confusables (UTS #39). */
-const prototypeOf: (text: string) => string = createRequire(import.meta.url)("unhomoglyph");
+/** Unicode's table of confusables (UTS #39): for each character, the prototype that it looks like. */
+const PROTOTYPES: Record<string, string> = createRequire(import.meta.url)("unhomoglyph/data.json");
 
 /** A text with all that a copier can change for free taken out: case, accents, spacing, punctuation and look-alikes. */
 export interface Letters {
@@ -11,28 +11,32 @@ export interface Letters {
 }
 
 /** The table would read some of these as letters, such as `|` and the dash. */
-const PUNCTUATION = /[\p{P}|]/gu;
+const PUNCTUATION = /[\p{P}|]/u;
 const NOT_A_LETTER = /[^\p{L}\p{N}\p{Mc}]|\p{Default_Ignorable_Code_Point}/gu;
-const ASCII = Array.from({ length: 128 }, (_, code) => String.fromCharCode(code));
+const HAN = /\p{sc=Han}/u;
+const KANA = /[\p{sc=Hiragana}\p{sc=Katakana}]/u;
+
+const LATIN = "abcdefghijklmnopqrstuvwxyz";
+const SMALL_CAPITALS = "ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛᴜᴠᴡxʏᴢ";
+const USUAL_LOOK_ALIKES = "αβεζηικμνορτυχвкмнт";
+
+/** Spellings are kept below this code point, which covers the scripts in common use and bounds the memory. */
+const CACHED = 0x10000;
 
 /** Reads texts as letters, to compare them with `source`. */
 export function createLetterReader(source: string): (text: string) => Letters {
-  const alphabet = new Set([...ASCII, ...source]);
-  const unify = unifyCases(new Set([...alphabet].join("").normalize("NFKD")));
-  const spell = (character: string): number[] =>
-    [...character.normalize("NFKD")].map(shapeOf).map(unify).flatMap(weigh);
-  const ascii = ASCII.map(spell);
-  const known = new Map([...alphabet].map((character) => [character.codePointAt(0), spell(character)]));
+  const unify = unifyCases(new Set(LATIN + USUAL_LOOK_ALIKES + source.normalize("NFD")));
+  const spell = (point: number): number[] => [...unify(shapesOf(String.fromCodePoint(point)))].flatMap(weigh);
+  const spellings = new Map<number, number[]>();
 
   return (text) => {
     const letters: Letters = { codes: [], offsets: [] };
-    let foreign: Map<number, number[]> | undefined;
     for (let offset = 0; offset < text.length; offset++) {
       const point = text.codePointAt(offset) ?? 0;
-      let codes = ascii[point] ?? known.get(point) ?? foreign?.get(point);
+      let codes = spellings.get(point);
       if (!codes) {
-        codes = spell(String.fromCodePoint(point));
-        foreign = (foreign ?? new Map()).set(point, codes);
+        codes = spell(point);
+        if (point < CACHED) spellings.set(point, codes);
       }
       for (const code of codes) {
         letters.codes.push(code);
@@ -44,34 +48,37 @@ export function createLetterReader(source: string): (text: string) => Letters {
   };
 }
 
-function shapeOf(character: string): string {
-  return prototypeOf(character.replace(PUNCTUATION, "")).normalize("NFKD").replace(NOT_A_LETTER, "").toLowerCase();
+function shapesOf(text: string): string {
+  return Array.from(text.normalize("NFD"), shapeOf).join("");
 }
 
-/**
- * A letter's two cases can look like different things: Greek Ν and ν pass for Latin N and v. Where the source uses
- * such a letter, both shapes become one.
- */
-function unifyCases(alphabet: Iterable<string>): (shape: string) => string {
+function shapeOf(character: string): string {
+  if (PUNCTUATION.test(character)) return "";
+  const parts = character in PROTOTYPES ? [character] : [...character.normalize("NFKD")];
+  const prototype = parts.map((part) => PROTOTYPES[part] ?? part).join("");
+  return prototype.normalize("NFKD").replace(NOT_A_LETTER, "").toLowerCase();
+}
+
+/** A letter's cases can look like different things: Greek Ν and ν pass for Latin N and v. Their shapes become one. */
+function unifyCases(alphabet: Iterable<string>): (shapes: string) => string {
   const aliases = new Map<string, string>();
-  const unify = (shape: string): string => {
+  const resolve = (shape: string): string => {
     const alias = aliases.get(shape);
     return alias === undefined ? shape : unify(alias);
   };
-  for (const letter of alphabet) {
-    const lower = unify(shapeOf(letter.toLowerCase()));
-    const upper = unify([...letter.toUpperCase()].map(shapeOf).join(""));
-    if (lower && upper && lower !== upper) {
-      // The longer spelling wins, since it may be typed letter by letter: "rn" for m, "SS" for ß.
-      if (upper.length > lower.length) aliases.set(lower, upper);
-      else aliases.set(upper, lower);
-    }
-  }
+  const unify = (shapes: string): string => Array.from(shapes, resolve).join("");
+  const join = (one: string, other: string): void => {
+    const [a, b] = [unify(shapesOf(one)), unify(shapesOf(other))];
+    // The longer spelling wins, since it may be typed letter by letter: "rn" for m, "SS" for ß.
+    const [shorter, longer] = a.length < b.length ? [a, b] : [b, a];
+    if (!longer.includes(shorter)) aliases.set(shorter, longer);
+  };
+  for (const letter of alphabet) join(letter.toLowerCase(), letter.toUpperCase());
+  for (const [index, letter] of [...LATIN].entries()) join(letter, SMALL_CAPITALS.charAt(index));
   return unify;
 }
 
 /** A Han character says about as much as three letters and a kana as two, so one set of lengths suits every script. */
-function weigh(shape: string): number[] {
-  const weighed = shape.replace(/\p{sc=Han}/gu, "$&$&$&").replace(/[\p{sc=Hiragana}\p{sc=Katakana}]/gu, "$&$&");
-  return Array.from(weighed, (letter) => letter.codePointAt(0) ?? 0);
+function weigh(letter: string): number[] {
+  return new Array(HAN.test(letter) ? 3 : KANA.test(letter) ? 2 : 1).fill(letter.codePointAt(0));
 }

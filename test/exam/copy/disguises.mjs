@@ -15,6 +15,7 @@ export const DISGUISES = {
       .join(""),
   "Cyrillic for Latin": (sentences) => eachCharacter(sentences, swapBetween(LATIN, OTHER)),
   "Latin for Cyrillic or Greek": (sentences) => eachCharacter(sentences, swapBetween(`${OTHER}οαρΝ`, `${LATIN}oapN`)),
+  "small capitals": (sentences) => eachCharacter(sentences, swapBetween("abcdehkmnrst", "ᴀʙϲᴅεнкᴍɴʀꜱт")),
   "full width": (sentences) =>
     sentences.join(" ").replace(/[!-~]/g, (c) => String.fromCharCode(c.charCodeAt(0) + 0xfee0)),
   "zero width": (sentences) => eachCharacter(sentences, (c, i) => c + "\u200b\u200d\u00ad\u2060\u3164"[i % 5]),
