@@ -6,13 +6,21 @@ const TIMEOUT_HINT = "must be a duration such as 90s, of at most 10m";
 
 const baseUrl = z
   .url({ protocol: /^https?$/, error: "must be an http or https URL, such as http://127.0.0.1:11434/v1", abort: true })
-  .refine((url) => !/[?#]|\/\/[^/]*@/.test(url), "must have no query, fragment or password; give a key with apiKeyEnv")
+  .refine(
+    (url) => !/[?#]|\/\/[^/]*@/.test(url),
+    "must have no query, fragment or password; a key goes in an environment variable",
+  )
   .transform((url) => url.replace(/(\/chat\/completions)?\/?$/, ""));
 
 const timeout = z
   .string(TIMEOUT_HINT)
   .transform((text) => parseDuration(text) ?? 0)
   .refine((duration) => duration > 0 && duration <= LONGEST_TIMEOUT, TIMEOUT_HINT);
+
+function count(least: number, most: number): z.ZodInt {
+  const hint = `must be a whole number from ${least} to ${most}`;
+  return z.int(hint).min(least, hint).max(most, hint);
+}
 
 /** The `judge` key of gate.yaml. */
 export const judgeSettings = z.strictObject({
@@ -24,8 +32,8 @@ export const judgeSettings = z.strictObject({
     .optional(),
   /** All the time that one answer may take, in milliseconds once parsed: its wait for a turn and every retry. */
   timeout: timeout.prefault("60s"),
-  retries: z.int().min(0).max(10).default(2),
-  concurrency: z.int().min(1).max(64).default(4),
+  retries: count(0, 10).default(2),
+  concurrency: count(1, 64).default(4),
 });
 
 export type JudgeSettings = z.output<typeof judgeSettings>;

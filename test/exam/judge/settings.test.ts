@@ -15,7 +15,7 @@ it.each([url, `${url}/`, `${url}/chat/completions`])("reads %s, with defaults", 
 
 it.each([
   [{ url: "localhost:11434" }, /http or https URL/],
-  [{ url: "http://me:secret@127.0.0.1/v1" }, /apiKeyEnv/],
+  [{ url: "http://me:secret@127.0.0.1/v1" }, /environment variable/],
   [{ url: `${url}?key=secret` }, /no query/],
   [{ model: " " }, /name a model/],
   [{ apiKeyEnv: "sk-secret" }, /not the key itself/],
@@ -23,7 +23,7 @@ it.each([
   [{ timeout: 30 }, /such as 90s/],
   [{ timeout: "0s" }, /such as 90s/],
   [{ timeout: "1h" }, /at most 10m/],
-  [{ concurrency: 0 }, />=1/],
+  [{ concurrency: 0 }, /from 1 to 64/],
 ])("refuses %j", (change, message) => {
   const { error } = judgeSettings.safeParse({ url, model: "m", ...change });
   expect(error.issues.map((issue) => issue.message)).toEqual([expect.stringMatching(message)]);

@@ -1,0 +1,131 @@
+import type { Command } from "commander";
+import pLimit from "p-limit";
+import { type Grader, GraderUnavailable } from "../../exam/grader.js";
+import { createGrader } from "../../exam/graders.js";
+import { type JudgeSettings, judgeSettings } from "../../exam/judge/settings.js";
+import { markQuestion } from "../../exam/marking.js";
+import { loadPolicy } from "../../policy/load.js";
+import type { Policy } from "../../policy/policy.js";
+import { type Entry, readAnswers } from "../answers-file.js";
+import { describeGrading, type Graded } from "../grade-report.js";
+import { type JsonOption, printJson, progressBar, say, UsageError, warn } from "../output.js";
+
+interface Options extends JsonOption {
+  judgeUrl?: string;
+  judgeModel?: string;
+  judgeKeyEnv?: string;
+  judgeTimeout?: string;
+  judgeRetries?: number;
+  judgeConcurrency?: number;
+}
+
+/** Enough answers in hand to keep the built-in grader's thread busy. */
+const BUILT_IN_CONCURRENCY = 32;
+/** One failure may be the answer's doing. This many in a row are the grader's. */
+const FAILURES_IN_A_ROW = 3;
+const COULD_NOT_EVALUATE = 3;
+
+const HELP = `
+Each line is {"criterion": "ID", "answer": "TEXT"}. Add "label" (correct, wrong or copy), and a "kind" of your
+choice, to measure the grader against your own marking.
+
+Exit status: 0 every answer was graded, 2 a wrong call or file, 3 some could not be evaluated.`;
+
+export function register(program: Command): void {
+  program
+    .command("grade")
+    .summary("grade answers to open questions, or measure a grader")
+    .description("Grades answers to a policy's open questions exactly as the gate would. It needs no home.")
+    .argument("<policy>", "the policy.yaml")
+    .argument("<answers>", "a JSON Lines file")
+    .option("--judge-url <url>", "grade with a model at this OpenAI-compatible URL")
+    .option("--judge-model <name>", "the model to ask for")
+    .option("--judge-key-env <name>", "the environment variable that holds its API key")
+    .option("--judge-timeout <duration>", "time for one answer, retries included (default: 60s)")
+    .option("--judge-retries <count>", "further tries for one answer (default: 2)", Number)
+    .option("--judge-concurrency <count>", "calls at once (default: 4)", Number)
+    .option("--json", "print {criterion, result, score} for each line, in order")
+    .addHelpText("after", HELP)
+    .action(grade);
+}
+
+async function grade(policyFile: string, answersFile: string, options: Options): Promise<void> {
+  const judge = judgeOf(options);
+  const grader = createGrader(judge);
+  const policy = await loadPolicy(policyFile);
+  const entries = await readAnswers(answersFile, policy);
+
+  const graded: Graded[] = [];
+  const failures: string[] = [];
+  const progress = progressBar("Grading");
+  try {
+    for await (const outcome of gradeInOrder(entries, policy, grader, judge?.concurrency ?? BUILT_IN_CONCURRENCY)) {
+      if ("error" in outcome)
+        failures.push(`${answersFile}:${outcome.line}: could not evaluate. ${outcome.error.message}`);
+      else graded.push(outcome);
+      if (options.json) printJson(jsonOf(outcome));
+      else progress.update(graded.length + failures.length, entries.length);
+    }
+  } finally {
+    progress.stop();
+    await grader.close();
+  }
+
+  const heading = `${policy.id}/${policy.version}, grader ${grader.name}, pass mark ${policy.threshold}`;
+  if (!options.json && graded.length > 0) say(...describeGrading(graded, heading));
+  if (entries.length === 0) warn(`${answersFile} holds no answers.`);
+  if (failures.length > 0) {
+    for (const failure of failures) warn(failure);
+    warn(`${entries.length - graded.length} of ${entries.length} answers were not graded; no figure counts them.`);
+    process.exitCode = COULD_NOT_EVALUATE;
+  }
+}
+
+function judgeOf(options: Options): JudgeSettings | undefined {
+  const { judgeUrl: url, judgeModel: model, judgeKeyEnv: apiKeyEnv } = options;
+  const { judgeTimeout: timeout, judgeRetries: retries, judgeConcurrency: concurrency } = options;
+  const given = { url, model, apiKeyEnv, timeout, retries, concurrency };
+  if (Object.values(given).every((value) => value === undefined)) return undefined;
+  if (url === undefined || model === undefined)
+    throw new UsageError("a judge needs both --judge-url and --judge-model");
+
+  const { data, error } = judgeSettings.safeParse(given);
+  if (data) return data;
+  const flagOf = (key: unknown): string => `--judge-${key === "apiKeyEnv" ? "key-env" : key}`;
+  throw new UsageError(error.issues.map(({ path, message }) => `${flagOf(path[0])} ${message}`).join("; "));
+}
+
+type Outcome = Graded | (Entry & { error: GraderUnavailable });
+
+/** Grades several at once, and yields them in the file's order until the grader has clearly failed. */
+async function* gradeInOrder(
+  entries: Entry[],
+  policy: Policy,
+  grader: Grader,
+  atOnce: number,
+): AsyncGenerator<Outcome> {
+  const gradeOne = async (entry: Entry): Promise<Outcome> => {
+    try {
+      return { ...entry, ...(await markQuestion(policy, entry.question, entry.answer, grader)) };
+    } catch (error) {
+      if (error instanceof GraderUnavailable) return { ...entry, error };
+      throw error;
+    }
+  };
+  const inTurn = pLimit(atOnce);
+  let failuresInARow = 0;
+  for (const pending of entries.map((entry) => inTurn(gradeOne, entry))) {
+    const outcome = await pending;
+    yield outcome;
+    if ("error" in outcome) failuresInARow++;
+    else if (outcome.result !== "copy") failuresInARow = 0;
+    if (failuresInARow === FAILURES_IN_A_ROW) return inTurn.clearQueue();
+  }
+}
+
+function jsonOf(outcome: Outcome): object {
+  const { criterion } = outcome;
+  if (!("error" in outcome)) return { criterion, result: outcome.result, score: outcome.score };
+  const { code, reason, message } = outcome.error;
+  return { criterion, error: { code, reason, message } };
+}
