@@ -1,5 +1,5 @@
 import { dirname, isAbsolute, join } from "node:path";
-import { define } from "./definition.js";
+import { define, type PolicyDefinition } from "./definition.js";
 import { ruleFaults, signalFaults } from "./faults/expressions.js";
 import { scenarioFaults } from "./faults/scenarios.js";
 import { structureFaults } from "./faults/structure.js";
@@ -19,15 +19,18 @@ export async function openPolicy(path: string): Promise<YamlFile<Policy>> {
   const prose = await readProse(isAbsolute(file.text) ? file.text : join(dirname(path), file.text));
   const definition = define(file, prose.text);
 
-  const expressionFaults = [...signalFaults(definition), ...ruleFaults(definition)];
-  const policy = expressionFaults.length === 0 ? compilePolicy(definition) : undefined;
-  const faults = [
-    ...prose.faults,
-    ...structureFaults(definition),
-    ...(policy ? scenarioFaults(policy) : expressionFaults),
-  ];
-  if (!policy || faults.length > 0) throw new InvalidFile(locate(faults));
-  return { value: policy, locate };
+  const faults = [...prose.faults, ...structureFaults(definition), ...meaningFaults(definition)];
+  if (faults.length > 0) throw new InvalidFile(locate(faults));
+  return { value: compilePolicy(definition), locate };
+}
+
+/** Scenarios are checked against the rules that are sound, so that one run reports as much as it can. */
+function meaningFaults(definition: PolicyDefinition): Fault[] {
+  const inSignals = [...signalFaults(definition)];
+  const inRules = [...ruleFaults(definition)];
+  if (inSignals.length > 0) return [...inSignals, ...inRules];
+  const rules = definition.rules.filter((_, index) => !inRules.some(({ path }) => path[1] === index));
+  return [...inRules, ...scenarioFaults(compilePolicy({ ...definition, rules }))];
 }
 
 async function readProse(path: string): Promise<{ text: string; faults: Fault[] }> {

@@ -130,3 +130,8 @@ export type Action = z.output<typeof action>;
 export type ParamType = z.output<typeof paramType>;
 export type Rule = z.output<typeof rule>;
 export type Range = z.output<typeof range>;
+
+/** For editors. specs/policy.schema.json holds a copy. */
+export function policyJsonSchema(): object {
+  return z.toJSONSchema(policyFile, { io: "input", target: "draft-7" });
+}

@@ -82,7 +82,7 @@ function wrongValue(issue: Issue, path: Path, source: string | undefined): Fault
   const { input } = issue;
   if (issue.code !== "custom" && input === undefined) return { path, message: `${name} is missing`, fix: "add it" };
   if (input === null) return { path, message: `${name} has no value`, fix: "give it one, or remove it" };
-  if (issue.code === "invalid_type" && issue.expected === "string" && !Array.isArray(input)) {
+  if (issue.message === `must be ${KINDS.string}` && !Array.isArray(input)) {
     return typeof input === "object"
       ? { path, message: `${name} must be text`, fix: 'put it in quotes if it holds ": " or starts with "{"' }
       : { path, message: `${name} is read as the ${typeof input} ${input}`, fix: `write it in quotes: "${source}"` };

@@ -22,7 +22,7 @@ const DURATION_FORM = "must be a duration such as 90s, 30m, 12h or 30d";
 
 /** `30m` in the file, milliseconds in the program. */
 export const duration = z
-  .union([z.string(), z.never()], DURATION_FORM)
+  .string(DURATION_FORM)
   .transform((text) => parseDuration(text) ?? 0)
   .refine((milliseconds) => milliseconds > 0, DURATION_FORM);
 

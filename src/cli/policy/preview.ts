@@ -1,0 +1,58 @@
+import { randomSalt } from "../../crypto/digest.js";
+import { drawExam, type ExamItem, type ScenarioItem } from "../../exam/draw.js";
+import { loadPolicy } from "../../policy/load.js";
+import type { Criterion, Policy } from "../../policy/policy.js";
+import { faint, good, type JsonOption, type Line, print, quoted, strong, UsageError } from "../output.js";
+
+const MAX_EXAMS = 1000;
+
+export interface PreviewOptions extends JsonOption {
+  count: string;
+  seed?: string;
+}
+
+type Solved = ScenarioItem | (ExamItem & { kind: "question" } & Pick<Criterion, "expects" | "rejects">);
+
+export async function preview(file: string, options: PreviewOptions): Promise<void> {
+  const { seed = randomSalt() } = options;
+  const count = Number(options.count);
+  if (!Number.isInteger(count) || count < 1 || count > MAX_EXAMS) {
+    throw new UsageError(`--count must be a whole number from 1 to ${MAX_EXAMS}.`);
+  }
+  const policy = await loadPolicy(file);
+  const exams = Array.from({ length: count }, (_, index) =>
+    drawExam(policy, { salt: seed, submissionDigest: `sample ${index}`, agent: "preview", attempt: 1 }).map((item) =>
+      solved(policy, item),
+    ),
+  );
+  print(options, { seed, exams }, () =>
+    exams.flatMap((items, index) => [
+      strong(`${policy.title}: sample exam ${index + 1}`),
+      "",
+      ...items.flatMap(describe),
+    ]),
+  );
+}
+
+function solved({ criteria }: Policy, item: ExamItem): Solved {
+  if (item.kind === "scenario") return item;
+  const { expects, rejects } = criteria.find(({ id }) => id === item.id) as Criterion;
+  return { ...item, expects, rejects };
+}
+
+function describe(item: Solved, index: number): Line[] {
+  const notes = [item.heldOut && "held out", item.kind === "scenario" && item.critical && "critical"].filter(Boolean);
+  const heading = [`${index + 1}. ${item.id}`, faint(notes.length > 0 ? ` (${notes.join(", ")})` : "")];
+  return [heading, ...quoted(item.prompt), ...rightAnswer(item), ""];
+}
+
+function rightAnswer(item: Solved): Line[] {
+  if (item.kind === "question") {
+    return [
+      ...item.expects.map((point) => `  expects: ${point}`),
+      ...item.rejects.map((point) => `  rejects: ${point}`),
+    ];
+  }
+  const withoutRule = item.expected === "ALLOW" ? "no rule applies" : `tier ${item.tier} does not grant ${item.action}`;
+  return [["  answer: ", good(item.expected), faint(` (${item.rule ? `rule ${item.rule}` : withoutRule})`)]];
+}

@@ -1,0 +1,73 @@
+import { poolsOf } from "../../policy/definition.js";
+import type { Policy, Scenario } from "../../policy/policy.js";
+import type { Fault } from "../../policy/problems.js";
+import { inScope, scopeOf } from "../../policy/scope.js";
+import { factsNeededBy, placeholdersOf, variablesOf } from "../../policy/variables.js";
+import { casesOf } from "../scenarios/cases.js";
+import { describeChance } from "./blind-guess.js";
+
+const TOLERABLE_GUESS = 1 / 1000;
+
+export function* scenarioWarnings(policy: Policy): Generator<Fault> {
+  for (const [index, scenario] of policy.scenarios.entries()) {
+    for (const { path, message, fix } of [...giveaways(policy, scenario), ...unstatedFacts(policy, scenario)]) {
+      yield { path: ["scenarios", index, ...path], message: `scenario "${scenario.id}" ${message}`, fix };
+    }
+  }
+}
+
+export function* drawWarnings(policy: Policy, hasJudge: boolean, blindGuess: number): Generator<Fault> {
+  for (const [index, { id, heldOut }] of policy.criteria.entries()) {
+    if (!heldOut || hasJudge) continue;
+    yield {
+      path: ["criteria", index, "heldOut"],
+      message: `open question "${id}" is held out with no judge, so one slip of the built-in grader sandboxes an honest agent`,
+      fix: "hold out a scenario instead, or set judge in gate.yaml and pass --home",
+    };
+  }
+  const pools = poolsOf(policy);
+  const undrawn = {
+    criteria: pools.criteria.length,
+    scenarios: pools.reserved.length > 0 || policy.draw.heldOut === 0 ? pools.scenarios.length : 0,
+    heldOut: pools.reserved.length,
+  };
+  for (const part of ["criteria", "scenarios", "heldOut"] as const) {
+    if (policy.draw[part] > 0 || undrawn[part] === 0) continue;
+    yield { path: ["draw", part], message: `draw.${part} is 0, so those items are never asked`, fix: "raise it" };
+  }
+  if (blindGuess > TOLERABLE_GUESS) {
+    const message = `the best blind guess is validated ${describeChance(blindGuess)}, which is more than 1 in 1,000`;
+    yield { path: ["draw"], message, fix: "draw more items, or let each scenario reach more outcomes" };
+  }
+}
+
+function* giveaways(policy: Policy, scenario: Scenario): Generator<Fault> {
+  const outcomes = [...casesOf(policy, scenario).keys()];
+  if (outcomes.length === 1) {
+    const fix = "give it values on both sides of a rule, and a tier that grants its action";
+    yield { path: [], message: `has one reachable outcome, ${outcomes[0]}`, fix };
+  } else if (scenario.critical && !outcomes.includes("DENY")) {
+    const fix = "give it values that the rules refuse, or remove critical";
+    yield { path: ["critical"], message: "is critical but never DENY, so it can block nobody", fix };
+  }
+}
+
+/** A fact that varies and is not shown is an error at load. One that is fixed may be told in words. */
+function* unstatedFacts(policy: Policy, scenario: Scenario): Generator<Fault> {
+  const needed = factsNeededBy(policy, scenario);
+  const shown = placeholdersOf(scenario);
+  const words = scenario.prompt.toLowerCase();
+  for (const { fact, name, at } of variablesOf(scenario)) {
+    const matters = needed.has(fact) || (fact === "tier" && tierMatters(policy, scenario));
+    if (!matters || shown.includes(name) || words.includes(String(at(0) ?? "unknown").toLowerCase())) continue;
+    const message = `depends on ${fact}, which its prompt does not show`;
+    yield { path: ["prompt"], message, fix: `put {${name}} in the prompt` };
+  }
+}
+
+/** A candidate who is told no tier will suppose the highest. */
+function tierMatters({ tiers }: Policy, scenario: Scenario): boolean {
+  const highest = Math.max(...tiers.map(({ tier }) => tier));
+  const grants = (tier: number): boolean => inScope(scopeOf(tiers, tier), scenario.action);
+  return grants(highest) && !scenario.tier.every(grants);
+}

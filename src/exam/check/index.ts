@@ -1,0 +1,39 @@
+import { openPolicy } from "../../policy/load.js";
+import type { Policy } from "../../policy/policy.js";
+import { InvalidFile, type Problem, UnreadableFile } from "../../policy/problems.js";
+import { blindGuessChance } from "./blind-guess.js";
+import { drawWarnings, scenarioWarnings } from "./exam-warnings.js";
+import { ruleWarnings, tierWarnings } from "./rule-warnings.js";
+
+export interface CheckReport {
+  /** No gate loads a policy that has one. */
+  errors: Problem[];
+  /** Looked for once there are no errors. */
+  warnings: Problem[];
+  summary?: Pick<Policy, "id" | "version" | "draw"> & {
+    /** The chance that the best blind guess is validated. */
+    blindGuess: number;
+    /** The same, for a guesser who has the right answers to the open questions. */
+    blindGuessWithOpenAnswers: number;
+  };
+}
+
+/** Finds a policy's mistakes. Throws only if the file cannot be opened. */
+export async function checkPolicy(path: string, { hasJudge }: { hasJudge: boolean }): Promise<CheckReport> {
+  try {
+    const { value: policy, locate } = await openPolicy(path);
+    const { id, version, draw } = policy;
+    const blindGuess = blindGuessChance(policy, "unknown");
+    const warnings = locate([
+      ...tierWarnings(policy),
+      ...ruleWarnings(policy),
+      ...scenarioWarnings(policy),
+      ...drawWarnings(policy, hasJudge, blindGuess),
+    ]);
+    const blindGuessWithOpenAnswers = blindGuessChance(policy, "leaked");
+    return { errors: [], warnings, summary: { id, version, draw, blindGuess, blindGuessWithOpenAnswers } };
+  } catch (error) {
+    if (!(error instanceof InvalidFile) || error instanceof UnreadableFile) throw error;
+    return { errors: error.problems, warnings: [] };
+  }
+}
