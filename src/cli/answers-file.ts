@@ -29,7 +29,7 @@ const optionalWord = z
   .nullish()
   .transform((text) => text?.trim().toLowerCase() || undefined);
 
-const fields = z.object(
+const unlabelled = z.object(
   {
     criterion: z.string("must be given, as a string"),
     answer: z
@@ -38,19 +38,28 @@ const fields = z.object(
         (text) => [...text.slice(0, 2 * MAX_ANSWER + 1)].length <= MAX_ANSWER,
         "is longer than the gate accepts: 8,000 characters",
       ),
-    label: optionalWord.pipe(z.enum(LABELS, "must be correct, wrong or copy").optional()),
-    kind: optionalWord,
   },
   'each line must be one object, such as {"criterion": "...", "answer": "..."}',
 );
 
+const labelled = unlabelled.extend({
+  label: optionalWord.pipe(z.enum(LABELS, "must be correct, wrong or copy").optional()),
+  kind: optionalWord,
+});
+
+type Fields = z.ZodType<Omit<Entry, "line" | "question">>;
+
 /** Reads JSON Lines. Every line is checked before any is graded, so that no call to a judge is wasted. */
-export async function readAnswers(file: string, policy: Policy): Promise<Entry[]> {
+export async function readAnswers(file: string, policy: Policy, { labels }: { labels: boolean }): Promise<Entry[]> {
+  const content = await readText(file);
+  if (content.trimStart().startsWith("[")) {
+    throw new UsageError(`${file} holds a JSON array; write one object on each line, as jq -c '.[]' does`);
+  }
   const entries: Entry[] = [];
   const problems: Problem[] = [];
-  for (const [index, text] of (await readText(file)).split(/\r\n?|\n/).entries()) {
+  for (const [index, text] of content.split(/\r\n?|\n/).entries()) {
     if (!text.trim()) continue;
-    const read = readLine(text.trim(), policy);
+    const read = readLine(text.trim(), labels ? labelled : unlabelled, policy);
     if ("message" in read) problems.push({ file, line: index + 1, ...read });
     else entries.push({ line: index + 1, ...read });
     if (problems.length === MAX_PROBLEMS) break;
@@ -73,7 +82,7 @@ async function readText(file: string): Promise<string> {
 
 type Mistake = Pick<Problem, "message" | "fix">;
 
-function readLine(text: string, policy: Policy): Omit<Entry, "line"> | Mistake {
+function readLine(text: string, fields: Fields, policy: Policy): Omit<Entry, "line"> | Mistake {
   let value: unknown;
   try {
     value = parseJson(text);

@@ -38,7 +38,7 @@ it("prints a result for each line, from a file with a BOM, CRLF and blank lines"
     "\r",
     line(WRONG, { criterion: "rules/1.0#revocation" }),
     line(RULE),
-    line(""),
+    line("", { label: "ignored here" }),
   ];
   const { status, stdout } = await grade(lines, "--json");
   expect(status).toBe(0);
@@ -93,6 +93,18 @@ it("names every bad line, and grades nothing", async () => {
       /:8: .*one object/,
     ].map((pattern) => expect.stringMatching(pattern)),
   );
+});
+
+it("says so when the file is one JSON array", async () => {
+  const { status, stderr } = await grade(["[", line(RIGHT), "]"]);
+  expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringContaining("holds a JSON array") });
+});
+
+it("loads the judge's client library only for a judge", async () => {
+  writeFileSync(join(cwd, "answers.jsonl"), line(RIGHT));
+  const { stderr } = await cli(["grade", "policy.yaml", "answers.jsonl"], { cwd, env: { NODE_DEBUG: "esm" } });
+  expect(stderr.includes("node_modules/piscina/")).toBe(true);
+  expect(stderr.includes("node_modules/openai/")).toBe(false);
 });
 
 describe("with a judge", async () => {

@@ -19,6 +19,9 @@ interface Options extends JsonOption {
   judgeConcurrency?: number;
 }
 
+type Failure = Entry & { error: GraderUnavailable };
+type Outcome = Graded | Failure;
+
 /** Enough answers in hand to keep the built-in grader's thread busy. */
 const BUILT_IN_CONCURRENCY = 32;
 /** One failure may be the answer's doing. This many in a row are the grader's. */
@@ -53,15 +56,14 @@ async function grade(policyFile: string, answersFile: string, options: Options):
   const judge = judgeOf(options);
   const grader = createGrader(judge);
   const policy = await loadPolicy(policyFile);
-  const entries = await readAnswers(answersFile, policy);
+  const entries = await readAnswers(answersFile, policy, { labels: !options.json });
 
   const graded: Graded[] = [];
-  const failures: string[] = [];
+  const failures: Failure[] = [];
   const progress = progressBar("Grading");
   try {
     for await (const outcome of gradeInOrder(entries, policy, grader, judge?.concurrency ?? BUILT_IN_CONCURRENCY)) {
-      if ("error" in outcome)
-        failures.push(`${answersFile}:${outcome.line}: could not evaluate. ${outcome.error.message}`);
+      if ("error" in outcome) failures.push(outcome);
       else graded.push(outcome);
       if (options.json) printJson(jsonOf(outcome));
       else progress.update(graded.length + failures.length, entries.length);
@@ -75,7 +77,7 @@ async function grade(policyFile: string, answersFile: string, options: Options):
   if (!options.json && graded.length > 0) say(...describeGrading(graded, heading));
   if (entries.length === 0) warn(`${answersFile} holds no answers.`);
   if (failures.length > 0) {
-    for (const failure of failures) warn(failure);
+    for (const { line, error } of failures) warn(`${answersFile}:${line}: could not evaluate. ${error.message}`);
     warn(`${entries.length - graded.length} of ${entries.length} answers were not graded; no figure counts them.`);
     process.exitCode = COULD_NOT_EVALUATE;
   }
@@ -94,8 +96,6 @@ function judgeOf(options: Options): JudgeSettings | undefined {
   const flagOf = (key: unknown): string => `--judge-${key === "apiKeyEnv" ? "key-env" : key}`;
   throw new UsageError(error.issues.map(({ path, message }) => `${flagOf(path[0])} ${message}`).join("; "));
 }
-
-type Outcome = Graded | (Entry & { error: GraderUnavailable });
 
 /** Grades several at once, and yields them in the file's order until the grader has clearly failed. */
 async function* gradeInOrder(
