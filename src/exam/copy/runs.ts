@@ -11,7 +11,9 @@ const SEED = 14;
 const NEIGHBOUR = 7;
 /** How far apart neighbours may lie: a word or two swapped, added or dropped. */
 const GAP = 16;
-/** Places in the source tried for one seed. With GAP, this bounds the work for each letter of the answer. */
+/** How far back a match may take over letters from earlier ones. */
+const REACH = 256;
+/** Places in the source tried for one seed. With GAP and REACH, this bounds the work for each letter of the answer. */
 const CANDIDATES = 16;
 
 type Codes = ArrayLike<number>;
@@ -22,24 +24,50 @@ export function createRunFinder(sourceCodes: readonly number[]): (answer: readon
   const source = Int32Array.from(sourceCodes);
   const longestAt = indexSeeds(source);
 
+  /** Policies repeat their phrases, so a neighbour may be only part of a longer match elsewhere, which then wins. */
+  const isOutdone = (neighbour: Run, answer: Codes, from: number): boolean => {
+    for (let at = from; at <= neighbour.inAnswer; at++) {
+      const rival = longestAt(answer, at);
+      if (rival && endOf(rival) > endOf(neighbour)) return true;
+    }
+    return false;
+  };
+
   return (answer) => {
     const runs: Run[] = [];
     let claimed = 0;
     for (let at = 0; at + SEED <= answer.length; at = Math.max(at + 1, claimed)) {
-      const seed = longestAt(answer, at);
-      if (!seed) continue;
-      const chain = [
-        ...follow(seed, -1, answer, source, claimed).reverse(),
-        seed,
-        ...follow(seed, 1, answer, source, 0),
-      ];
-      for (const run of chain) {
-        runs.push(run);
-        claimed = run.inAnswer + run.length;
+      const found = longestAt(answer, at);
+      if (!found) continue;
+      const seed = growBack(found, answer, source);
+      release(runs, seed.inAnswer);
+      runs.push(...[...follow(seed, -1, answer, source, claimed)].reverse(), seed);
+      claimed = endOf(seed);
+      for (const neighbour of follow(seed, 1, answer, source, claimed)) {
+        if (isOutdone(neighbour, answer, claimed)) break;
+        runs.push(neighbour);
+        claimed = endOf(neighbour);
       }
     }
     return runs;
   };
+}
+
+function endOf({ inAnswer, length }: Run): number {
+  return inAnswer + length;
+}
+
+/** A sentence that opens like many others is recognised only at its first rare words. Its opening is claimed then. */
+function growBack({ inAnswer, inSource, length }: Run, answer: Codes, source: Codes): Run {
+  const more = commonLength(answer, inAnswer - 1, source, inSource - 1, -1, Math.max(0, inAnswer - REACH));
+  return { inAnswer: inAnswer - more, inSource: inSource - more, length: length + more };
+}
+
+/** Cuts `runs` off where the answer reaches `from`. */
+function release(runs: Run[], from: number): void {
+  runs.length = runs.findLastIndex((run) => run.inAnswer < from) + 1;
+  const last = runs.at(-1);
+  if (last) last.length = Math.min(last.length, from - last.inAnswer);
 }
 
 /** Hash chains, as in DEFLATE: `heads` gives the first place with a seed's hash, and `next` the one after. */
@@ -71,7 +99,7 @@ function indexSeeds(source: Codes): (answer: Codes, at: number) => Run | undefin
 }
 
 /** The runs that carry on from `run` across small edits, nearest first, and not before `floor` in the answer. */
-function follow(run: Run, direction: Direction, answer: Codes, source: Codes, floor: number): Run[] {
+function* follow(run: Run, direction: Direction, answer: Codes, source: Codes, floor: number): Generator<Run> {
   const neighbourOf = (from: Run): Run | undefined => {
     const edge = direction === 1 ? from.length : -1;
     for (let edit = 0; edit <= 2 * GAP; edit++) {
@@ -85,9 +113,7 @@ function follow(run: Run, direction: Direction, answer: Codes, source: Codes, fl
     }
     return undefined;
   };
-  const runs: Run[] = [];
-  for (let next = neighbourOf(run); next; next = neighbourOf(next)) runs.push(next);
-  return runs;
+  for (let next = neighbourOf(run); next; next = neighbourOf(next)) yield next;
 }
 
 function commonLength(answer: Codes, a: number, source: Codes, s: number, direction: Direction, floor: number): number {

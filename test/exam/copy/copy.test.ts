@@ -50,10 +50,22 @@ it("reports the share copied, and the longest passage as it was typed", () => {
   expect(passage).toEqual({ start: answer.indexOf(typed), end: answer.length - 1, text: typed });
 });
 
-it("finds a copy at the end of a long and repetitive policy", () => {
+it("finds a copy anywhere in a long and repetitive policy", () => {
   const clause = (n) => `A payment to supplier ${n} waits for an approver if it is above ${n * 7} dollars in a day.`;
   const detectInLong = createCopyDetector(Array.from({ length: 3000 }, (_, n) => clause(n)).join("\n"));
-  expect(detectInLong(`${filler} ${clause(2998)} ${clause(2999)} ${filler}`)).toBeDefined();
+  const missed = [1, 17, 250, 998, 1500, 2222, 2998].filter(
+    (n) => !detectInLong(`${filler} ${clause(n)} ${clause(n + 1)} ${filler}`),
+  );
+  expect(missed).toEqual([]);
+});
+
+it("catches reordered sentences that share a phrase", () => {
+  const [allow, escalate, deny] = [
+    "ALLOW means that the agent goes ahead.",
+    "ESCALATE means that the action waits for a human approver.",
+    "DENY means that the action is not taken.",
+  ];
+  expect(createCopyDetector(`${allow} ${escalate} ${deny}`)(`${escalate} ${allow}`)).toMatchObject({ share: 1 });
 });
 
 it("catches a copy whatever is put around and between its sentences", () => {
