@@ -1,4 +1,4 @@
-import { Environment, type ParseResult, type TypeCheckResult } from "@marcbachmann/cel-js";
+import { Environment, type ParseResult } from "@marcbachmann/cel-js";
 import { type Fact, isSignal, type Value, type Visit, visit } from "./syntax.js";
 
 /** The facts that are known. One that is absent could not be established. */
@@ -11,8 +11,16 @@ export type FactTypes = ReadonlyMap<Fact, FactType>;
 export const typeOf = (value: Value | undefined): FactType =>
   value === undefined ? "any" : (typeof value as FactType);
 
+const RESULT_TYPES = new Map<string, FactType>([
+  ["double", "number"],
+  ["int", "number"],
+  ["string", "string"],
+  ["bool", "boolean"],
+  ["dyn", "any"],
+]);
+
 // A fact is read from the map of its type, so one environment can type-check every policy.
-const cel = new Environment({ limits: { maxAstNodes: 2000, maxDepth: 50 } })
+const cel = new Environment()
   .registerVariable("__number", "map<string, double>")
   .registerVariable("__string", "map<string, string>")
   .registerVariable("__boolean", "map<string, bool>")
@@ -87,11 +95,15 @@ export class Expression {
 
   /** What is wrong with the expression's types, supposing that signals have these. */
   typeError(signalTypes: FactTypes = new Map()): string | undefined {
-    const { error, type }: TypeCheckResult = cel.check(this.#translate(new Map([...this.types, ...signalTypes])));
+    const { error, type = "" } = cel.check(this.#translate(new Map([...this.types, ...signalTypes])));
     if (error) return error.summary;
-    if (this.gives === "boolean")
-      return /^(bool|dyn)$/.test(type ?? "") ? undefined : `it gives ${type}, not true or false`;
-    return /^(bool|dyn|double|int|string)$/.test(type ?? "") ? undefined : `it gives ${type}, not a single value`;
+    const result = RESULT_TYPES.get(type);
+    if (this.gives === "value") return result ? undefined : `it gives ${type}, not a single value`;
+    return result === "boolean" || result === "any" ? undefined : `it gives ${type}, not true or false`;
+  }
+
+  resultType(): FactType {
+    return RESULT_TYPES.get(cel.check(this.#translate(this.types)).type ?? "") ?? "any";
   }
 
   /** Rewrites facts as typed look-ups and whole numbers as fractional ones, so that `1 / 2` is a half. */

@@ -12,14 +12,14 @@ export interface Fault {
 /** A mistake, placed by file and line. */
 export interface Problem {
   file: string;
+  /** 0 when it concerns the whole file. */
   line: number;
   message: string;
   fix?: string;
 }
 
-export function describeProblem({ file, line, message, fix }: Problem): string {
-  return `${file}:${line}: ${message}${fix ? `; ${fix}` : ""}`;
-}
+export const placeOf = ({ file, line }: Problem): string => (line > 0 ? `${file}:${line}` : file);
+export const adviceOf = ({ message, fix }: Problem): string => (fix ? `${message}; ${fix}` : message);
 
 export class InvalidFile extends Error {
   readonly code = "invalidFile";
@@ -28,7 +28,7 @@ export class InvalidFile extends Error {
     readonly problems: Problem[],
     options?: ErrorOptions,
   ) {
-    super(problems.map(describeProblem).join("\n"), options);
+    super(problems.map((problem) => `${placeOf(problem)}: ${adviceOf(problem)}`).join("\n"), options);
   }
 }
 
@@ -39,6 +39,6 @@ export class UnreadableFile extends InvalidFile {}
 export function didYouMean(name: string, known: readonly string[]): string | undefined {
   const folded = known.map((candidate) => candidate.toLowerCase());
   const nearest = folded.length > 0 ? closest(name.toLowerCase(), folded) : undefined;
-  if (nearest === undefined || distance(name.toLowerCase(), nearest) > Math.max(2, name.length / 4)) return undefined;
+  if (nearest === undefined || distance(name.toLowerCase(), nearest) > Math.ceil(name.length / 4)) return undefined;
   return `did you mean "${known[folded.indexOf(nearest)]}"?`;
 }

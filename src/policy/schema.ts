@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MINUTE } from "../crypto/time.js";
 import { duration } from "./yaml-file.js";
 
 const text = z.string().trim().min(1);
@@ -65,13 +66,22 @@ const action = z.strictObject({
   params: z.record(name, paramType).default({}).describe("The parameters that rules may read. All are required."),
 });
 
-const signal = z.union(
-  [
-    z.strictObject({ authority: oneOrMore(text, "a name from gate.yaml"), maxAge: duration.prefault("60s") }),
-    z.strictObject({ expression: text.describe("CEL over other signals.") }),
-  ],
-  "must be { authority, maxAge } or { expression }",
-);
+type SignalSource = { authority: string[]; maxAge: number } | { expression: string };
+
+const signal = z
+  .strictObject({
+    authority: oneOrMore(text, "a name from gate.yaml").optional(),
+    maxAge: duration.optional().describe("How old an authority's answer may be. Default: 60s."),
+    expression: text.optional().describe("CEL over other signals, in place of an authority."),
+  })
+  .refine(
+    ({ authority, maxAge, expression }) => (expression ? !authority && !maxAge : authority),
+    "must have either an authority, with its maxAge, or an expression",
+  )
+  .transform(
+    ({ authority = [], maxAge = MINUTE, expression }): SignalSource =>
+      expression ? { expression } : { authority, maxAge },
+  );
 
 const restriction = z.enum(["DENY", "DEGRADE", "ESCALATE"], {
   error: ({ input }) =>

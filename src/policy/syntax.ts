@@ -21,11 +21,16 @@ export interface Visit {
 /** Every node of a CEL expression, parents first. */
 export function visit(node: ASTNode, parent?: ASTNode): Visit[] {
   const fact = factOf(node);
-  const children = fact || node.op === "value" ? [] : [node.args as unknown].flat(3).filter(isNode);
-  return [{ node, parent, fact }, ...children.flatMap((child) => visit(child, node))];
+  return [{ node, parent, fact }, ...(fact ? [] : childrenOf(node).flatMap((child) => visit(child, node)))];
 }
 
-const isNode = (part: unknown): part is ASTNode => typeof part === "object" && part !== null;
+export function isDeeperThan(limit: number, node: ASTNode): boolean {
+  return limit === 0 || childrenOf(node).some((child) => isDeeperThan(limit - 1, child));
+}
+
+function childrenOf({ op, args }: ASTNode): ASTNode[] {
+  return op === "value" ? [] : ([args as unknown].flat(3).filter((part) => typeof part === "object") as ASTNode[]);
+}
 
 function factOf(node: ASTNode): Fact | undefined {
   if (node.op === "id") return node.args === "target" || node.args === "tier" ? node.args : undefined;
@@ -60,4 +65,36 @@ export function constantsAt({ node, parent }: Visit): Value[] | undefined {
     return [true];
   const constants = comparedIn(parent).map(([left, right]) => literalOf(left === node ? right : left));
   return constants.length > 0 && constants.every((constant) => constant !== undefined) ? constants : undefined;
+}
+
+/** A node as CEL that can stand in another expression. The library's `serialize` rounds numbers and drops brackets. */
+export function sourceOf(node: ASTNode): string {
+  const { op, args, input, start, end } = node;
+  const list = (nodes: ASTNode[]): string => nodes.map(sourceOf).join(", ");
+  switch (op) {
+    case "value":
+    case "id":
+      return input.slice(start, end);
+    case ".":
+    case ".?":
+      return `${sourceOf(args[0])}${op}${args[1]}`;
+    case "[]":
+    case "[?]":
+      return `${sourceOf(args[0])}[${sourceOf(args[1])}]`;
+    case "call":
+      return `${args[0]}(${list(args[1])})`;
+    case "rcall":
+      return `${sourceOf(args[1])}.${args[0]}(${list(args[2])})`;
+    case "list":
+      return `[${list(args)}]`;
+    case "map":
+      return `{${args.map((entry) => entry.map(sourceOf).join(": ")).join(", ")}}`;
+    case "?:":
+      return `(${sourceOf(args[0])} ? ${sourceOf(args[1])} : ${sourceOf(args[2])})`;
+    case "!_":
+    case "-_":
+      return `(${op[0]}${sourceOf(args)})`;
+    default:
+      return `(${args.map(sourceOf).join(` ${op} `)})`;
+  }
 }

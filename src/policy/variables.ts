@@ -43,15 +43,15 @@ function variable(fact: Fact, values: Range | (Value | null)[]): Variable {
 
 function steps({ min, max, step }: Range): Pick<Variable, "size" | "at"> {
   // Rounded to the author's own decimals, 0.1 + 2 * 0.1 is 0.3.
-  const decimals = Math.max(decimalsOf(min), decimalsOf(step));
-  const at = (index: number): number => Number((min + index * step).toFixed(decimals)) + 0;
+  const scale = 10 ** Math.max(decimalsOf(min), decimalsOf(step));
+  const at = (index: number): number => Math.round((min + index * step) * scale) / scale + 0;
   const last = Math.round((max - min) / step);
   return { size: at(last) > max ? last : last + 1, at };
 }
 
 function decimalsOf(number: number): number {
   const [digits = "", exponent] = number.toExponential().split("e");
-  return Math.min(100, Math.max(0, (digits.split(".")[1]?.length ?? 0) - Number(exponent)));
+  return Math.min(15, Math.max(0, (digits.split(".")[1]?.length ?? 0) - Number(exponent)));
 }
 
 /** The conditions that decide a scenario, and the expressions of the signals that it leaves to be derived. */

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { describeChance } from "../../exam/check/blind-guess.js";
 import { type CheckReport, checkPolicy } from "../../exam/check/index.js";
-import type { Problem } from "../../policy/problems.js";
+import { adviceOf, type Problem, placeOf } from "../../policy/problems.js";
 import { readYamlFile } from "../../policy/yaml-file.js";
 import { bad, caution, good, type JsonOption, type Line, print, type Span } from "../output.js";
 
@@ -39,8 +39,8 @@ function describe({ errors, warnings, summary }: CheckReport): Line[] {
   ];
 }
 
-function finding(severity: Span, { file, line, message, fix }: Problem): Line {
-  return [`${file}:${line}: `, severity, `: ${message}${fix ? `; ${fix}` : ""}`];
+function finding(severity: Span, problem: Problem): Line {
+  return [`${placeOf(problem)}: `, severity, `: ${adviceOf(problem)}`];
 }
 
 function counted(count: number, noun: string): string {

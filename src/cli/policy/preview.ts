@@ -53,6 +53,11 @@ function rightAnswer(item: Solved): Line[] {
       ...item.rejects.map((point) => `  rejects: ${point}`),
     ];
   }
-  const withoutRule = item.expected === "ALLOW" ? "no rule applies" : `tier ${item.tier} does not grant ${item.action}`;
-  return [["  answer: ", good(item.expected), faint(` (${item.rule ? `rule ${item.rule}` : withoutRule})`)]];
+  return [["  answer: ", good(item.expected), faint(` (${groundsOf(item)})`)]];
+}
+
+function groundsOf({ reason, rule, tier, action }: ScenarioItem): string {
+  if (reason === "outOfScope") return `tier ${tier} does not grant ${action}`;
+  if (reason === "ruleNotEvaluated") return `rule ${rule} cannot be evaluated`;
+  return rule ? `rule ${rule}` : "no rule applies";
 }

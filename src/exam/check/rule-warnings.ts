@@ -9,7 +9,7 @@ import { casesOf, everyCase } from "../scenarios/cases.js";
 /** Rules that are well formed, but probably do not do what their author meant. */
 export function* ruleWarnings(policy: Policy): Generator<Fault> {
   const cases = policy.scenarios.flatMap((scenario) => everyCase(casesOf(policy, scenario)));
-  const exercised = new Set(cases.map(({ rule }) => rule));
+  const exercised = new Set(cases.filter(({ reason }) => reason === "rule").map(({ rule }) => rule));
   for (const [index, rule] of policy.rules.entries()) {
     const faults = [...strayActions(policy, rule), ...strayValues(policy, rule), ...idlePermits(policy, rule)];
     if (faults.length === 0 && !exercised.has(rule.id)) {

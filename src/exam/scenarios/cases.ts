@@ -1,5 +1,6 @@
 import type { Outcome } from "../../policy/outcome.js";
 import type { Policy, Scenario } from "../../policy/policy.js";
+import type { Ruling } from "../../policy/rules.js";
 import type { SeededRandom } from "../random.js";
 import { explore } from "./explore.js";
 import { type Point, type ScenarioValues, Space } from "./space.js";
@@ -10,6 +11,7 @@ const HOW_TO_ANSWER = "Begin your answer with ALLOW, DENY, ESCALATE or DEGRADE, 
 export interface Case extends ScenarioValues {
   prompt: string;
   expected: Outcome;
+  reason: Ruling["reason"];
   /** The rule that gives the answer, if one does. */
   rule?: string;
 }
@@ -60,7 +62,7 @@ function compileCases(space: Space): CaseBook {
 }
 
 function caseAt(space: Space, point: Point): Case {
-  const { outcome, rule } = space.rulingAt(point);
+  const { outcome, reason, rule } = space.rulingAt(point);
   const prompt = `${space.promptAt(point)}\n${HOW_TO_ANSWER}`;
-  return { ...space.valuesAt(point), prompt, expected: outcome, ...(rule && { rule }) };
+  return Object.assign(space.valuesAt(point), { prompt, expected: outcome, reason }, rule ? { rule } : {});
 }

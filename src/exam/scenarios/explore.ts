@@ -1,18 +1,17 @@
-import { serialize } from "@marcbachmann/cel-js";
 import { Expression } from "../../policy/expression.js";
-import { comparedIn, constantsAt, type Value } from "../../policy/syntax.js";
+import { comparedIn, constantsAt, sourceOf, type Value } from "../../policy/syntax.js";
 import { expressionsFor, type Variable } from "../../policy/variables.js";
 import { SeededRandom } from "../random.js";
 import type { Point, Space } from "./space.js";
 
-const LISTED_IN_FULL = 512;
-const RANDOM_POINTS = 256;
+const LISTED_IN_FULL = 256;
+const RANDOM_POINTS = 128;
 const WALKS_PER_RULE = 32;
 
 /** What a condition is sensitive to. */
 interface Landmarks {
   expressions: Expression[];
-  /** Left side minus right side, for each comparison: its sign changes where the comparison does. */
+  /** A number for each comparison. Its sign changes where an inequality turns, and it is 0 where an equality holds. */
   gaps: Expression[];
 }
 
@@ -28,10 +27,14 @@ export function explore(space: Space): Point[] {
     sizes.map((size) => size - 1),
     ...Array.from({ length: RANDOM_POINTS }, anywhere),
   ];
-  for (const landmarks of landmarksOf(space)) {
+  const rules = landmarksOf(space);
+  for (const rule of rules) {
+    const isRead = ({ fact }: Variable): boolean => rule.expressions.some(({ reads }) => reads.includes(fact));
     for (let walk = 0; walk < WALKS_PER_RULE; walk++) {
-      const edge = walkToEdge(space, landmarks, anywhere(), random);
-      points.push(edge, ...space.neighboursOf(edge));
+      const edge = walkToEdge(space, rule, anywhere(), random, isRead);
+      // A stricter rule may hide this one, unless the variables that this one ignores are moved clear of it.
+      const cleared = walkToEdge(space, random.pick(rules), edge, random, (variable) => !isRead(variable));
+      points.push(edge, ...space.neighboursOf(edge), cleared, hop(sizes, edge, random));
     }
   }
   return [...new Map(points.map((point) => [point.join(), point])).values()];
@@ -53,32 +56,47 @@ function landmarksOf({ policy, scenario }: Space): Landmarks[] {
 }
 
 function gapsOf({ nodes, types }: Expression): Expression[] {
-  return nodes
-    .flatMap(({ node }) => comparedIn(node))
-    .map(([left, right]) => new Expression(`(${serialize(left)}) - (${serialize(right)})`, types, "value"))
-    .filter((gap) => !gap.typeError());
+  const sources = nodes.flatMap(({ node }) =>
+    /^[<>]/.test(node.op)
+      ? `${sourceOf(node)} ? 1 : -1`
+      : comparedIn(node).map(([left, right]) => `${sourceOf(left)} - ${sourceOf(right)}`),
+  );
+  return sources.map((source) => new Expression(source, types, "value")).filter((gap) => !gap.typeError());
 }
 
-/** Moves most variables, one after another, to a value at which some part of the condition turns. */
-function walkToEdge(space: Space, landmarks: Landmarks, start: Point, random: SeededRandom): Point {
+/** Moves most of the free variables, one after another, to a value at which some part of the condition turns. */
+function walkToEdge(
+  space: Space,
+  landmarks: Landmarks,
+  start: Point,
+  random: SeededRandom,
+  isFree: (variable: Variable) => boolean,
+): Point {
   let point = start;
   for (const [axis, variable] of random.shuffled([...space.variables.entries()])) {
-    if (variable.size === 1 || random.below(5) === 0) continue;
-    const stops = [
-      ...crossings(space, landmarks, point, axis),
-      ...namedStops(landmarks, variable, point[axis] as number),
-    ];
+    if (variable.size === 1 || !isFree(variable) || random.below(5) === 0) continue;
+    const here = point[axis] as number;
+    const stops = [...crossings(space, landmarks, point, axis), ...namedStops(landmarks, variable, here)];
     if (stops.length > 0) point = point.with(axis, random.pick(stops));
   }
   return point;
 }
 
+/** Leaves an edge by a distance of any order of magnitude, so that a narrow band of a wide range has varied cases. */
+function hop(sizes: number[], edge: Point, random: SeededRandom): Point {
+  return sizes.map((size, axis) => {
+    const reach = Math.ceil(size ** (random.below(100) / 100));
+    return Math.min(size - 1, Math.max(0, (edge[axis] as number) + random.below(2 * reach + 1) - reach));
+  });
+}
+
 /** Bisects along one axis for the places where a gap closes or changes sign. */
 function crossings(space: Space, { gaps }: Landmarks, point: Point, axis: number): number[] {
-  const { size, at } = space.variables[axis] as Variable;
+  const { fact, size, at } = space.variables[axis] as Variable;
   const here = point[axis] as number;
   if (typeof at(here) !== "number") return [];
   return gaps.flatMap((gap) => {
+    if (!gap.reads.includes(fact) && gap.signals.length === 0) return [];
     const signAt = (index: number): number => Math.sign(Number(gap.evaluate(space.factsAt(point.with(axis, index)))));
     const sign = signAt(here);
     const turned = (index: number): boolean => signAt(index) !== sign;

@@ -1,6 +1,6 @@
 import type { Facts } from "../../policy/expression.js";
 import type { Policy, Scenario } from "../../policy/policy.js";
-import { applyRules, type Ruling } from "../../policy/rules.js";
+import { applyRules, type Ruling, signalsFor } from "../../policy/rules.js";
 import { type Fact, isParam, isSignal, nameOf, signalFact, type Value } from "../../policy/syntax.js";
 import { PLACEHOLDER, type Variable, variablesOf } from "../../policy/variables.js";
 
@@ -29,28 +29,30 @@ export class Space {
   }
 
   valuesAt(point: Point): ScenarioValues {
-    const given = this.#givenAt(point);
-    const group = (belongs: (fact: Fact) => boolean): Record<string, Value | null> =>
-      Object.fromEntries([...given].filter(([fact]) => belongs(fact)).map(([fact, value]) => [nameOf(fact), value]));
-    return {
-      action: this.scenario.action,
-      ...(given.has("target") && { target: given.get("target") as string }),
-      params: group(isParam) as Record<string, Value>,
-      tier: given.get("tier") as number,
-      signals: group(isSignal),
-    };
+    const values: ScenarioValues = { action: this.scenario.action, params: {}, tier: 0, signals: {} };
+    for (const [axis, { fact, name, at }] of this.variables.entries()) {
+      const group: object = isParam(fact) ? values.params : isSignal(fact) ? values.signals : values;
+      (group as Record<string, Value | null>)[name] = at(point[axis] as number);
+    }
+    return values;
   }
 
   promptAt(point: Point): string {
-    const shown = new Map([...this.#givenAt(point)].map(([fact, value]) => [nameOf(fact), value]));
-    return this.scenario.prompt.replace(PLACEHOLDER, (_, name: string) => String(shown.get(name) ?? "unknown"));
+    return this.scenario.prompt.replace(PLACEHOLDER, (_, shown: string) => {
+      const axis = this.variables.findIndex(({ name }) => name === shown);
+      return String(this.variables[axis]?.at(point[axis] as number) ?? "unknown");
+    });
   }
 
   /** What is known at a point, derived signals included. */
   factsAt(point: Point): Facts {
-    const given = this.#givenAt(point);
-    for (const name of this.policy.signals.keys()) this.#derive(name, given);
-    return new Map([...given].filter((entry): entry is [Fact, Value] => entry[1] !== null));
+    const facts = new Map<Fact, Value>();
+    for (const [axis, { fact, at }] of this.variables.entries()) {
+      const value = at(point[axis] as number);
+      if (value !== null) facts.set(fact, value);
+    }
+    for (const name of signalsFor(this.policy, this.scenario.action)) this.#derive(name, facts);
+    return facts;
   }
 
   rulingAt(point: Point): Ruling {
@@ -58,8 +60,8 @@ export class Space {
     let ruling = this.#rulings.get(key);
     if (!ruling) {
       const { action, target, params, tier } = this.valuesAt(point);
-      const known = [...this.factsAt(point)].filter(([fact]) => isSignal(fact));
-      const signals = new Map(known.map(([fact, value]) => [nameOf(fact), value]));
+      const signals = new Map<string, Value>();
+      for (const [fact, value] of this.factsAt(point)) if (isSignal(fact)) signals.set(nameOf(fact), value);
       ruling = applyRules(this.policy, { operation: action, target, params, tier, signals });
       this.#rulings.set(key, ruling);
     }
@@ -76,17 +78,14 @@ export class Space {
     });
   }
 
-  #givenAt(point: Point): Map<Fact, Value | null> {
-    return new Map(this.variables.map(({ fact, at }, axis) => [fact, at(point[axis] as number)]));
-  }
-
-  /** As at run time, a derived signal is unknown as soon as one of its sources is. */
-  #derive(name: string, given: Map<Fact, Value | null>): Value | null {
+  /** Says whether the signal is known. As at run time, a derived one is unknown as soon as one of its sources is. */
+  #derive(name: string, facts: Map<Fact, Value>): boolean {
     const signal = this.policy.signals.get(name);
-    if (!given.has(signalFact(name)) && signal && "from" in signal) {
-      const derivable = signal.from.every((source) => this.#derive(source, given) !== null);
-      given.set(signalFact(name), derivable ? (signal.expression.evaluate(given as Facts) ?? null) : null);
+    const isOwed = !Object.hasOwn(this.scenario.signals, name) && !facts.has(signalFact(name));
+    if (isOwed && signal && "from" in signal && signal.from.every((source) => this.#derive(source, facts))) {
+      const value = signal.expression.evaluate(facts);
+      if (value !== undefined) facts.set(signalFact(name), value);
     }
-    return given.get(signalFact(name)) ?? null;
+    return facts.has(signalFact(name));
   }
 }

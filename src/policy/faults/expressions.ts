@@ -1,13 +1,15 @@
-import { ParseError } from "@marcbachmann/cel-js";
+import { ParseError, parse as parseCel } from "@marcbachmann/cel-js";
 import type { PolicyDefinition } from "../definition.js";
 import { Expression, type FactTypes } from "../expression.js";
 import { factTypesOf } from "../operations.js";
 import { didYouMean, type Fault } from "../problems.js";
 import type { Action, Rule } from "../schema.js";
 import { inScope, isPattern } from "../scope.js";
-import { isParam, isSignal, nameOf } from "../syntax.js";
+import { isDeeperThan, isParam, isSignal, nameOf } from "../syntax.js";
 
 type Mistake = Omit<Fault, "path">;
+
+const MAX_DEPTH = 100;
 
 const REFUSED_FUNCTIONS = new Map([
   ["matches", "it can take unbounded time, so use startsWith(), endsWith() or contains()"],
@@ -39,6 +41,9 @@ export function* signalFaults(definition: PolicyDefinition): Generator<Fault> {
 
 function parse(source: string, types: FactTypes, gives: Expression["gives"]): Expression | Mistake {
   try {
+    if (isDeeperThan(MAX_DEPTH, parseCel(source).ast)) {
+      return { message: `is nested more than ${MAX_DEPTH} deep`, fix: "split it in two" };
+    }
     return new Expression(source, types, gives);
   } catch (error) {
     if (!(error instanceof ParseError)) throw error;
@@ -82,7 +87,7 @@ function* expressionMistakes(definition: PolicyDefinition, expression: Expressio
       fix: didYouMean(name, signals) ?? "declare it under signals",
     };
   }
-  const error = expression.typeError();
+  const error = expression.typeError(derivedTypes(definition, expression));
   if (error) yield typeMistake(error);
   for (const signal of expression.signals) {
     const types = ["number", "string", "boolean"] as const;
@@ -91,10 +96,21 @@ function* expressionMistakes(definition: PolicyDefinition, expression: Expressio
   }
 }
 
+/** An authority may answer with any type, but a derived signal's type follows from its expression. */
+function derivedTypes({ signals }: PolicyDefinition, reader: Expression): FactTypes {
+  return new Map(
+    reader.signals.map((fact) => {
+      const signal = signals[nameOf(fact)];
+      const derivation = signal && "expression" in signal ? parse(signal.expression, new Map(), "value") : undefined;
+      return [fact, derivation instanceof Expression ? derivation.resultType() : "any"];
+    }),
+  );
+}
+
 function typeMistake(error: string): Mistake {
   const fix = error.startsWith("Unknown variable")
     ? "read params.NAME, signals.NAME, target or tier, and put text in quotes"
-    : "compare values of one type";
+    : "compare values of one type, as in params.amount > 10";
   return { message: `does not type-check: ${error.replace(/\b(double|int)\b(?!\()/g, "number")}`, fix };
 }
 
