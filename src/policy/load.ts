@@ -42,9 +42,15 @@ async function readProse(path: string): Promise<{ text: string; faults: Fault[] 
   });
   try {
     const text = await readTextFile(path);
-    return text.trim() ? { text, faults: [] } : lacking("the file is empty");
+    return text.trim() ? { text: tidy(text), faults: [] } : lacking("the file is empty");
   } catch (error) {
     if (!(error instanceof UnreadableFile)) throw error;
     return lacking(error.problems.map(({ message }) => message).join());
   }
+}
+
+/** Drops what an editor changes unasked, so that saving the prose again does not call for a new version. */
+function tidy(prose: string): string {
+  const lines = prose.normalize("NFC").trimEnd().split("\n");
+  return lines.map((line) => `${line.trimEnd()}\n`).join("");
 }

@@ -15,6 +15,7 @@ const QUOTE_STAR = 'put text that starts with "*" in quotes';
 const ADVICE: Partial<Record<YAMLError["code"], Partial<SyntaxFault>>> = {
   BAD_ALIAS: { fix: QUOTE_STAR },
   BLOCK_AS_IMPLICIT_KEY: { fix: 'check the indentation, and put text that holds ": " in quotes' },
+  MULTILINE_IMPLICIT_KEY: { fix: "follow each key with a colon and an ordinary space" },
   MULTIPLE_DOCS: { message: "the file holds more than one document", fix: 'remove the "---"' },
   NON_STRING_KEY: { fix: QUOTE_IT },
   TAB_AS_INDENT: { fix: "indent with spaces" },

@@ -44,11 +44,11 @@ describe("a loaded policy", () => {
     },
   );
 
-  it("keeps its digest when both files are saved again with a BOM and CRLF", async () => {
+  it("keeps its digest when both files are saved again with a BOM, CRLF and stray spaces", async () => {
     const file = policyFile(ONE_QUESTION);
     const before = digest((await loadPolicy(file)).definition);
     for (const path of [file, file.replace(/yaml$/, "md")]) {
-      writeFileSync(path, `\ufeff${readFileSync(path, "utf8").replaceAll("\n", "\r\n")}`);
+      writeFileSync(path, `\ufeff${readFileSync(path, "utf8").replaceAll("\n", " \r\n")}\r\n`);
     }
     expect(digest((await loadPolicy(file)).definition)).toBe(before);
   });
@@ -117,6 +117,8 @@ describe("a policy is refused for", () => {
     [rule("size(signals) > 0"), /:7: .*Unknown variable/],
     [rule('target.matches("(a+)+")'), /:7: .*may not use matches/],
     [rule(Array(200).fill("tier == 1").join(" || ")), /:7: .*nested more than 100/],
+    [rule(`${"!".repeat(20_000)}true`), /:7: .*nested more than 100/],
+    [`${ONE_QUESTION}\nthreshold: "0.8"`, /:4: threshold must be a number; write it without quotes/],
     [rule("has(signals.risk)"), /:7: .*may not use has/],
     [scenario({ prompt: "{amont} {amount} {risk}" }), /:8: .*unknown placeholder \{amont\}/],
     [scenario({ prompt: "{risk}" }), /:8: .*depends on params.amount, which its prompt does not show/],

@@ -10,6 +10,7 @@ import { isDeeperThan, isParam, isSignal, nameOf } from "../syntax.js";
 type Mistake = Omit<Fault, "path">;
 
 const MAX_DEPTH = 100;
+const TOO_DEEP: Mistake = { message: `is nested more than ${MAX_DEPTH} deep`, fix: "split it in two" };
 
 const REFUSED_FUNCTIONS = new Map([
   ["matches", "it can take unbounded time, so use startsWith(), endsWith() or contains()"],
@@ -41,11 +42,9 @@ export function* signalFaults(definition: PolicyDefinition): Generator<Fault> {
 
 function parse(source: string, types: FactTypes, gives: Expression["gives"]): Expression | Mistake {
   try {
-    if (isDeeperThan(MAX_DEPTH, parseCel(source).ast)) {
-      return { message: `is nested more than ${MAX_DEPTH} deep`, fix: "split it in two" };
-    }
-    return new Expression(source, types, gives);
+    return isDeeperThan(MAX_DEPTH, parseCel(source).ast) ? TOO_DEEP : new Expression(source, types, gives);
   } catch (error) {
+    if (error instanceof RangeError) return TOO_DEEP;
     if (!(error instanceof ParseError)) throw error;
     return { message: `is not valid CEL: ${error.summary}`, fix: 'write it like params.amount > 10 && target == "x"' };
   }
