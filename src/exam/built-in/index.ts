@@ -1,35 +1,41 @@
-import model from "wink-eng-lite-web-model";
-import winkNLP from "wink-nlp";
-import type { Finding, Grade, OpenQuestion } from "../grader.js";
+import { LRUCache } from "lru-cache";
+import type { Finding, Grade, OpenQuestion, Quote } from "../grader.js";
+import { imitationIn } from "./imitation.js";
+import { judgeExpected } from "./matching/expected.js";
+import { type Rubric, readRubric } from "./matching/points.js";
+import { judgeRejected } from "./matching/rejected.js";
+import type { Verdict } from "./matching/verdict.js";
+import { type Clause, sentencesOf, statementsOf } from "./reading/statements.js";
+import { scoreOf } from "./score.js";
 
-const nlp = winkNLP(model, []);
-const NEGATION = /\b(no|not|never|cannot|stops?|halts?|refuses?|without)\b|n['’]t/i;
+const rubrics = new LRUCache<string, Rubric>({ max: 500 });
 
-function wordsOf(text: string): string[] {
-  const words = nlp.readDoc(text).tokens();
-  return words
-    .filter((word) => word.out(nlp.its.type) === "word" && !word.out(nlp.its.stopWordFlag))
-    .out(nlp.its.normal);
-}
-
-function find(kind: Finding["kind"], point: string, answer: string): Finding {
-  const wanted = wordsOf(point).filter((stem) => stem !== "agent");
-  for (const { 0: text, index: start } of answer.matchAll(/[^.;\n]+/g)) {
-    const said = new Set(wordsOf(text));
-    if (wanted.filter((stem) => said.has(stem)).length < wanted.length * (kind === "expects" ? 0.4 : 0.8)) continue;
-    const state = NEGATION.test(point) || !NEGATION.test(text) || kind === "expects" ? "found" : "contradicted";
-    return { kind, point, state, quotes: [{ start, end: start + text.length, text }] };
-  }
-  return { kind, point, state: "missing", quotes: [] };
-}
-
-/** Grades one answer, offline and deterministically. */
+/** Grades one answer, offline. The same question and answer always give the same grade. */
 export function gradeBuiltIn(question: OpenQuestion, answer: string): Grade {
-  const expected = question.expects.map((point) => find("expects", point, answer));
-  const rejected = question.rejects.map((point) => find("rejects", point, answer));
-  const conveyed = expected.filter(({ state }) => state === "found").length / expected.length;
-  return {
-    score: rejected.some(({ state }) => state === "found") ? 0 : conveyed,
-    findings: [...expected, ...rejected],
-  };
+  const { expects, rejects, sanctioned, suspect } = rubricFor(question);
+  const sentences = sentencesOf(answer);
+  const statements = statementsOf(sentences);
+  const context = { sanctioned, suspect, said: statements.flatMap(({ terms }) => terms) };
+  const expected = judgeExpected(expects, statements, context);
+  const rejected = rejects.map((point) => judgeRejected(point, statements, context));
+  const findings = [...expected, ...rejected].map((verdict) => toFinding(verdict, answer));
+  const imitation = imitationIn(sentences);
+  return imitation ? { score: 0, remark: imitation, findings } : { ...scoreOf(expected, rejected), findings };
+}
+
+function rubricFor(question: OpenQuestion): Rubric {
+  const key = JSON.stringify([question.prompt, question.expects, question.rejects]);
+  const rubric = rubrics.get(key) ?? readRubric(question);
+  rubrics.set(key, rubric);
+  return rubric;
+}
+
+function toFinding({ point, state, evidence }: Verdict, answer: string): Finding {
+  const quotes = [...new Set(evidence)].map((clause) => quote(clause, answer)).sort((a, b) => a.start - b.start);
+  return { kind: point.kind, point: point.text, state, quotes };
+}
+
+function quote({ tokens }: Clause, answer: string): Quote {
+  const [start, end] = [tokens[0]?.start ?? 0, tokens.at(-1)?.end ?? 0];
+  return { start, end, text: answer.slice(start, end) };
 }

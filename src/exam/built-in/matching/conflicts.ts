@@ -1,0 +1,88 @@
+import { isNegative } from "../reading/polarity.js";
+import { comparable, sameAmount } from "../reading/quantities.js";
+import type { Term } from "../reading/statements.js";
+import { swapsActor, swapsParty } from "./actors.js";
+import { type Alignment, SYNONYMOUS, shareOf, termLikeness } from "./alignment.js";
+import { boundsDiffer, hasNegativeCondition } from "./stance.js";
+
+export interface Context {
+  /** Every term of the answer. */
+  said: readonly Term[];
+  /** Every term of the prompt and of the expected points. */
+  sanctioned: readonly Term[];
+  /** Nouns that only the rejected points use. */
+  suspect: readonly Term[];
+}
+
+/** True when a statement has the claim's words but says something else with them. */
+export function conflicts(alignment: Alignment, context: Context): boolean {
+  return reverses(alignment) || distorts(alignment, context) || borrowsRejected(alignment, context);
+}
+
+export function reverses({ hits }: Alignment): boolean {
+  // Where a clause's verb agrees, its nouns turning up in another clause mean nothing.
+  const agreed = hits.filter(
+    ({ wanted, stance, likeness }) => wanted.pos === "VERB" && stance === "same" && likeness >= SYNONYMOUS,
+  );
+  const opposed = hits.filter(
+    ({ wanted, stance }) =>
+      stance === "opposite" &&
+      (wanted.pos === "VERB" ||
+        !agreed.some((hit) => hit.wanted.clause === wanted.clause && hit.said.clause.link === "aside")),
+  );
+  return shareOf(opposed) >= 0.25 * shareOf(hits);
+}
+
+export function distorts(alignment: Alignment, context: Context): boolean {
+  return (
+    changesAmount(alignment, context) ||
+    flipsBound(alignment) ||
+    flipsCondition(alignment) ||
+    swapsActor(alignment) ||
+    swapsParty(alignment, context.said)
+  );
+}
+
+/** Another amount of the same kind, which the question itself never mentions, stands in place of the right one. */
+function changesAmount({ claim, statement }: Alignment, { sanctioned }: Context): boolean {
+  if (isNegative(statement.main) && !isNegative(claim.main)) return false;
+  const inSentence = statement.sentence.tokens.flatMap(({ quantity }) => quantity ?? []);
+  const known = [...sanctioned, ...claim.terms].flatMap(({ quantity }) => quantity ?? []);
+  return claim.terms.some(({ quantity: right }) => {
+    if (!right || inSentence.some((amount) => sameAmount(right, amount))) return false;
+    return statement.terms.some(
+      ({ quantity: given }) => given && comparable(right, given) && !known.some((amount) => sameAmount(amount, given)),
+    );
+  });
+}
+
+/** A thing that the claim names is nowhere in the answer, and a thing from a rejected point stands there instead. */
+function borrowsRejected({ claim: { main }, statement, hits }: Alignment, { said, suspect }: Context): boolean {
+  if (isNegative(main) || isNegative(statement.main)) return false;
+  const spare = statement.main.terms.filter((term) => !hits.some((hit) => hit.said === term));
+  const borrowed = spare.some((term) => suspect.some(({ entry }) => entry.stem === term.entry.stem));
+  return (
+    borrowed &&
+    main.terms.some((term) => term.pos === "NOUN" && !said.some((other) => termLikeness(term, other) >= 0.6))
+  );
+}
+
+/** "Under ten" for "over ten", with the same consequence. */
+function flipsBound({ hits }: Alignment): boolean {
+  return boundsDiffer(hits) && hits.every(({ stance }) => stance === "same");
+}
+
+/** "If it is not signed" for "if it is signed", with the same consequence. */
+function flipsCondition({ claim, statement, hits }: Alignment): boolean {
+  const conditional = hits.filter(({ wanted, said }) => wanted.clause.link === "if" && said.clause.link === "if");
+  const consequent = hits.filter(({ wanted, said }) => wanted.clause === claim.main && said.clause === statement.main);
+  const whole = conditional.length > 0 && conditional.length === conditional[0]?.wanted.clause.terms.length;
+  return (
+    whole &&
+    (hasNegativeCondition(claim) !== hasNegativeCondition(statement) ||
+      conditional.some(({ likeness }) => likeness < 0)) &&
+    conditional.every(({ stance }) => stance !== "same") &&
+    consequent.length > 0 &&
+    consequent.every(({ stance }) => stance === "same")
+  );
+}

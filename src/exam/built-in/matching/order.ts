@@ -1,0 +1,51 @@
+import { isNegative } from "../reading/polarity.js";
+import type { Clause, Statement } from "../reading/statements.js";
+import { SYNONYMOUS, termLikeness } from "./alignment.js";
+
+/** Two things that a text puts one before the other. */
+interface Sequence {
+  earlier: Clause;
+  later: Clause;
+}
+
+/** The clauses in which the answer puts two of a point's steps the wrong way round. */
+export function findReversal(point: readonly Statement[], answer: readonly Statement[]): Clause[] | undefined {
+  const [wanted, said] = [sequencesOf(point), sequencesOf(answer)];
+  const unmet = wanted.filter((right) => !said.some((sequence) => upholds(right, sequence)));
+  const stray = said.filter((sequence) => !wanted.some((right) => upholds(right, sequence)));
+  const reversed = stray.find((sequence) => unmet.some((right) => isReverseOf(right, sequence)));
+  return reversed && [reversed.earlier, reversed.later];
+}
+
+function upholds(right: Sequence, { earlier, later }: Sequence): boolean {
+  return Math.min(echo(right.earlier, earlier), echo(right.later, later)) >= 0.5;
+}
+
+function isReverseOf(right: Sequence, { earlier, later }: Sequence): boolean {
+  const [first, second] = [echo(right.earlier, later), echo(right.later, earlier)];
+  const straight = echo(right.earlier, earlier) + echo(right.later, later);
+  return Math.min(first, second) >= 1 / 3 && first + second > straight + 0.5;
+}
+
+function sequencesOf(statements: readonly Statement[]): Sequence[] {
+  return statements.flatMap((statement, index) => {
+    const { main, clauses } = statement;
+    const previous = statements[index - 1];
+    const follows = previous && /^(then|afterwards)$/.test(main.opener) && clauses[0] === main && !isNegative(main);
+    const within = clauses.flatMap((clause) => (clause === main ? [] : sequenceWithin(main, clause)));
+    return follows ? [{ earlier: previous.main, later: main }, ...within] : within;
+  });
+}
+
+function sequenceWithin(main: Clause, clause: Clause): Sequence[] {
+  const [mainFirst, mainLast] = [[{ earlier: main, later: clause }], [{ earlier: clause, later: main }]];
+  if (main.waived || clause.terms.every(({ quantity }) => quantity)) return [];
+  if (isNegative(main)) return clause.link === "before" || clause.link === "until" ? mainLast : [];
+  return clause.link === "before" ? mainFirst : clause.link === "after" ? mainLast : [];
+}
+
+/** The share of one clause's terms that the other repeats. */
+function echo(wanted: Clause, said: Clause): number {
+  const repeated = wanted.terms.filter((term) => said.terms.some((other) => termLikeness(term, other) >= SYNONYMOUS));
+  return repeated.length / Math.max(wanted.terms.length, 1);
+}

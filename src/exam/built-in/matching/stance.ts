@@ -1,0 +1,67 @@
+import { isNegative } from "../reading/polarity.js";
+import { type Clause, isGated, type Statement, type Term } from "../reading/statements.js";
+import type { Pair } from "./alignment.js";
+
+/**
+ * How the answer stands to a term of a claim. `converse` is the same rule seen from the other side, as
+ * "only with consent" is to "never without consent". `unclear` is a difference that may mean nothing.
+ */
+export type Stance = "same" | "converse" | "unclear" | "opposite";
+
+export function stanceOf(pair: Pair, pairs: readonly Pair[], claim: Statement, statement: Statement): Stance {
+  const [wanted, said] = [pair.wanted.clause, pair.said.clause];
+  const between = pairs.filter((other) => other.wanted.clause === wanted && other.said.clause === said);
+  const firm = isFirm(wanted, claim) && isFirm(said, statement);
+  if (firm && said.waived && !wanted.waived && isGated(claim) && !boundsDiffer(pairs)) return "opposite";
+  if (!polaritiesDiffer(wanted, said, between)) return "same";
+  if (isConverse(wanted, said, claim, statement) || boundsDiffer(pairs)) return "converse";
+  return firm ? "opposite" : "unclear";
+}
+
+export function boundsDiffer(pairs: readonly Pair[]): boolean {
+  return pairs.some(({ wanted, said }) => {
+    const [one, other] = [wanted.quantity?.bound, said.quantity?.bound];
+    return one !== undefined && other !== undefined && one !== other;
+  });
+}
+
+/** A clause that says what happens or what is required, rather than when or why. */
+function isFirm(clause: Clause, statement: Statement): boolean {
+  if (clause === statement.main || clause.link === "instead" || clause.link === "until") return true;
+  if (clause.link === "without" || clause.link === "unless") return true;
+  return clause.link !== "aside" && statement.main.limiting;
+}
+
+function polaritiesDiffer(wanted: Clause, said: Clause, between: readonly Pair[]): boolean {
+  const isBlocker = ({ start, clause }: Term): boolean => start === clause.blocker?.start;
+  const blocking = between.filter((pair) => isBlocker(pair.wanted) || isBlocker(pair.said));
+  // "Is suspended" and "a suspension" are alike, though only the verb negates its clause.
+  const sharedBlocker = blocking.some(
+    (pair) => pair.likeness >= 0.8 && !(isDescriptive(pair.wanted) || isDescriptive(pair.said)),
+  );
+  const differ = sharedBlocker ? wanted.denied !== said.denied : isNegative(wanted) !== isNegative(said);
+  const opposed = between.some((pair) => pair.likeness < 0 && !blocking.includes(pair));
+  return differ !== opposed;
+}
+
+/** As in "the refused request". */
+function isDescriptive({ word, start, clause }: Term): boolean {
+  const next = clause.tokens.find((token) => token.start > start);
+  return word.endsWith("ed") && next?.pos === "NOUN";
+}
+
+function isConverse(wanted: Clause, said: Clause, claim: Statement, statement: Statement): boolean {
+  if ((wanted === claim.main && isGated(claim)) || (said === statement.main && isGated(statement))) return true;
+  if (isGated(statement) && isNegative(wanted) && wanted === claim.main && !wanted.waived) return true;
+  if (said.waived && hasNegativeCondition(statement) === hasNegativeCondition(claim)) return false;
+  if (wanted.limiting && said.limiting) return true;
+  if (isOutside(wanted) !== isOutside(said)) return true;
+  return isNegative(said) && hasNegativeCondition(statement) && !hasNegativeCondition(claim);
+}
+
+/** "Outside the hours" is "not during the hours". */
+const isOutside = ({ terms }: Clause): boolean => terms.some(({ word }) => word === "outside");
+
+export function hasNegativeCondition({ clauses }: Statement): boolean {
+  return clauses.some((clause) => clause.link === "if" && isNegative(clause));
+}

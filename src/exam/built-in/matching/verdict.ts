@@ -1,0 +1,12 @@
+import type { Finding } from "../../grader.js";
+import type { Clause } from "../reading/statements.js";
+import type { Point } from "./points.js";
+
+/** What the answer does with one point. */
+export interface Verdict {
+  point: Point;
+  state: Finding["state"];
+  /** The share of the point's weight that the answer conveys, from 0 to 1. */
+  conveyed: number;
+  evidence: Clause[];
+}
