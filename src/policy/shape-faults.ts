@@ -87,16 +87,14 @@ function wrongValue(issue: Issue, path: Path, source: string | undefined): Fault
       ? { path, message: `${name} must be text`, fix: 'put it in quotes if it holds ": " or starts with "{"' }
       : { path, message: `${name} is read as the ${typeof input} ${input}`, fix: `write it in quotes: "${source}"` };
   }
-  if (
-    issue.code === "invalid_type" &&
-    typeof input === "string" &&
-    issue.expected === "number" &&
-    /^-?[\d.]+$/.test(source ?? "")
-  ) {
-    return { path, message: `${name} ${issue.message}`, fix: "write it without quotes" };
-  }
-  const fix = issue.code === "invalid_value" ? didYouMean(String(input), issue.values.map(String)) : undefined;
-  return { path, message: `${name} ${issue.message}`, fix };
+  return { path, message: `${name} ${issue.message}`, fix: evidentFix(issue) };
+}
+
+function evidentFix(issue: Issue): string | undefined {
+  if (typeof issue.input !== "string") return undefined;
+  if (issue.code === "invalid_value") return didYouMean(issue.input, issue.values.map(String));
+  const wantsNumber = issue.code === "invalid_type" && issue.expected === "number";
+  return wantsNumber && /^-?[\d.]+$/.test(issue.input) ? "write it without quotes" : undefined;
 }
 
 function nameOf(path: Path): string {
