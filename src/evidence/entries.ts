@@ -1,0 +1,91 @@
+import type { Outcome } from "../policy/outcome.js";
+import type { Verdict } from "../policy/scope.js";
+
+/** A published policy, pinned by the digest of its terms. */
+export interface PolicyRef {
+  id: string;
+  version: string;
+  digest: string;
+}
+
+interface OfApplication {
+  applicationId: string;
+  agent: string;
+}
+
+export type ClosingCause = "replaced" | "lapsed" | "refusedThrice" | "revoked";
+export type EndingCause = "revoked" | "replaced" | "adverseVerdict" | "withdrawn" | "lapsed";
+export type Stage = "enforcement" | "execution" | "observation";
+export type StageResult = "succeeded" | "failed" | "unknown";
+
+/** What each kind of entry states in public. All else lies beside the entry, behind its `commitment`. */
+export interface Facts {
+  policyPublished: { policy: PolicyRef };
+  applicationOpened: OfApplication & { policy: PolicyRef; accountable: string[] };
+  responseRefused: OfApplication;
+  responseUngraded: OfApplication;
+  understandingGate: OfApplication & { passed: boolean; score: number; threshold: number; grader: string };
+  /** `understanding` is the digest of the result that the supervisor had before them. */
+  supervisorGate: OfApplication & { passed: boolean; supervisor: string; understanding: string | null };
+  applicationClosed: OfApplication & { cause: ClosingCause };
+  issuanceRefused: OfApplication & { code: string };
+  credentialOffered: OfApplication & { verdict: Verdict; tier: number };
+  credentialIssued: OfApplication & {
+    credentialId: string;
+    verdict: Verdict;
+    tier: number;
+    gates: { understandingChallenge: string; supervisorApproval: string };
+  };
+  /** `credentialId` is null for an offer that was never signed. */
+  credentialEnded: OfApplication & { credentialId: string | null; cause: EndingCause };
+  actionDecided: {
+    decisionId: string;
+    agent: string;
+    policy: string | null;
+    actionDigest: string;
+    outcome: Outcome;
+    evaluation: "complete" | "incomplete";
+    /** The decision whose grant was presented. */
+    redeems?: string;
+  };
+  actionReviewed: { decisionId: string; supervisor: string; decision: "approve" | "deny" | "withdraw" };
+  actionReported: { decisionId: string; reporter: string; stage: Stage; result: StageResult };
+  authorityDelegated: {
+    delegationId: string;
+    policy: string;
+    delegator: string;
+    delegate: string;
+    parent: string | null;
+    /** The credential at the chain's root. */
+    credentialId: string;
+    scope: string[];
+    expiresAt: string;
+  };
+  delegationWithdrawn: { delegationId: string; by: string };
+}
+
+export type EntryKind = keyof Facts;
+
+export const ENTRY_FORMAT = 1;
+
+export interface EntryHeader {
+  format: typeof ENTRY_FORMAT;
+  index: number;
+  /** The digest of the entry before. */
+  previous: string | null;
+  at: string;
+  /** The digest of the salted detail that lies beside this entry. */
+  commitment: string;
+}
+
+/** A leaf of the ledger. */
+export type Entry<Kind extends EntryKind = EntryKind> = { [K in Kind]: EntryHeader & { kind: K } & Facts[K] }[Kind];
+
+/** What `GET /ledger/entries/<digest>` gives. */
+export interface ProvenEntry {
+  entry: Entry;
+  index: number;
+  /** Base64 hashes, from the leaf upward. */
+  inclusion: string[];
+  checkpoint: string;
+}

@@ -1,0 +1,77 @@
+import type { JsonObject } from "../crypto/json.js";
+import type { Evaluation } from "../evaluation/record.js";
+import type { OfferedCredential } from "../evidence/credential.js";
+import type { Entry, EntryKind } from "../evidence/entries.js";
+import type { ExamItem } from "../exam/draw.js";
+import type { Assessment } from "../exam/marking.js";
+import type { Action, IssueRequest } from "../messages/payloads.js";
+import type { PolicyDefinition } from "../policy/policy.js";
+import type { Ruling } from "../policy/rules.js";
+import type { TaskDocument } from "../tasks/document.js";
+
+/** A credential that a policy required, and that held. */
+export interface Voucher {
+  type: string;
+  issuer: string;
+  /** Of what the issuer signed, so that attempts count against it however it is respelled. */
+  digest: string;
+}
+
+/** An offer as it is recorded. Its `ledgerHead` is the digest of the entry that records it. */
+export type DraftOffer = TaskDocument<
+  Omit<IssueRequest, "ledgerHead" | "credential"> & { credential: OfferedCredential }
+>;
+
+export interface DecisionDetail {
+  caller: string;
+  action: Action;
+  /** The exact reason. The caller is given a coarser one when the evaluation is incomplete. */
+  reason: string;
+  ruling?: Ruling;
+  policyVersion?: string;
+  costly: boolean;
+  delegationId?: string;
+  escalationId?: string;
+  /** Present when this decision opens an escalation. */
+  escalation?: { lapsesAt: number; unknowns: string[] };
+}
+
+/** What lies beside each kind of entry. Answers, notes and reasons are in the signed request, which lies there too. */
+export interface Details {
+  policyPublished: { definition: PolicyDefinition; examSalt: string };
+  applicationOpened: {
+    submission: JsonObject;
+    submissionDigest: string;
+    attempt: number;
+    respondBy: number;
+    items: ExamItem[];
+    vouchers: Voucher[];
+  };
+  responseRefused: { refusal: { code: string; criterionId: string } };
+  responseUngraded: { answersDigest: string };
+  understandingGate: { assessment: Assessment };
+  supervisorGate: object;
+  applicationClosed: object;
+  issuanceRefused: object;
+  credentialOffered: { offer: DraftOffer; serial: number; statusList: number; statusIndex: number };
+  credentialIssued: object;
+  credentialEnded: object;
+  actionDecided: DecisionDetail;
+  actionReviewed: { approvalLapsesAt?: number };
+  actionReported: object;
+  authorityDelegated: object;
+  delegationWithdrawn: object;
+}
+
+export type NewDetail<Kind extends EntryKind> = Details[Kind] & { evaluation?: Evaluation };
+
+export type Detail<Kind extends EntryKind> = NewDetail<Kind> & {
+  salt: string;
+  /** The digest of the signed request. Null when the gate acted of itself. */
+  request: string | null;
+};
+
+/** An entry with all that lies beside it. */
+export type LedgerRecord<Kind extends EntryKind = EntryKind> = {
+  [K in Kind]: { digest: string; entry: Entry<K>; detail: Detail<K> };
+}[Kind];

@@ -1,0 +1,50 @@
+import { equalBytes } from "@noble/curves/utils.js";
+import { openCheckpoint } from "../crypto/checkpoint.js";
+import type { VerifySignature } from "../crypto/keys.js";
+import { Frontier, type TreeHead } from "../crypto/merkle.js";
+import { NoteError } from "../crypto/signed-note.js";
+import type { HeadRow } from "../store/schema.js";
+import { LedgerFault } from "./records.js";
+
+type StoredHead = Pick<HeadRow, "size" | "checkpoint">;
+
+/** Decides whether a head read from the database is the gate's own. Whoever can write there must not get it signed. */
+export class Heads {
+  #latest: { checkpoint: string | null; tree: TreeHead } = { checkpoint: null, tree: new Frontier().head() };
+
+  constructor(
+    private readonly gate: string,
+    private readonly verifySignature: VerifySignature,
+  ) {}
+
+  remember(checkpoint: string, tree: TreeHead): void {
+    this.#latest = { checkpoint, tree };
+  }
+
+  async open({ size, checkpoint }: StoredHead): Promise<TreeHead> {
+    const tree = checkpoint === this.#latest.checkpoint ? this.#latest.tree : await this.#verify(checkpoint);
+    if (tree.size !== size)
+      throw new LedgerFault(`the checkpoint signs ${tree.size} entries, but the head has ${size}`);
+    return tree;
+  }
+
+  /** For a head read under the write lock, which therefore cannot be older than one seen before. */
+  async openLatest(head: StoredHead): Promise<TreeHead> {
+    const tree = await this.open(head);
+    const seen = this.#latest.tree;
+    if (tree.size < seen.size || (tree.size === seen.size && !equalBytes(tree.root, seen.root))) {
+      throw new LedgerFault(`the ledger no longer extends the ${seen.size} entries that this gate has signed`);
+    }
+    this.#latest = { checkpoint: head.checkpoint, tree };
+    return tree;
+  }
+
+  async #verify(checkpoint: string | null): Promise<TreeHead> {
+    if (checkpoint === null) return new Frontier().head();
+    try {
+      return await openCheckpoint(checkpoint, this.gate, this.verifySignature);
+    } catch (error) {
+      throw error instanceof NoteError ? new LedgerFault(`the checkpoint does not hold: ${error.message}`) : error;
+    }
+  }
+}

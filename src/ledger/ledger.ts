@@ -1,0 +1,116 @@
+import { base64 } from "@scure/base";
+import type { Signer, VerifySignature } from "../crypto/keys.js";
+import { leafHash, verifyInclusion } from "../crypto/merkle.js";
+import type { Clock } from "../crypto/time.js";
+import type { EntryKind, Facts, ProvenEntry } from "../evidence/entries.js";
+import type { HeadRow } from "../store/schema.js";
+import type { Sql } from "../store/sql.js";
+import type { Store } from "../store/store.js";
+import { Writer } from "../store/writer.js";
+import { type KeptRequest, LedgerBatch } from "./batch.js";
+import type { LedgerRecord, NewDetail } from "./details.js";
+import { Heads } from "./heads.js";
+import { LedgerFault, type StoredRecord } from "./records.js";
+import { inclusionProofs } from "./tree.js";
+import { walkLedger } from "./walk.js";
+
+/** One request's part of a write. All of it is durable, or none. */
+export interface Transaction {
+  sql: Sql;
+  now: number;
+  /** While there is one, nothing may be issued or allowed. */
+  fault: string | null;
+  prunedUntil: number;
+  record<Kind extends EntryKind>(kind: Kind, facts: Facts[Kind], detail: NewDetail<Kind>): Promise<LedgerRecord<Kind>>;
+}
+
+export interface LedgerOptions {
+  store: Store;
+  signer: Signer;
+  verifySignature: VerifySignature;
+  clock: Clock;
+}
+
+export class Ledger {
+  /** Sees only what is committed. */
+  readonly sql: Sql;
+  readonly #heads: Heads;
+  readonly #writer: Writer<LedgerBatch>;
+  readonly #clock: Clock;
+  /** A fault that this process found. It holds even when the database will not keep it. */
+  #fault: string | null = null;
+
+  constructor({ store, signer, verifySignature, clock }: LedgerOptions) {
+    this.sql = store.reads;
+    this.#clock = clock;
+    this.#heads = new Heads(signer.did, verifySignature);
+    this.#writer = new Writer(store.writes, (sql) => LedgerBatch.begin(sql, this.#heads, signer));
+  }
+
+  /** Resolves once the job's work is durable. `request` is kept beside each entry that the job records. */
+  write<Result>(job: (transaction: Transaction) => Promise<Result>, request?: KeptRequest): Promise<Result> {
+    return this.#writer.write((batch) => {
+      const now = this.#clock();
+      return job({
+        sql: batch.sql,
+        now,
+        fault: this.#fault ?? batch.fault,
+        prunedUntil: batch.prunedUntil,
+        record: (kind, facts, detail) => batch.append({ kind, facts, detail }, now, request),
+      });
+    });
+  }
+
+  /** `remove` deletes old replies, and returns the latest time that any of them was to be kept until. */
+  prune(remove: (sql: Sql) => Promise<number>): Promise<void> {
+    return this.#writer.write(async (batch) => {
+      batch.prunedUntil = Math.max(batch.prunedUntil, await remove(batch.sql));
+    });
+  }
+
+  /** Stops issuance and allowing on every server that shares the ledger; null lets them go on. */
+  async setFault(fault: string | null): Promise<void> {
+    this.#fault = fault;
+    await this.#writer.write(async (batch) => {
+      batch.fault = fault;
+    });
+  }
+
+  get waitingWrites(): number {
+    return this.#writer.waiting;
+  }
+
+  idle(): Promise<void> {
+    return this.#writer.idle();
+  }
+
+  async head(): Promise<HeadRow> {
+    const head = await this.sql.find("head", { id: 1 });
+    if (!head) throw new LedgerFault("the ledger has no head");
+    return { ...head, fault: this.#fault ?? head.fault };
+  }
+
+  /** Streams and checks every entry under this head. */
+  async walk(head: HeadRow): Promise<AsyncIterable<StoredRecord[]>> {
+    return walkLedger(this.sql, head, await this.#heads.open(head));
+  }
+
+  /** Proves records under the current checkpoint. Throws a {@link LedgerFault} rather than give a proof that fails. */
+  async prove(records: readonly StoredRecord[]): Promise<{ proven: ProvenEntry[]; fault: string | null }> {
+    const head = await this.head();
+    const tree = await this.#heads.open(head);
+    const paths = await inclusionProofs(
+      this.sql,
+      records.map(({ entry }) => entry.index),
+      tree.size,
+    );
+    const proven = records.map(({ entry, text }, i) => {
+      const path = paths[i] ?? [];
+      if (!verifyInclusion(leafHash(text.entry), entry.index, path, tree)) {
+        throw new LedgerFault("it is not included under the signed checkpoint", entry.index);
+      }
+      return { entry, index: entry.index, inclusion: path.map(base64.encode), checkpoint: head.checkpoint ?? "" };
+    });
+    return { proven, fault: head.fault };
+  }
+}

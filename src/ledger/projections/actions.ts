@@ -1,0 +1,87 @@
+import { existing, flag, type Projections } from "./types.js";
+
+const REVIEWED = { approve: "approved", deny: "denied", withdraw: "withdrawn" } as const;
+
+export const actionProjections: Projections<
+  "actionDecided" | "actionReviewed" | "actionReported" | "authorityDelegated" | "delegationWithdrawn"
+> = {
+  async actionDecided(sql, { entry, detail }, at) {
+    const { caller, escalation, escalationId } = detail;
+    const decided = {
+      id: entry.decisionId,
+      position: entry.index,
+      agent: entry.agent,
+      action_digest: entry.actionDigest,
+    };
+    await sql.insert("decisions", {
+      ...decided,
+      at,
+      caller,
+      policy_id: entry.policy,
+      operation: detail.action.operation,
+      outcome: entry.outcome,
+      costly: flag(detail.costly),
+      delegation_id: detail.delegationId ?? null,
+      escalation_id: escalationId ?? null,
+      redeems: entry.redeems ?? null,
+    });
+    if (escalation) {
+      await sql.insert("escalations", {
+        ...decided,
+        policy_id: entry.policy as string,
+        state: "waiting",
+        opened_at: at,
+        lapses_at: escalation.lapsesAt,
+        unknowns: JSON.stringify(escalation.unknowns),
+      });
+    }
+    if (entry.outcome !== "ALLOW") return;
+    if (entry.redeems) await sql.update("decisions", { id: entry.redeems }, { redeemer: caller });
+    else if (escalationId) await sql.update("escalations", { id: escalationId }, { state: "spent" });
+  },
+
+  actionReviewed: (sql, { digest, entry, detail: { approvalLapsesAt } }) =>
+    sql.update(
+      "escalations",
+      { id: entry.decisionId },
+      {
+        state: REVIEWED[entry.decision],
+        supervisor: entry.supervisor,
+        review_entry: digest,
+        ...(approvalLapsesAt !== undefined && { lapses_at: approvalLapsesAt }),
+      },
+    ),
+
+  async actionReported(sql, { digest, entry: { decisionId: decision_id, index, reporter, stage, result } }, at) {
+    const earlier = await sql.list("reports", { decision_id });
+    await sql.insert("reports", { decision_id, position: index, entry: digest, reporter, stage, result });
+
+    const { action_digest, agent, policy_id, costly } = existing(await sql.find("decisions", { id: decision_id }));
+    const settled = earlier.some((report) => report.stage === "observation" && report.result !== "unknown");
+    if (!costly || stage === "enforcement" || settled) return;
+    const attempt = { action_digest, decision_id };
+    const isNewAttempt = earlier.every((report) => report.stage === "enforcement");
+    if (isNewAttempt) await sql.update("unsettled", { action_digest }, { latest: 0 });
+    if (result !== "unknown") {
+      if (stage === "observation") await sql.remove("unsettled", attempt);
+    } else if (!(await sql.find("unsettled", attempt))) {
+      await sql.insert("unsettled", { ...attempt, agent, policy_id: policy_id as string, since: at, latest: 1 });
+    }
+  },
+
+  authorityDelegated: (sql, { entry }) =>
+    sql.insert("delegations", {
+      id: entry.delegationId,
+      position: entry.index,
+      policy_id: entry.policy,
+      delegator: entry.delegator,
+      delegate: entry.delegate,
+      parent_id: entry.parent,
+      credential_id: entry.credentialId,
+      scope: JSON.stringify(entry.scope),
+      expires_at: Date.parse(entry.expiresAt),
+    }),
+
+  delegationWithdrawn: (sql, { digest, entry }) =>
+    sql.update("delegations", { id: entry.delegationId }, { withdrawn_entry: digest }),
+};

@@ -1,0 +1,76 @@
+import { canonicalJson } from "../../crypto/json.js";
+import { existing, flag, type Projections } from "./types.js";
+
+export const applicationProjections: Projections<
+  | "policyPublished"
+  | "applicationOpened"
+  | "responseRefused"
+  | "responseUngraded"
+  | "understandingGate"
+  | "supervisorGate"
+  | "applicationClosed"
+> = {
+  policyPublished: (sql, { entry, detail }) =>
+    sql.insert("policies", {
+      ...entry.policy,
+      position: entry.index,
+      salt: detail.examSalt,
+      definition: canonicalJson(detail.definition),
+    }),
+
+  async applicationOpened(sql, { entry, detail }, at) {
+    const opening = { policy_id: entry.policy.id, position: entry.index, opened_at: at };
+    await sql.insert("applications", {
+      ...opening,
+      id: entry.applicationId,
+      agent: entry.agent,
+      policy_version: entry.policy.version,
+      attempt: detail.attempt,
+      state: "open",
+      since: at,
+      respond_by: detail.respondBy,
+      refusals: 0,
+    });
+    await sql.put("submissions", { digest: detail.submissionDigest }, { agent: entry.agent });
+    for (const attestation of new Set(detail.vouchers.map(({ digest }) => digest))) {
+      await sql.insert("attested_attempts", { ...opening, attestation });
+    }
+  },
+
+  async responseRefused(sql, { entry: { applicationId: id } }) {
+    const { refusals } = existing(await sql.find("applications", { id }));
+    await sql.update("applications", { id }, { refusals: refusals + 1 });
+  },
+
+  responseUngraded: (sql, { entry, detail }) =>
+    sql.update("applications", { id: entry.applicationId }, { ungraded_answers: detail.answersDigest }),
+
+  understandingGate: (sql, { digest, entry, detail: { assessment } }, at) =>
+    sql.update(
+      "applications",
+      { id: entry.applicationId },
+      {
+        state: entry.passed ? "waiting" : "failed",
+        since: at,
+        understanding_entry: digest,
+        passed: flag(entry.passed),
+        score: entry.score,
+        verdict: assessment.verdict,
+        tier: assessment.tier,
+      },
+    ),
+
+  async supervisorGate(sql, { digest, entry: { applicationId: id, passed, supervisor } }, at) {
+    // An approval does not mend a failed exam.
+    const afterApproval = existing(await sql.find("applications", { id })).passed ? "approved" : "failed";
+    const state = passed ? afterApproval : "denied";
+    await sql.update(
+      "applications",
+      { id },
+      { state, since: at, supervisor_entry: digest, supervisor, approved: flag(passed) },
+    );
+  },
+
+  applicationClosed: (sql, { entry }, at) =>
+    sql.update("applications", { id: entry.applicationId }, { state: "closed", since: at, closed_by: entry.cause }),
+};

@@ -1,0 +1,27 @@
+import { type Kysely, type Migration, Migrator, SqliteAdapter, sql } from "kysely";
+import { initial } from "./migrations/001-initial.js";
+import type { Schema } from "./schema.js";
+import { type Dialect, StoreError } from "./sql.js";
+
+/** A migration that has been released is never edited: a change is a new one. */
+const MIGRATIONS: Record<string, (dialect: Dialect) => Migration> = { "001-initial": initial };
+
+/** Kysely assumes that SQLite cannot roll back a schema change. It can, and a crash must not leave half of one. */
+export class TransactionalSqliteAdapter extends SqliteAdapter {
+  override get supportsTransactionalDdl(): boolean {
+    return true;
+  }
+
+  /** The first write takes the file's lock, so two servers that start together migrate one after the other. */
+  override async acquireMigrationLock(db: Kysely<unknown>): Promise<void> {
+    await sql`update kysely_migration_lock set is_locked = 0`.execute(db);
+  }
+}
+
+export async function migrate(db: Kysely<Schema>, dialect: Dialect): Promise<void> {
+  const migrations = Object.fromEntries(Object.entries(MIGRATIONS).map(([name, make]) => [name, make(dialect)]));
+  const { error } = await new Migrator({ db, provider: { getMigrations: async () => migrations } }).migrateToLatest();
+  if (!error) return;
+  if (!/previously executed migration .* is missing/.test(String(error))) throw error;
+  throw new StoreError("a newer version of admission-gate has written to this database; upgrade to open it");
+}

@@ -1,0 +1,52 @@
+import { sha256Hex } from "../crypto/sha256.js";
+import type { ReplyRow } from "./schema.js";
+import { prepared, type Sql } from "./sql.js";
+
+// What makes a document take effect once.
+
+export function replyKey(documentId: string): string {
+  return sha256Hex(documentId);
+}
+
+export function findReply(sql: Sql, id: string): Promise<ReplyRow | undefined> {
+  return sql.find("replies", { id });
+}
+
+const insertIfNew = prepared((db, { id, digest, reply, keep_until }: ReplyRow) =>
+  db
+    .insertInto("replies")
+    .values({ id, digest, reply, keep_until })
+    .onConflict((conflict) => conflict.column("id").doNothing())
+    .returning("keep_until"),
+);
+
+/** False when the id is taken. */
+export async function keepReply(sql: Sql, row: ReplyRow): Promise<boolean> {
+  return (await sql.first(insertIfNew, row)) !== undefined;
+}
+
+export const PRUNED_AT_ONCE = 500;
+
+const oldest = prepared((db, { before }: { before: number }) =>
+  db
+    .selectFrom("replies")
+    .select("keep_until")
+    .where("keep_until", "<", before)
+    .orderBy("keep_until")
+    .limit(PRUNED_AT_ONCE),
+);
+
+const removeUntil = prepared((db, { until }: { until: number }) =>
+  db.deleteFrom("replies").where("keep_until", "<=", until),
+);
+
+export async function hasRepliesToPrune(sql: Sql, before: number): Promise<boolean> {
+  return (await sql.first(oldest, { before })) !== undefined;
+}
+
+/** Removes some of the replies that were to be kept until before this time, and returns the latest of their times. */
+export async function pruneReplies(sql: Sql, before: number): Promise<number> {
+  const until = (await sql.all(oldest, { before })).at(-1)?.keep_until ?? 0;
+  await sql.all(removeUntil, { until });
+  return until;
+}

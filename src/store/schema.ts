@@ -1,0 +1,257 @@
+import type { ClosingCause, EndingCause, Stage, StageResult } from "../evidence/entries.js";
+import type { Outcome } from "../policy/outcome.js";
+import type { Verdict } from "../policy/scope.js";
+
+// Times are milliseconds since the epoch. A column named *_entry holds an entry's digest, and `position` its index.
+
+/** SQLite has no booleans. */
+export type Flag = 0 | 1;
+
+/** One row. Every write locks it, which is what lets several servers share a ledger. */
+export interface HeadRow {
+  id: 1;
+  size: number;
+  digest: string | null;
+  /** The tree's right edge, as hashes end to end. */
+  frontier: Uint8Array;
+  checkpoint: string | null;
+  /** Why nothing is issued or allowed. */
+  fault: string | null;
+  /** Replies kept until this time or earlier may have been pruned. */
+  pruned_until: number;
+}
+
+export interface EntryRow {
+  position: number;
+  digest: string;
+  /** The roots of the perfect subtrees that end with this leaf, by level, end to end. */
+  subtrees: Uint8Array;
+  /** These three are RFC 8785 text. The entry commits to the detail, and the detail to the signed request. */
+  entry: string;
+  detail: string;
+  request: string | null;
+}
+
+export interface ReplyRow {
+  /** The digest of the document's id, which may be any length. */
+  id: string;
+  digest: string;
+  reply: string;
+  keep_until: number;
+}
+
+/** A message that is owed to an anchor or a webhook. */
+export interface OutboxRow {
+  /** The credential, application or decision that it is about. */
+  subject: string;
+  destination: string;
+  /** Messages with one subject and destination are delivered in this order. */
+  position: number;
+  body: string;
+  attempts: number;
+  /** Null once delivered. */
+  due_at: number | null;
+  ref: string | null;
+}
+
+export interface PolicyRow {
+  id: string;
+  version: string;
+  position: number;
+  digest: string;
+  salt: string;
+  definition: string;
+}
+
+/** `open` awaits answers, `waiting` a supervisor, `approved` the agent's request, and `offered` its signature. */
+export type LiveState = "open" | "waiting" | "approved" | "offered";
+export type ApplicationState = LiveState | "failed" | "denied" | "blocked" | "issued" | "closed";
+
+export interface ApplicationRow {
+  id: string;
+  position: number;
+  agent: string;
+  policy_id: string;
+  policy_version: string;
+  attempt: number;
+  state: ApplicationState;
+  /** When it entered that state. */
+  since: number;
+  closed_by: ClosingCause | null;
+  opened_at: number;
+  respond_by: number;
+  refusals: number;
+  /** The digest of answers that arrived in time, when the grader could not be had. */
+  ungraded_answers: string | null;
+  understanding_entry: string | null;
+  passed: Flag | null;
+  score: number | null;
+  verdict: Verdict | null;
+  tier: number | null;
+  supervisor_entry: string | null;
+  supervisor: string | null;
+  approved: Flag | null;
+}
+
+export interface SubmissionRow {
+  digest: string;
+  agent: string;
+}
+
+/** An application, counted against an attestation that it carried. */
+export interface AttestedAttemptRow {
+  attestation: string;
+  policy_id: string;
+  position: number;
+  opened_at: number;
+}
+
+/** A row from the offer on. It has an `id` once the agent has signed. */
+export interface CredentialRow {
+  serial: number;
+  application_id: string;
+  id: string | null;
+  agent: string;
+  policy_id: string;
+  policy_version: string;
+  verdict: Verdict;
+  tier: number;
+  valid_until: number;
+  status_list: number;
+  status_index: number;
+  offer_entry: string;
+  /** Null once the offer is signed or ended. */
+  lapses_at: number | null;
+  issued_entry: string | null;
+  issued_position: number | null;
+  issued_at: number | null;
+  ended_entry: string | null;
+  ended_at: number | null;
+  ended_by: EndingCause | null;
+}
+
+/** A list has no row until one of its bits is set. */
+export interface StatusListRow {
+  id: number;
+  bits: Uint8Array;
+}
+
+export interface StandingRow {
+  agent: string;
+  policy_id: string;
+  position: number;
+  state: "admitted" | "sandboxed" | "blocked" | "revoked";
+  /** The completed credential that has not been ended, if there is one. */
+  credential_id: string | null;
+  tier: number;
+  valid_until: number | null;
+}
+
+export interface DecisionRow {
+  id: string;
+  position: number;
+  at: number;
+  agent: string;
+  caller: string;
+  policy_id: string | null;
+  operation: string;
+  action_digest: string;
+  outcome: Outcome;
+  costly: Flag;
+  delegation_id: string | null;
+  /** The escalation that this decision opened, waits for or relies on. */
+  escalation_id: string | null;
+  /** On a redemption: the decision whose grant was presented. */
+  redeems: string | null;
+  /** On a grant: the relying party that used it up. */
+  redeemer: string | null;
+}
+
+export interface EscalationRow {
+  /** The decision that opened it. */
+  id: string;
+  position: number;
+  agent: string;
+  policy_id: string;
+  action_digest: string;
+  state: "waiting" | "approved" | "denied" | "withdrawn" | "spent";
+  opened_at: number;
+  /** While waiting, when the escalation lapses; once approved, when the approval does. */
+  lapses_at: number;
+  /** A JSON list of what was unknown, and so of what an approval accepts. */
+  unknowns: string;
+  supervisor: string | null;
+  review_entry: string | null;
+}
+
+export interface ReportRow {
+  decision_id: string;
+  position: number;
+  entry: string;
+  reporter: string;
+  stage: Stage;
+  result: StageResult;
+}
+
+/** An attempt at a costly action whose outcome nobody knows. */
+export interface UnsettledRow {
+  action_digest: string;
+  decision_id: string;
+  agent: string;
+  policy_id: string;
+  since: number;
+  /** Whether it is still the action's last reported attempt. */
+  latest: Flag;
+}
+
+export interface DelegationRow {
+  id: string;
+  position: number;
+  policy_id: string;
+  delegator: string;
+  delegate: string;
+  parent_id: string | null;
+  credential_id: string;
+  /** A JSON list. */
+  scope: string;
+  expires_at: number;
+  withdrawn_entry: string | null;
+}
+
+/** The tables that follow from the entries alone. An audit rebuilds them and compares. */
+export interface State {
+  policies: PolicyRow;
+  applications: ApplicationRow;
+  submissions: SubmissionRow;
+  attested_attempts: AttestedAttemptRow;
+  credentials: CredentialRow;
+  status_lists: StatusListRow;
+  standings: StandingRow;
+  decisions: DecisionRow;
+  escalations: EscalationRow;
+  reports: ReportRow;
+  unsettled: UnsettledRow;
+  delegations: DelegationRow;
+}
+
+export interface Schema extends State {
+  head: HeadRow;
+  entries: EntryRow;
+  replies: ReplyRow;
+  outbox: OutboxRow;
+}
+
+export const STATE_KEYS: { [Table in keyof State]: (keyof State[Table] & string)[] } = {
+  policies: ["id", "version"],
+  applications: ["position"],
+  submissions: ["digest"],
+  attested_attempts: ["attestation", "policy_id", "position"],
+  credentials: ["serial"],
+  status_lists: ["id"],
+  standings: ["agent", "policy_id"],
+  decisions: ["position"],
+  escalations: ["position"],
+  reports: ["decision_id", "position"],
+  unsettled: ["action_digest", "decision_id"],
+  delegations: ["position"],
+};
