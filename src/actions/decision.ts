@@ -1,0 +1,79 @@
+import type { Gate } from "../authority/gate.js";
+import { notifySupervisors } from "../authority/outbox.js";
+import { evaluationFor, type Request } from "../authority/task.js";
+import { forRelyingParty } from "../evaluation/record.js";
+import type { Transaction } from "../ledger/ledger.js";
+import { NS } from "../messages/catalogue.js";
+import type { Decision } from "../messages/payloads.js";
+import { newId } from "../store/ids.js";
+import { ESCALATION_LIFETIME, hasRoomToEscalate } from "./escalations.js";
+import { inquire, type Question } from "./findings.js";
+import { type Judgement, judgeAction } from "./judgement.js";
+import type { Readings } from "./ruling.js";
+
+const QUEUE_FULL: Judgement = { outcome: "DENY", reason: "tooManyEscalations", complete: true };
+
+/** Decides an action and records why. `decide` and `redeem` differ only in the question that they bring. */
+export async function makeDecision(
+  transaction: Transaction,
+  gate: Gate,
+  request: Request,
+  question: Question,
+  readings?: Readings,
+): Promise<Decision> {
+  const { sql, now } = transaction;
+  const { agent, caller, action, actionDigest } = question;
+  const inquiry = await inquire(transaction, gate, question, readings);
+  const judged = judgeAction(inquiry);
+  const judgement = judged.unknowns && !(await hasRoomToEscalate(sql, agent, now)) ? QUEUE_FULL : judged;
+
+  const decisionId = newId("dec", now);
+  const evaluation = evaluationFor(request, gate, now, inquiry.inputs);
+  const decision = { decisionId, actionDigest, ...coarse(judgement) };
+  if (caller !== agent || question.redemption) Object.assign(decision, { ext: { [NS]: forRelyingParty(evaluation) } });
+  // Anyone can make a key, so an agent that the gate has never dealt with must not make the ledger grow.
+  if (!inquiry.holding.authority && inquiry.holding.stranger) return decision;
+
+  const { outcome, reason, unknowns } = judgement;
+  const policy = inquiry.holding.policyId ?? null;
+  const { digest, entry } = await transaction.record(
+    "actionDecided",
+    {
+      decisionId,
+      agent,
+      policy,
+      actionDigest,
+      outcome,
+      evaluation: decision.evaluation,
+      redeems: question.redemption?.decisionId,
+    },
+    {
+      ...{ caller, action, reason, evaluation, costly: inquiry.costly, delegationId: question.delegation },
+      ruling: inquiry.rules?.ruling,
+      policyVersion: inquiry.rules?.policy.version,
+      escalationId: unknowns ? decisionId : judgement.escalationId,
+      escalation: unknowns && { lapsesAt: now + ESCALATION_LIFETIME, unknowns },
+    },
+  );
+  if (unknowns)
+    await notifySupervisors(
+      transaction,
+      gate,
+      { event: "escalationWaiting", id: decisionId, policy: policy ?? "" },
+      entry.index,
+    );
+  return { ...decision, evidenceDigest: digest };
+}
+
+/** What the caller is told. That an evaluation was incomplete is all that it learns of why. */
+function coarse(judgement: Judgement): Pick<Decision, "outcome" | "reason" | "evaluation" | "retryable" | "permit"> {
+  const { outcome, reason, complete, permit } = judgement;
+  const mayChange = !complete && outcome !== "ALLOW";
+  return {
+    outcome,
+    reason: mayChange && reason !== "approvalPending" ? "evaluationIncomplete" : reason,
+    evaluation: complete ? "complete" : "incomplete",
+    retryable: mayChange || judgement === QUEUE_FULL,
+    permit,
+  };
+}

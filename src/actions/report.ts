@@ -1,0 +1,53 @@
+import type { Gate } from "../authority/gate.js";
+import { findParty } from "../authority/settings.js";
+import type { Command } from "../authority/task.js";
+import type { Stage } from "../evidence/entries.js";
+import type { DecisionRow } from "../store/schema.js";
+import type { Sql } from "../store/sql.js";
+import { errorsOf, permissionDenied } from "../tasks/errors.js";
+
+const refusal = errorsOf<"unknownDecision" | "alreadyReported">("action/report");
+
+export const report: Command<"report"> = {
+  prepare({ sender: reporter, payload }, gate) {
+    const { stage, result } = payload;
+    return async (transaction) => {
+      const { sql } = transaction;
+      const decision = await findAttempt(sql, payload.decisionId);
+      if (!decision) throw refusal("unknownDecision", "No recorded decision has that id.");
+      if (!mayReport(gate, reporter, decision, stage)) {
+        throw permissionDenied("The grant's redeemer reports what happened. The agent may report enforcement only.");
+      }
+
+      const earlier = await sql.list("reports", { decision_id: decision.id, reporter, stage });
+      const same = earlier.find((report) => report.result === result);
+      if (same) return { decisionId: payload.decisionId, evidenceDigest: same.entry };
+      if (earlier.some((report) => stage !== "observation" || report.result !== "unknown")) {
+        throw refusal(
+          "alreadyReported",
+          `You have reported another result for ${stage}. Only an observation settles an unknown one.`,
+        );
+      }
+      const { digest } = await transaction.record(
+        "actionReported",
+        { decisionId: decision.id, reporter, stage, result },
+        {},
+      );
+      return { decisionId: payload.decisionId, evidenceDigest: digest };
+    };
+  },
+};
+
+/** A grant and its redemption are one attempt, filed under the grant's decision. */
+async function findAttempt(sql: Sql, id: string): Promise<DecisionRow | undefined> {
+  const decision = await sql.find("decisions", { id });
+  return decision?.redeems && decision.outcome === "ALLOW" ? sql.find("decisions", { id: decision.redeems }) : decision;
+}
+
+function mayReport(gate: Gate, reporter: string, decision: DecisionRow, stage: Stage): boolean {
+  if (reporter === decision.agent && stage === "enforcement") return true;
+  if (!findParty(gate.settings.relyingParties, reporter, decision.policy_id)) return false;
+  if (reporter === decision.redeemer) return true;
+  const needsNoRedeeming = decision.outcome === "ALLOW" && !decision.costly && decision.redeemer === null;
+  return reporter === decision.caller && (stage === "enforcement" || needsNoRedeeming);
+}

@@ -1,0 +1,88 @@
+import type { Gate } from "../authority/gate.js";
+import { markAnchors } from "../authority/outbox.js";
+import type { Evaluation } from "../evaluation/record.js";
+import type { ClosingCause, EndingCause } from "../evidence/entries.js";
+import type { LedgerRecord } from "../ledger/details.js";
+import type { Transaction } from "../ledger/ledger.js";
+import type { GateResult } from "../messages/payloads.js";
+import type { ApplicationRow, CredentialRow } from "../store/schema.js";
+import { prepared, type Sql } from "../store/sql.js";
+
+// The steps that several tasks share.
+
+type Holder = Pick<ApplicationRow, "agent" | "policy_id">;
+
+const latest = prepared((db, { agent, policy_id, count }: Holder & { count: number }) =>
+  db
+    .selectFrom("applications")
+    .selectAll()
+    .where("agent", "=", agent)
+    .where("policy_id", "=", policy_id)
+    .orderBy("position", "desc")
+    .limit(count),
+);
+
+/** Newest first. Only the newest can be live, since each one closes the last. */
+export function latestApplications(sql: Sql, { agent, policy_id }: Holder, count: number): Promise<ApplicationRow[]> {
+  return sql.all(latest, { agent, policy_id, count });
+}
+
+/** Another agent's application is as good as none. */
+export function findApplication(sql: Sql, id: string, agent: string): Promise<ApplicationRow | undefined> {
+  return sql.find("applications", { id, agent });
+}
+
+export function isLive({ state }: ApplicationRow): boolean {
+  return state === "open" || state === "waiting" || state === "approved" || state === "offered";
+}
+
+export function about({ id, agent }: ApplicationRow): { applicationId: string; agent: string } {
+  return { applicationId: id, agent };
+}
+
+export function gateResult({ digest, entry }: LedgerRecord<"understandingGate" | "supervisorGate">): GateResult {
+  const gate = entry.kind === "understandingGate" ? "understandingChallenge" : "supervisorApproval";
+  return { gate, passed: entry.passed, at: entry.at, evidenceDigest: digest };
+}
+
+/** Closes a live application, and ends its offer if it has one. */
+export async function closeApplication(
+  transaction: Transaction,
+  gate: Gate,
+  application: ApplicationRow,
+  cause: ClosingCause,
+  evaluation?: Evaluation,
+): Promise<void> {
+  await transaction.record("applicationClosed", { ...about(application), cause }, { evaluation });
+  if (application.state !== "offered") return;
+  const offer = await transaction.sql.find("credentials", { application_id: application.id });
+  if (offer) await endCredential(transaction, gate, offer, cause === "lapsed" ? "lapsed" : "withdrawn");
+}
+
+/** Sets the status bit for good, and queues the anchors' marks. */
+export async function endCredential(
+  transaction: Transaction,
+  gate: Gate,
+  { id: credentialId, application_id: applicationId, agent, tier }: CredentialRow,
+  cause: EndingCause,
+  evaluation?: Evaluation,
+): Promise<void> {
+  const { entry } = await transaction.record(
+    "credentialEnded",
+    { applicationId, agent, credentialId, cause },
+    { evaluation },
+  );
+  if (credentialId) await markAnchors(transaction, gate, { event: "revoked", credentialId, tier }, entry.index);
+}
+
+/** An agent has one standing under a policy, so whatever sets a new one first ends the credential behind the old. */
+export async function endEarlierAdmission(
+  transaction: Transaction,
+  gate: Gate,
+  { agent, policy_id }: Holder,
+  cause: EndingCause,
+): Promise<void> {
+  const id = (await transaction.sql.find("standings", { agent, policy_id }))?.credential_id;
+  const earlier = id ? await transaction.sql.find("credentials", { id }) : undefined;
+  if (earlier) await endCredential(transaction, gate, earlier, cause);
+}

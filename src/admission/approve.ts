@@ -1,0 +1,59 @@
+import { type Command, evaluationFor, requireSupervisor, supervisorInput } from "../authority/task.js";
+import { notRequired, observed } from "../evaluation/input.js";
+import { nextStep } from "../messages/catalogue.js";
+import type { ApplicationRow } from "../store/schema.js";
+import { errorsOf } from "../tasks/errors.js";
+import { about, findApplication, gateResult } from "./applications.js";
+
+const refusal = errorsOf<"unknownApplication" | "supervisorIsAgent" | "alreadyDecided" | "notAnswered">(
+  "agent-admission/approve",
+);
+
+const unknown = (): Error => refusal("unknownApplication", "That agent has no such application, or it is closed.");
+
+export const approve: Command<"approve"> = {
+  prepare(request, gate) {
+    const { sender: supervisor, payload } = request;
+    const passed = payload.decision === "approve";
+    requireSupervisor(gate, supervisor);
+    if (supervisor === payload.agent) throw refusal("supervisorIsAgent", "Nobody decides their own application.");
+
+    return async (transaction) => {
+      const { sql, now } = transaction;
+      const application = await findApplication(sql, payload.applicationId, payload.agent);
+      if (!application) throw unknown();
+      requireSupervisor(gate, supervisor, application.policy_id);
+      refuseUnlessUndecided(application);
+      const understanding = application.understanding_entry;
+      if (passed && !understanding) refuseEarlyApproval(application, now);
+
+      const evaluation = evaluationFor(request, gate, now, [
+        supervisorInput(gate, supervisor, application.policy_id, now),
+        passed
+          ? observed("response", { source: "ledger", now, satisfies: true, reason: "scored" })
+          : notRequired("response"),
+      ]);
+      const record = await transaction.record(
+        "supervisorGate",
+        { ...about(application), passed, supervisor, understanding },
+        { evaluation },
+      );
+      const ext =
+        passed && application.passed
+          ? nextStep("requestOffer", "The agent asks for its offer.")
+          : nextStep(undefined, "Nothing will be issued for this application.");
+      return { applicationId: application.id, supervisorGate: gateResult(record), ext };
+    };
+  },
+};
+
+function refuseUnlessUndecided({ state, supervisor_entry, approved }: ApplicationRow): void {
+  if (supervisor_entry)
+    throw refusal("alreadyDecided", `A supervisor has already ${approved ? "approved" : "denied"} this application.`);
+  if (state === "closed") throw unknown();
+}
+
+function refuseEarlyApproval({ respond_by, ungraded_answers }: ApplicationRow, now: number): never {
+  if (now > respond_by && !ungraded_answers) throw unknown();
+  throw refusal("notAnswered", "There is no scored response to approve yet.", { retryable: true });
+}

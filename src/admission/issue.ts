@@ -1,0 +1,98 @@
+import type { Gate } from "../authority/gate.js";
+import {
+  type Command,
+  evaluationFor,
+  ledgerInput,
+  policyInput,
+  type Request,
+  supervisorInput,
+  type Write,
+} from "../authority/task.js";
+import { observed } from "../evaluation/input.js";
+import { readRecord } from "../ledger/records.js";
+import { nextStep } from "../messages/catalogue.js";
+import type { ApplicationRow } from "../store/schema.js";
+import { signDocument } from "../tasks/document.js";
+import { TaskError } from "../tasks/errors.js";
+import { about, endEarlierAdmission } from "./applications.js";
+import {
+  bothGatesPassed,
+  evidenceIsInLedger,
+  ledgerDoesNotVerify,
+  ledgerVerifies,
+  tierFollowsFromAssessment,
+  verdictAllowsIssuance,
+} from "./issuance-checks.js";
+import { type Issuable, offerFrom, recordOffer, type UnsignedOffer, unfinishedApplication } from "./offer.js";
+
+export const requestOffer: Command<"requestOffer", UnsignedOffer> = {
+  async prepare(request, gate) {
+    const application = await unfinishedApplication(gate.ledger.sql, request, gate.clock());
+    try {
+      return offer(request, gate, await runChecks(gate, application));
+    } catch (error) {
+      if (error instanceof TaskError && RECORDED.has(nameOf(error))) return recordRefusal(request, gate, error);
+      throw error;
+    }
+  },
+
+  async finish(unsigned, gate) {
+    const offer = { ...(await signDocument(unsigned, gate.signer)) };
+    return {
+      offer,
+      ext: nextStep("counterSign", "Check the offer, add your proof to its credential, and send that back."),
+    };
+  },
+};
+
+async function runChecks(gate: Gate, application: ApplicationRow): Promise<Issuable> {
+  const verified = await ledgerVerifies(gate, application);
+  bothGatesPassed(gate, application);
+  const verdict = verdictAllowsIssuance(application);
+  const evidence = evidenceIsInLedger(application, verified);
+  const { id, version } = verified.opening.entry.policy;
+  const held = await gate.policies.of(gate.ledger.sql, { policy_id: id, policy_version: version });
+  const tier = tierFollowsFromAssessment(application, evidence, held.terms.tiers);
+  return { ...evidence, opening: verified.opening, held, verdict, tier };
+}
+
+function offer(request: Request<"requestOffer">, gate: Gate, issuable: Issuable): Write<UnsignedOffer> {
+  return async (transaction) => {
+    const { sql, now, fault } = transaction;
+    const application = await unfinishedApplication(sql, request, now);
+    if (fault) throw ledgerDoesNotVerify(fault);
+    bothGatesPassed(gate, application);
+    const earlier =
+      application.state === "offered" && (await sql.find("credentials", { application_id: application.id }));
+    if (earlier) return offerFrom(await readRecord(sql, "credentialOffered", { digest: earlier.offer_entry }));
+
+    if (issuable.verdict === "failedHeldOut")
+      await endEarlierAdmission(transaction, gate, application, "adverseVerdict");
+    const evaluation = evaluationFor(request, gate, now, [
+      ledgerInput(fault, now),
+      policyInput(issuable.held, now),
+      observed("understanding", { source: "ledger", now, satisfies: true, reason: issuable.verdict }),
+      supervisorInput(gate, issuable.approval.entry.supervisor, application.policy_id, now),
+    ]);
+    return offerFrom(await recordOffer(transaction, gate, issuable, evaluation));
+  };
+}
+
+/** A verdict that is disclosed, or tables that disagree with the entries. The other refusals only repeat what is recorded. */
+const RECORDED = new Set(["blockedNoIssuance", "unknownVerdict", "evidenceNotInLedger", "tierScopeMismatch"]);
+
+const nameOf = ({ code }: TaskError): string => code.slice(code.indexOf(":") + 1);
+
+function recordRefusal(request: Request<"requestOffer">, gate: Gate, refusal: TaskError): Write<never> {
+  return async (transaction) => {
+    const { sql, now } = transaction;
+    const application = await unfinishedApplication(sql, request, now);
+    if (application.state === "blocked") return refusal;
+    const code = nameOf(refusal);
+    if (code === "blockedNoIssuance") await endEarlierAdmission(transaction, gate, application, "adverseVerdict");
+    const assessment = observed("understanding", { source: "ledger", now, satisfies: false, reason: code });
+    const evaluation = evaluationFor(request, gate, now, [ledgerInput(transaction.fault, now), assessment]);
+    await transaction.record("issuanceRefused", { ...about(application), code }, { evaluation });
+    return refusal;
+  };
+}

@@ -1,0 +1,164 @@
+import type { Gate } from "../authority/gate.js";
+import { notifySupervisors } from "../authority/outbox.js";
+import type { HeldPolicy } from "../authority/policies.js";
+import { type Command, evaluationFor, policyInput, type Request, type Write } from "../authority/task.js";
+import { digest } from "../crypto/digest.js";
+import { SECOND } from "../crypto/time.js";
+import { type InputRecord, notEstablished, notRequired, observed } from "../evaluation/input.js";
+import type { Evaluation } from "../evaluation/record.js";
+import type { ExamItem } from "../exam/draw.js";
+import { GraderUnavailable } from "../exam/grader.js";
+import { type Answers, type Assessment, markExam, type Refusal, screenAnswers } from "../exam/marking.js";
+import type { Transaction } from "../ledger/ledger.js";
+import { readRecord } from "../ledger/records.js";
+import { nextStep } from "../messages/catalogue.js";
+import type { RespondResponse } from "../messages/payloads.js";
+import type { ApplicationRow } from "../store/schema.js";
+import type { Sql } from "../store/sql.js";
+import { errorsOf, TaskError } from "../tasks/errors.js";
+import { about, closeApplication, findApplication, gateResult } from "./applications.js";
+
+export const MAX_REFUSALS = 3;
+const GRADER_RETRY = 10 * SECOND;
+
+const refusal = errorsOf<"unknownApplication" | "drawMismatch" | "late" | Refusal["code"]>("agent-admission/respond");
+
+/** One response, on its way to being recorded. */
+interface Sitting {
+  request: Request<"respond">;
+  gate: Gate;
+  held: HeldPolicy;
+  answers: Answers;
+}
+
+type Ending = (transaction: Transaction, application: ApplicationRow) => ReturnType<Write<RespondResponse>>;
+
+export const respond: Command<"respond"> = {
+  async prepare(request, gate) {
+    const { sql } = gate.ledger;
+    const application = await openApplication(sql, request);
+    const { items } = (await readRecord(sql, "applicationOpened", { position: application.position })).detail;
+    const answers = answersTo(items, request);
+    const sitting = { request, gate, answers, held: await gate.policies.of(sql, application) };
+    const ending = isLate(sitting, application) ? lapse(sitting) : await examine(sitting, items);
+    return async (transaction) => ending(transaction, await openApplication(transaction.sql, request));
+  },
+};
+
+async function openApplication(sql: Sql, { payload, sender }: Request<"respond">): Promise<ApplicationRow> {
+  const application = payload.agent === sender ? await findApplication(sql, payload.applicationId, sender) : undefined;
+  if (application?.state === "open") return application;
+  throw refusal("unknownApplication", "You have no application of that id that waits for answers.");
+}
+
+function answersTo(items: ExamItem[], { payload }: Request<"respond">): Answers {
+  const answers = new Map(payload.answers.map(({ criterionId, answer }) => [criterionId, answer]));
+  const missing = items.find(({ criterionId }) => !answers.has(criterionId));
+  if (!missing && payload.answers.length === items.length) return answers;
+  const problem = missing ? `${missing.criterionId} has no answer` : "One is repeated, or was not drawn";
+  throw refusal("drawMismatch", `Answer each drawn criterion once, and no others. ${problem}.`);
+}
+
+const digestOf = (answers: Answers): string => digest([...answers].sort(([a], [b]) => (a < b ? -1 : 1)));
+
+/** Answers that arrived in time do not become late because the grader was down. */
+function isLate({ request, answers }: Sitting, application: ApplicationRow): boolean {
+  return request.receivedAt > application.respond_by && application.ungraded_answers !== digestOf(answers);
+}
+
+async function examine(sitting: Sitting, items: ExamItem[]): Promise<Ending> {
+  const { policy } = sitting.held;
+  const { grader } = sitting.gate;
+  const refused = screenAnswers(policy, items, sitting.answers);
+  if (refused) return sendBack(sitting, refused);
+  try {
+    const assessment = await markExam(policy, items, sitting.answers, grader);
+    return score(sitting, assessment, grader.name);
+  } catch (error) {
+    if (error instanceof GraderUnavailable) return leaveOpen(sitting, error, grader.name);
+    throw error;
+  }
+}
+
+function evaluationWith({ request, gate, held }: Sitting, now: number, input: InputRecord): Evaluation {
+  return evaluationFor(request, gate, now, [policyInput(held, now), input]);
+}
+
+function lapse(sitting: Sitting): Ending {
+  return async (transaction, application) => {
+    const { now } = transaction;
+    const deadline = observed("deadline", { source: "ledger", now, satisfies: false, reason: "late" });
+    await closeApplication(transaction, sitting.gate, application, "lapsed", evaluationWith(sitting, now, deadline));
+    return refusal("late", "The answers came after respondBy, so the application has lapsed. Apply again.");
+  };
+}
+
+const HOW_TO_MEND: Record<Refusal["code"], string> = {
+  copyNotComprehension: "copies the policy. Put it in your own words",
+  answerUnreadable: "gives no single outcome. Open it with ALLOW, DENY, ESCALATE or DEGRADE",
+};
+
+function sendBack(sitting: Sitting, refused: Refusal): Ending {
+  return async (transaction, application) => {
+    const { code, criterionId } = refused;
+    const { now } = transaction;
+    const screening = observed("answers", { source: "screening", now, satisfies: false, reason: code });
+    const evaluation = evaluationWith(sitting, now, screening);
+    await transaction.record("responseRefused", about(application), { refusal: refused, evaluation });
+    const triesLeft = MAX_REFUSALS - application.refusals - 1;
+    if (triesLeft <= 0) await closeApplication(transaction, sitting.gate, application, "refusedThrice");
+    const then =
+      triesLeft > 0
+        ? "Nothing was scored; you may answer again."
+        : "That was the last try, so the application is closed.";
+    return refusal(code, `The answer to ${criterionId} ${HOW_TO_MEND[code]}. ${then}`, {
+      details: { criterionId, triesLeft },
+    });
+  };
+}
+
+function leaveOpen(sitting: Sitting, cause: GraderUnavailable, grader: string): Ending {
+  return async (transaction, application) => {
+    const { now } = transaction;
+    const answersDigest = digestOf(sitting.answers);
+    if (application.ungraded_answers !== answersDigest) {
+      const evaluation = evaluationWith(
+        sitting,
+        now,
+        notEstablished("grader", { source: grader, reason: cause.reason }),
+      );
+      await transaction.record("responseUngraded", about(application), { answersDigest, evaluation });
+    }
+    const message =
+      "The answers could not be evaluated, and were not scored. Send the same answers again; they will not be late.";
+    return new TaskError("unavailable", message, { retryAfter: now + GRADER_RETRY, cause });
+  };
+}
+
+function score(sitting: Sitting, assessment: Assessment, grader: string): Ending {
+  return async (transaction, application) => {
+    const { now } = transaction;
+    const { score, passed, items } = assessment;
+    const { threshold, id: policy } = sitting.held.policy;
+    const graded = items.some(({ grade }) => grade)
+      ? observed("grader", { source: grader, now, satisfies: true, reason: "graded", provenance: "inferred" })
+      : notRequired("grader");
+    const record = await transaction.record(
+      "understandingGate",
+      { ...about(application), passed, score, threshold, grader },
+      { assessment, evaluation: evaluationWith(sitting, now, graded) },
+    );
+    if (passed) {
+      await notifySupervisors(
+        transaction,
+        sitting.gate,
+        { event: "applicationWaiting", id: application.id, policy },
+        record.entry.index,
+      );
+    }
+    const ext = passed
+      ? nextStep("requestOffer", "A supervisor must now approve. Ask for your offer until one has.")
+      : nextStep("apply", "The score is below the threshold. Read the policy again, and apply anew.");
+    return { applicationId: application.id, understandingGate: gateResult(record), score, threshold, ext };
+  };
+}

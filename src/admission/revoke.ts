@@ -1,0 +1,98 @@
+import type { Gate } from "../authority/gate.js";
+import { anchorsReached } from "../authority/outbox.js";
+import { type Command, evaluationFor, requireSupervisor, supervisorInput } from "../authority/task.js";
+import { SECOND, timestamp } from "../crypto/time.js";
+import type { EndingCause } from "../evidence/entries.js";
+import { nextStep } from "../messages/catalogue.js";
+import type { AnchorRef, RevokeRequest } from "../messages/payloads.js";
+import type { ApplicationRow, CredentialRow } from "../store/schema.js";
+import type { Sql } from "../store/sql.js";
+import { errorsOf } from "../tasks/errors.js";
+import { closeApplication, endCredential, findApplication, isLive, latestApplications } from "./applications.js";
+
+const refusal = errorsOf<"unknownCredential" | "alreadyRevoked" | "mirrorFailed">("agent-admission/revoke");
+
+const MIRROR_RETRY = 2 * SECOND;
+
+const ENDED: Record<EndingCause, string> = {
+  revoked: "It was already revoked.",
+  replaced: "A newer credential replaced it. Revoke that one.",
+  adverseVerdict: "A later, adverse verdict already ended it.",
+  withdrawn: "The offer was already withdrawn.",
+  lapsed: "The offer lapsed unsigned.",
+};
+
+interface Revoked {
+  /** The credential's digest, or the application's id if it was never signed. */
+  credentialId: string;
+  revokedAt: string;
+}
+
+/** Needs no sound ledger: whatever else is wrong, a supervisor can stop an agent. */
+export const revoke: Command<"revoke", Revoked> = {
+  prepare(request, gate) {
+    requireSupervisor(gate, request.sender);
+    return async (transaction) => {
+      const { sql, now } = transaction;
+      const { application, credential } = await findTarget(sql, request.payload);
+      requireSupervisor(gate, request.sender, application.policy_id);
+      if (credential?.ended_by) throw refusal("alreadyRevoked", ENDED[credential.ended_by]);
+      const evaluation = evaluationFor(request, gate, now, [
+        supervisorInput(gate, request.sender, application.policy_id, now),
+      ]);
+
+      if (credential?.id) {
+        await endCredential(transaction, gate, credential, "revoked", evaluation);
+        const [newest] = await latestApplications(sql, application, 1);
+        if (newest && isLive(newest)) await closeApplication(transaction, gate, newest, "revoked");
+      } else {
+        refuseUnlessApproved(application);
+        await closeApplication(transaction, gate, application, "revoked", evaluation);
+      }
+      return { credentialId: credential?.id ?? application.id, revokedAt: timestamp(now) };
+    };
+  },
+
+  async finish(revoked, gate) {
+    const mirroredAnchors = await mirror(revoked, gate);
+    return { ...revoked, revoked: true, mirroredAnchors, ext: nextStep(undefined, "Revocation is permanent.") };
+  },
+};
+
+const unknown = (): Error =>
+  refusal("unknownCredential", "That agent has no such credential, offer or approved application.");
+
+async function findTarget(
+  sql: Sql,
+  { credentialId, agent }: RevokeRequest,
+): Promise<{ application: ApplicationRow; credential?: CredentialRow }> {
+  const credential =
+    (await sql.find("credentials", { id: credentialId, agent })) ??
+    (await sql.find("credentials", { application_id: credentialId, agent }));
+  const application = await findApplication(sql, credential?.application_id ?? credentialId, agent);
+  if (!application) throw unknown();
+  return { application, credential };
+}
+
+/** Before approval the way to stop an application is to deny it. */
+function refuseUnlessApproved({ state, closed_by }: ApplicationRow): void {
+  if (closed_by === "revoked") throw refusal("alreadyRevoked", ENDED.revoked);
+  if (state !== "approved" && state !== "offered") throw unknown();
+}
+
+async function mirror({ credentialId, revokedAt }: Revoked, gate: Gate): Promise<AnchorRef[]> {
+  const messages = await gate.courier.deliver(credentialId);
+  const mirroredAnchors = anchorsReached(messages, "revoked");
+  const isOwed = (namespace: string): boolean =>
+    messages.some((message) => message.destination === namespace && message.due_at !== null);
+  if (!gate.settings.anchors.some(({ namespace }) => isOwed(namespace))) return mirroredAnchors;
+  throw refusal(
+    "mirrorFailed",
+    "The credential is revoked, but an anchor has not been told yet. The gate keeps trying.",
+    {
+      retryable: true,
+      retryAfter: gate.clock() + MIRROR_RETRY,
+      details: { credentialId, revokedAt, mirroredAnchors },
+    },
+  );
+}

@@ -1,0 +1,88 @@
+import { type Gate, policyUrl } from "../authority/gate.js";
+import { anchorsReached } from "../authority/outbox.js";
+import { findParty } from "../authority/settings.js";
+import { standingOf } from "../authority/standing.js";
+import type { Query } from "../authority/task.js";
+import { timestamp } from "../crypto/time.js";
+import { NS, ourExt } from "../messages/catalogue.js";
+import type { StatusResponse } from "../messages/payloads.js";
+import type { CredentialRow } from "../store/schema.js";
+import { prepared, type Sql } from "../store/sql.js";
+import { errorsOf, malformed, permissionDenied } from "../tasks/errors.js";
+
+const refusal = errorsOf<"unknownAgent">("agent-admission/status");
+
+export const status: Query<"status"> = {
+  async answer({ document, payload, sender }, gate) {
+    const { policy } = ourExt(payload);
+    if (policy !== undefined && (typeof policy !== "string" || policy.includes("\0")))
+      throw malformed(`ext["${NS}"].policy must be a policy id.`);
+    const credential = await findCredential(gate.ledger.sql, { ...payload, policy });
+    // With no time of issue, a signed request could be replayed for ever.
+    const reader = document.issuedAt ? sender : undefined;
+    if (!mayRead(gate, reader, credential?.agent ?? payload.agent, credential?.policy_id ?? policy)) {
+      throw permissionDenied(
+        "This gate shows standing only to its relying parties, on a signed request with issuedAt.",
+      );
+    }
+    if (!credential) throw refusal("unknownAgent", "There is no such completed credential.");
+    return statusOf(gate, credential);
+  },
+};
+
+function mayRead(
+  { settings }: Gate,
+  reader: string | undefined,
+  agent: string | undefined,
+  policyId: string | undefined,
+): boolean {
+  if (settings.statusAccess === "public" || (reader !== undefined && reader === agent)) return true;
+  return [settings.relyingParties, settings.supervisors].some((parties) => findParty(parties, reader, policyId));
+}
+
+const completedBy = (db: Sql["db"], agent: string) =>
+  db
+    .selectFrom("credentials")
+    .selectAll()
+    .where("agent", "=", agent)
+    .where("issued_position", "is not", null)
+    .orderBy("issued_position", "desc")
+    .limit(1);
+
+const newest = prepared((db, { agent }: { agent: string }) => completedBy(db, agent));
+
+const newestUnder = prepared((db, { agent, policy }: { agent: string; policy: string }) =>
+  completedBy(db, agent).where("policy_id", "=", policy),
+);
+
+async function findCredential(
+  sql: Sql,
+  { agent = "", credentialId, policy }: { agent?: string; credentialId?: string; policy?: string },
+): Promise<CredentialRow | undefined> {
+  if (credentialId === undefined)
+    return policy === undefined ? sql.first(newest, { agent }) : sql.first(newestUnder, { agent, policy });
+  const credential = await sql.find("credentials", { id: credentialId });
+  const fits =
+    credential?.agent === (agent || credential?.agent) && credential?.policy_id === (policy ?? credential?.policy_id);
+  return fits ? credential : undefined;
+}
+
+/** For a completed credential. */
+export async function statusOf(gate: Gate, credential: CredentialRow): Promise<StatusResponse> {
+  const { agent, verdict, tier, ended_at, policy_id: policy, policy_version: policyVersion } = credential;
+  const credentialId = credential.id as string;
+  const marks =
+    gate.settings.anchors.length > 0 ? await gate.ledger.sql.list("outbox", { subject: credentialId }) : undefined;
+  const standing = standingOf(credential, gate.clock());
+  return {
+    agent,
+    credentialId,
+    verdict,
+    tierGrant: { tier, scopeFunction: policyUrl(gate, policy, policyVersion) },
+    issuedAt: timestamp(credential.issued_at as number),
+    revoked: ended_at !== null,
+    ...(ended_at !== null && { revokedAt: timestamp(ended_at) }),
+    ...(marks && { anchors: anchorsReached(marks, "issued") }),
+    ext: { [NS]: { policy, policyVersion, standing, validUntil: timestamp(credential.valid_until) } },
+  };
+}

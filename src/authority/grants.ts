@@ -1,0 +1,53 @@
+import { base64urlnopad } from "@scure/base";
+import { type CryptoKey, errors, importJWK, type JSONWebKeySet, jwtVerify, SignJWT } from "jose";
+import { ed25519KeyOf, type Signer } from "../crypto/keys.js";
+import { MINUTE, SECOND } from "../crypto/time.js";
+
+export const GRANT_LIFETIME = MINUTE;
+
+export interface GrantClaims {
+  decisionId: string;
+  agent: string;
+  actionDigest: string;
+  issuedAt: number;
+}
+
+export interface Grants {
+  jwks: JSONWebKeySet;
+  /** The same claims always give the same grant, so none has to be stored. */
+  sign(claims: GrantClaims): Promise<string>;
+  /** The decision of a grant that this gate signed, expired or not. The write judges its age, from the decision itself. */
+  decisionOf(grant: string): Promise<string | undefined>;
+}
+
+const TYPE = "grant+jwt";
+
+export async function createGrants({ did, keyId: kid }: Signer, seed: Uint8Array): Promise<Grants> {
+  const jwk = { kty: "OKP", crv: "Ed25519", x: base64urlnopad.encode(ed25519KeyOf(did) as Uint8Array) };
+  const publicKey = (await importJWK(jwk, "EdDSA")) as CryptoKey;
+  const privateKey = (await importJWK({ ...jwk, d: base64urlnopad.encode(seed) }, "EdDSA")) as CryptoKey;
+  return {
+    jwks: { keys: [{ ...jwk, kid, alg: "EdDSA", use: "sig" }] },
+
+    sign({ decisionId, agent, actionDigest, issuedAt }) {
+      const iat = Math.floor(issuedAt / SECOND);
+      const claims = { iss: did, sub: agent, jti: decisionId, actionDigest, iat, exp: iat + GRANT_LIFETIME / SECOND };
+      return new SignJWT(claims).setProtectedHeader({ alg: "EdDSA", typ: TYPE, kid }).sign(privateKey);
+    },
+
+    async decisionOf(grant) {
+      try {
+        const options = { algorithms: ["EdDSA"], issuer: did, typ: TYPE, currentDate: new Date(0) };
+        return (await jwtVerify(grant, publicKey, options)).payload.jti;
+      } catch (error) {
+        if (error instanceof errors.JOSEError) return undefined;
+        throw error;
+      }
+    },
+  };
+}
+
+/** When a grant stops being good: its `exp`, which is in whole seconds. */
+export function grantExpiry(issuedAt: number): number {
+  return issuedAt - (issuedAt % SECOND) + GRANT_LIFETIME;
+}

@@ -1,0 +1,98 @@
+import { z } from "zod";
+import { isDid } from "../crypto/did.js";
+import { ed25519KeyOf } from "../crypto/keys.js";
+import { authoritiesSettings } from "../evaluation/settings.js";
+import { judgeSettings } from "../exam/judge/settings.js";
+import { isPostgres } from "../store/store.js";
+
+/** A key with nothing after it, as when every item is commented out, is an empty list. */
+const listOf = <Item extends z.ZodType>(item: Item) =>
+  z
+    .array(item)
+    .nullish()
+    .transform((items) => items ?? []);
+
+const httpUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL", abort: true });
+
+const did = z
+  .string()
+  .trim()
+  .refine(isDid, { error: "must be a DID, such as the one that `admission-gate keygen` prints", abort: true })
+  .refine((text) => !text.startsWith("did:key:z6M") || ed25519KeyOf(text), "is not a whole did:key; copy it again");
+
+const party = z.strictObject({
+  did,
+  name: z.string().optional(),
+  /** Policy ids. Absent means all. */
+  policies: z.array(z.string().trim()).optional(),
+});
+
+const relyingParty = party.extend({
+  /** The environment variable that holds a fixed bearer token, for a gateway that cannot sign. */
+  tokenEnv: z
+    .string()
+    .regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, not the token")
+    .optional(),
+});
+
+const anchor = z.strictObject({
+  namespace: z
+    .string()
+    .regex(/^[a-z][a-z0-9-]*(\.[a-z0-9-]+)+$/, "must be a reverse domain name, such as com.example.registry"),
+  url: httpUrl,
+});
+
+const origin = httpUrl
+  .refine((url) => `${new URL(url).origin}/` === new URL(url).href, "must be an origin, with no path")
+  .transform((url) => new URL(url).origin);
+
+const perMinute = z.int().min(1);
+
+const rateLimit = z.union([
+  z.boolean(),
+  z.strictObject({
+    perAddress: perMinute.optional(),
+    perKey: perMinute.optional(),
+    perSupervisor: perMinute.optional(),
+  }),
+]);
+
+function unique<Item>(key: keyof Item & string): (items: Item[], context: z.RefinementCtx) => void {
+  return (items, context) => {
+    const index = items.findIndex((item, i) => items.slice(0, i).some((earlier) => earlier[key] === item[key]));
+    if (index >= 0) context.addIssue({ code: "custom", path: [index, key], message: "is listed twice" });
+  };
+}
+
+/** gate.yaml. */
+export const settingsSchema = z.strictObject({
+  publicUrl: httpUrl
+    .refine((url) => !/[?#@]/.test(url), "must have no query, fragment or password")
+    .transform((url) => new URL(url).href.replace(/\/+$/, ""))
+    .optional(),
+  supervisors: listOf(party).superRefine(unique("did")),
+  relyingParties: listOf(relyingParty).superRefine(unique("did")),
+  statusAccess: z.enum(["public", "relyingParties"]).default("public"),
+  rateLimit: rateLimit.default(true),
+  /** The addresses or subnets of the proxies whose X-Forwarded-For is believed. */
+  trustProxy: listOf(z.string().trim()),
+  database: z.string().trim().refine(isPostgres, "must be a postgres:// URL; leave it out for SQLite").optional(),
+  submissionOrigins: listOf(origin),
+  authorities: authoritiesSettings,
+  anchors: listOf(anchor).superRefine(unique("namespace")),
+  judge: judgeSettings.optional(),
+  webhook: z.strictObject({ url: httpUrl }).optional(),
+});
+
+export type Settings = z.output<typeof settingsSchema>;
+export type Party = z.output<typeof party>;
+
+/** The listed party with this DID, if it may act under the policy or, with none named, under any. */
+export function findParty<P extends Party>(
+  parties: readonly P[],
+  did: string | undefined,
+  policyId?: string | null,
+): P | undefined {
+  const party = parties.find((listed) => listed.did === did);
+  return !policyId || (party?.policies?.includes(policyId) ?? true) ? party : undefined;
+}
