@@ -1,0 +1,40 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { ConnectOptions } from "../client/connection.js";
+import { readKeyFile } from "../crypto/key-file.js";
+import { DEFAULT_PORT, jsonOption } from "./options.js";
+import type { JsonOption } from "./output.js";
+
+export interface RemoteOptions extends JsonOption {
+  url: string;
+  gate?: string;
+  key: string;
+}
+
+/** Where each role's key is looked for by default: where `keygen` and `init` put them. */
+export const AGENT_KEY = "key.json";
+export const SUPERVISOR_KEY = "keys/supervisor.json";
+
+function httpUrl(text: string): string {
+  if (/^https?:$/.test(URL.parse(text)?.protocol ?? "")) return text;
+  throw new InvalidArgumentError("It must start with http:// or https://.");
+}
+
+/** Adds the options of a command that talks to a running gate. */
+export function remote(command: Command, defaultKey?: string): Command {
+  return command
+    .addOption(
+      new Option("--url <url>", "the gate")
+        .env("ADMISSION_GATE_URL")
+        .default(`http://127.0.0.1:${DEFAULT_PORT}`)
+        .argParser(httpUrl),
+    )
+    .addOption(
+      new Option("--gate <did>", "the DID that it must have; default: the one it gives").env("ADMISSION_GATE_DID"),
+    )
+    .addOption(new Option("--key <file>", "your key").env("ADMISSION_GATE_KEY").default(defaultKey))
+    .addOption(jsonOption());
+}
+
+export async function connectOptions({ url, gate, key }: RemoteOptions): Promise<ConnectOptions> {
+  return { url, gate, signer: await readKeyFile(key) };
+}

@@ -1,0 +1,158 @@
+import { createKeyResolver } from "../crypto/did.js";
+import { isJsonObject, parseJson } from "../crypto/json.js";
+import type { Signer } from "../crypto/keys.js";
+import type { Verifier } from "../crypto/proof.js";
+import { type Clock, MINUTE } from "../crypto/time.js";
+import { verifyWithWebCrypto } from "../crypto/webcrypto.js";
+import { type RequestOf, type ResponseOf, TASKS, type TaskName } from "../messages/catalogue.js";
+import { asDocument, newStamp, signDocument, type TaskDocument } from "../tasks/document.js";
+import { checkEnvelope } from "../tasks/envelope.js";
+import { type ErrorPayload, TaskError } from "../tasks/errors.js";
+import type { About } from "../views/about.js";
+
+export interface ConnectOptions {
+  /** The gate's base URL. */
+  url: string;
+  signer: Signer;
+  /** The gate's DID. Without it, the one that the URL gives is trusted. */
+  gate?: string;
+  /** For one exchange, in milliseconds. Default: two minutes, since a model may be grading. */
+  timeout?: number;
+  clock?: Clock;
+}
+
+/** No answer that can be trusted came. It says nothing about whether the request took effect. */
+export class GateError extends Error {
+  constructor(
+    readonly code: "gateUnreachable" | "replyUntrusted" | "requestRefused",
+    message: string,
+    /** With `requestRefused`: the HTTP status of a read. */
+    readonly status?: number,
+  ) {
+    super(message);
+  }
+}
+
+/** A dropped connection is retried with the same bytes, which the gate acts on once. */
+const RETRY_PAUSES = [100, 400];
+const ERROR_TYPE = /^https:\/\/trusttasks\.org\/spec\/trust-task-error\/0\.\d+$/;
+/** A reply may wrap a submission that is itself as deep as a request may be. */
+const MAX_REPLY_DEPTH = 128;
+
+const untrusted = (problem: string): GateError =>
+  new GateError("replyUntrusted", `The reply cannot be trusted: ${problem}`);
+
+/** Signs what goes to one gate, and checks what comes back. A refusal is thrown as a {@link TaskError}. */
+export class Connection {
+  readonly url: string;
+  readonly signer: Signer;
+  readonly clock: Clock;
+  readonly verifier: Verifier = { resolveKeys: createKeyResolver(), verifySignature: verifyWithWebCrypto };
+  readonly #timeout: number;
+  #gate: string | undefined;
+
+  constructor({ url, signer, gate, timeout = 2 * MINUTE, clock = Date.now }: ConnectOptions) {
+    this.url = url.replace(/\/+$/, "");
+    this.signer = signer;
+    this.clock = clock;
+    this.#timeout = timeout;
+    this.#gate = gate;
+  }
+
+  async gateDid(): Promise<string> {
+    this.#gate ??= (await this.about()).did;
+    return this.#gate;
+  }
+
+  async about(): Promise<About> {
+    const about = await this.get<About>("/.well-known/admission-gate");
+    if (typeof about?.did !== "string" || !Array.isArray(about.policies)) throw untrusted(`${this.url} is not a gate.`);
+    if (about.did !== (this.#gate ?? about.did))
+      throw untrusted(`the gate at ${this.url} is ${about.did}, not ${this.#gate}.`);
+    return about;
+  }
+
+  /** Reads JSON from one of the gate's routes. Nothing but the transport vouches for it. */
+  async get<Body>(path: string, headers?: Record<string, string>): Promise<Body> {
+    const { status, bytes } = await this.#exchange(path, { headers: { accept: "application/json", ...headers } });
+    const body = readJson(status, bytes);
+    if (status === 200) return body as Body;
+    throw new GateError("requestRefused", String((isJsonObject(body) && body.message) || `HTTP ${status}`), status);
+  }
+
+  async send<Name extends TaskName>(
+    task: Name,
+    payload: RequestOf<Name>,
+    threadId?: string,
+  ): Promise<ResponseOf<Name>> {
+    const { signer, clock } = this;
+    const gate = await this.gateDid();
+    const unsigned = {
+      ...newStamp(clock()),
+      type: TASKS[task].type,
+      issuer: signer.did,
+      recipient: gate,
+      threadId,
+      payload,
+    };
+    // What is signed must be what JSON will carry, whatever dates or class instances the caller's values hold.
+    const request = await signDocument<object>(JSON.parse(JSON.stringify(unsigned)), signer);
+    const { status, bytes } = await this.#exchange("/trust-tasks", {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify(request),
+    });
+    if (status === 204 && task === "counterSign") return undefined as ResponseOf<Name>;
+    return (await this.#open(readJson(status, bytes), request, gate)) as ResponseOf<Name>;
+  }
+
+  /** Checks a document that the gate signed for this party. */
+  async check(value: unknown, gate: string): Promise<TaskDocument> {
+    try {
+      const document = asDocument(value);
+      if (document.issuer !== gate) throw new Error("It is not from the gate.");
+      const consumer = { did: this.signer.did, verifier: this.verifier, now: this.clock() };
+      await checkEnvelope(document, { consequential: true, proof: "required" }, consumer);
+      return document;
+    } catch (error) {
+      throw untrusted((error as Error).message);
+    }
+  }
+
+  async #open(value: unknown, request: TaskDocument<object>, gate: string): Promise<object> {
+    // A refusal is believed even unsigned, as one for a body too large must be: all that a forger gains is a "no".
+    if (isJsonObject(value) && ERROR_TYPE.test(String(value.type)) && isJsonObject(value.payload)) {
+      throw TaskError.fromPayload(value.payload as ErrorPayload);
+    }
+    const reply = await this.check(value, gate);
+    if (reply.type !== `${request.type}#response` || reply.threadId !== (request.threadId ?? request.id)) {
+      throw untrusted("It answers another request.");
+    }
+    return reply.payload;
+  }
+
+  async #exchange(path: string, init: RequestInit): Promise<{ status: number; bytes: Uint8Array }> {
+    const signal = AbortSignal.timeout(this.#timeout);
+    for (let attempt = 0; ; attempt++) {
+      try {
+        const response = await fetch(this.url + path, { ...init, signal, redirect: "error" });
+        return { status: response.status, bytes: new Uint8Array(await response.arrayBuffer()) };
+      } catch {
+        const pause = signal.aborted ? undefined : RETRY_PAUSES[attempt];
+        if (pause === undefined)
+          throw new GateError("gateUnreachable", `The gate at ${this.url} did not answer. Is it running?`);
+        await new Promise((resolve) => setTimeout(resolve, pause));
+      }
+    }
+  }
+}
+
+function readJson(status: number, bytes: Uint8Array): unknown {
+  try {
+    return parseJson(bytes, MAX_REPLY_DEPTH);
+  } catch {
+    throw status >= 500
+      ? new GateError("gateUnreachable", `The gate did not answer: HTTP ${status}.`)
+      : untrusted(`HTTP ${status}, and no JSON.`);
+  }
+}

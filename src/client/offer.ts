@@ -1,0 +1,47 @@
+import { verifyProof } from "../crypto/proof.js";
+import { CREDENTIAL_KINDS, type OfferedCredential } from "../evidence/credential.js";
+import { OFFER } from "../messages/catalogue.js";
+import type { IssueRequest } from "../messages/payloads.js";
+import type { TaskDocument } from "../tasks/document.js";
+import { type Connection, GateError } from "./connection.js";
+
+export type Offer = TaskDocument<IssueRequest & { credential: OfferedCredential }>;
+
+/** An agent's signature on a credential is its own word, so it reads what it is asked to sign. */
+export async function checkOffer(connection: Connection, value: unknown, applicationId: string): Promise<Offer> {
+  const gate = await connection.gateDid();
+  const offer = (await connection.check(value, gate)) as unknown as Offer;
+  const { agent, verdict, tierGrant, gates, credential } = offer.payload;
+  const subject = credential?.credentialSubject;
+  const kind = verdict === "validated" || verdict === "failedHeldOut" ? CREDENTIAL_KINDS[verdict] : undefined;
+  const passed = Array.isArray(gates)
+    ? gates.filter((result) => result?.passed === true).map((result) => result.gate)
+    : [];
+  const expected = { signer: gate, now: connection.clock(), purpose: "assertionMethod" } as const;
+
+  const checks: [holds: boolean, otherwise: string][] = [
+    [offer.type === OFFER.type, "it is not an offer"],
+    [agent === connection.signer.did && subject?.id === agent, "it is for another agent"],
+    [
+      offer.payload.applicationId === applicationId && subject?.applicationId === applicationId,
+      "it is for another application",
+    ],
+    [
+      gates?.length === 2 && passed.includes("understandingChallenge") && passed.includes("supervisorApproval"),
+      "it does not show both gates passed",
+    ],
+    [
+      kind !== undefined && subject?.relationship === kind.relationship && [credential.type].flat().includes(kind.type),
+      "its credential does not fit its verdict",
+    ],
+    [subject?.verdict === verdict && subject?.tier === tierGrant?.tier, "its credential gives another verdict or tier"],
+    [
+      credential?.issuer === gate &&
+        (await verifyProof(credential, credential.proof, expected, connection.verifier)).state === "valid",
+      "its credential is not signed by the gate",
+    ],
+  ];
+  const failed = checks.find(([holds]) => !holds);
+  if (failed) throw new GateError("replyUntrusted", `The offer was not signed, because ${failed[1]}.`);
+  return offer;
+}

@@ -1,0 +1,81 @@
+import { base64 } from "@scure/base";
+import { openCheckpoint } from "../crypto/checkpoint.js";
+import { canonicalJson } from "../crypto/json.js";
+import { leafHash, verifyInclusion } from "../crypto/merkle.js";
+import { sha256Hex } from "../crypto/sha256.js";
+import type { Entry, ProvenEntry } from "../evidence/entries.js";
+import { NS, ourExt } from "../messages/catalogue.js";
+import type * as Payload from "../messages/payloads.js";
+import type { DecideOptions } from "./agent.js";
+import { Connection, type ConnectOptions, GateError } from "./connection.js";
+
+export interface Status extends Payload.StatusResponse {
+  standing: "admitted" | "sandboxed" | "expired" | "revoked";
+  policy: string;
+  policyVersion: string;
+  validUntil: string;
+}
+
+/**
+ * Whoever acts on an agent's admission.
+ *
+ * @example
+ * const relyingParty = new RelyingPartyClient({ url, signer, gate: "did:key:z6Mk…" });
+ * const { standing } = await relyingParty.status({ agent, policy: "payments" });
+ */
+export class RelyingPartyClient {
+  readonly did: string;
+  readonly connection: Connection;
+
+  constructor(options: ConnectOptions) {
+    this.did = options.signer.did;
+    this.connection = new Connection(options);
+  }
+
+  async status({
+    agent,
+    credentialId,
+    policy,
+  }: {
+    agent?: string;
+    credentialId?: string;
+    policy?: string;
+  }): Promise<Status> {
+    const ext = policy === undefined ? undefined : { [NS]: { policy } };
+    const status = await this.connection.send("status", { agent, credentialId, ext });
+    return { ...status, ...ourExt(status) } as Status;
+  }
+
+  /** The entry with this digest, once it is proved to be under a checkpoint that the gate signed. */
+  async entry(evidenceDigest: string): Promise<Entry> {
+    const { connection } = this;
+    const { entry, index, inclusion, checkpoint } = await connection.get<ProvenEntry>(
+      `/ledger/entries/${encodeURIComponent(evidenceDigest)}`,
+    );
+    const tree = await openCheckpoint(checkpoint, await connection.gateDid(), connection.verifier.verifySignature);
+    const leaf = canonicalJson(entry);
+    if (
+      sha256Hex(leaf) === evidenceDigest &&
+      verifyInclusion(leafHash(leaf), index, inclusion.map(base64.decode), tree)
+    )
+      return entry;
+    throw new GateError("replyUntrusted", "The entry is not proved to be in the gate's ledger.");
+  }
+
+  decide(action: Payload.Action, options: DecideOptions = {}): Promise<Payload.Decision> {
+    return this.connection.send("decide", { ...options, action });
+  }
+
+  /** Do this right before a costly action, and go ahead only on ALLOW. */
+  redeem(grant: string, action: Payload.Action): Promise<Payload.Decision> {
+    return this.connection.send("redeem", { grant, action });
+  }
+
+  report(
+    decisionId: string,
+    stage: Payload.ReportRequest["stage"],
+    result: Payload.ReportRequest["result"],
+  ): Promise<Payload.ReportResponse> {
+    return this.connection.send("report", { decisionId, stage, result });
+  }
+}

@@ -1,0 +1,12 @@
+export { type Admission, AgentClient, type DecideOptions } from "./client/agent.js";
+export { type ConnectOptions, GateError } from "./client/connection.js";
+export type { Offer } from "./client/offer.js";
+export { RelyingPartyClient, type Status } from "./client/relying-party.js";
+export { SupervisorClient } from "./client/supervisor.js";
+export { createKeyFile, readKeyFile } from "./crypto/key-file.js";
+export type { Signer } from "./crypto/keys.js";
+export { signerFromKeyPair } from "./crypto/webcrypto.js";
+export type { Credential } from "./evidence/credential.js";
+export type { Entry } from "./evidence/entries.js";
+export type { Action, Decision } from "./messages/payloads.js";
+export { TaskError } from "./tasks/errors.js";

@@ -1,0 +1,41 @@
+import type { Gate } from "../authority/gate.js";
+import { SECOND } from "../crypto/time.js";
+import { bounded } from "../evaluation/input.js";
+import { LedgerFault } from "../ledger/records.js";
+import { StoreError } from "../store/sql.js";
+import { TaskError } from "../tasks/errors.js";
+
+const RETRY_AFTER = 2 * SECOND;
+
+/** Turns whatever was thrown into what the caller may be told, and logs the rest. */
+export async function asTaskError(
+  gate: Gate,
+  failure: unknown,
+  { task, sender }: { task?: string; sender?: string } = {},
+): Promise<TaskError> {
+  if (failure instanceof TaskError) {
+    const { code, cause, details } = failure;
+    const why = cause === undefined ? undefined : bounded(cause instanceof Error ? cause.message : String(cause));
+    gate.log[failure.httpStatus >= 500 ? "warn" : "info"]({ task, sender, code, why, details }, "refused");
+    return failure;
+  }
+  if (failure instanceof LedgerFault) await reportFault(gate, failure);
+  if (failure instanceof LedgerFault || failure instanceof StoreError) {
+    gate.log.error(
+      { task, sender, code: "unavailable", why: failure.message },
+      "refused: the ledger could not be used",
+    );
+    return new TaskError("unavailable", "The gate cannot use its ledger just now. Send the same request again.", {
+      retryAfter: gate.clock() + RETRY_AFTER,
+    });
+  }
+  gate.log.error({ task, sender, code: "internalError", stack: (failure as Error)?.stack }, "failed");
+  return new TaskError("internalError", "The gate failed. Its log has the cause.");
+}
+
+export async function reportFault({ ledger, log }: Gate, { message }: LedgerFault): Promise<void> {
+  log.fatal({ fault: message }, "the ledger has a fault: nothing is issued or allowed until it is restored");
+  await ledger
+    .setFault(message)
+    .catch((error: Error) => log.error({ why: error.message }, "the fault could not be stored"));
+}

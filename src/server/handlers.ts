@@ -1,0 +1,46 @@
+import { decide } from "../actions/decide.js";
+import { delegate } from "../actions/delegate.js";
+import { redeem } from "../actions/redeem.js";
+import { report } from "../actions/report.js";
+import { review } from "../actions/review.js";
+import { withdraw } from "../actions/withdraw.js";
+import { apply } from "../admission/apply.js";
+import { approve } from "../admission/approve.js";
+import { counterSign } from "../admission/counter-sign.js";
+import { requestOffer } from "../admission/issue.js";
+import { respond } from "../admission/respond.js";
+import { revoke } from "../admission/revoke.js";
+import { status } from "../admission/status.js";
+import { openSession } from "../authority/open-session.js";
+import type { Command, Query } from "../authority/task.js";
+import { TASKS, type TaskName, type TaskSpec } from "../messages/catalogue.js";
+import { discover } from "../tasks/discovery.js";
+import { createRouter } from "../tasks/routing.js";
+import { payloadCheck } from "../tasks/schemas.js";
+
+export type Handler<Name extends TaskName = TaskName> = Command<Name, unknown> | Query<Name>;
+
+const SERVED = Object.values(TASKS).map(({ type }) => type);
+
+const HANDLERS: { [Name in TaskName]: Handler<Name> } = {
+  ...{ apply, respond, approve, requestOffer, counterSign, revoke, status },
+  ...{ decide, review, redeem, report, delegate, withdraw },
+  openSession,
+  discover: { answer: async ({ document, payload }) => discover(SERVED, document.type, payload.patterns) },
+};
+
+export interface Route extends TaskSpec {
+  name: TaskName;
+  handler: Handler;
+  checkPayload(payload: unknown): void;
+}
+
+/** What serves a document of this type. Throws the framework's error when nothing does. */
+export const routeFor: (type: string) => Route = createRouter(
+  (Object.keys(TASKS) as TaskName[]).map((name) => ({
+    ...TASKS[name],
+    name,
+    handler: HANDLERS[name] as Handler,
+    checkPayload: payloadCheck(TASKS[name].schema),
+  })),
+);

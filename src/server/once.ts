@@ -1,0 +1,104 @@
+import type { Gate } from "../authority/gate.js";
+import type { Command, Request, Write } from "../authority/task.js";
+import { canonicalJson } from "../crypto/json.js";
+import { sha256Hex } from "../crypto/sha256.js";
+import type { KeptRequest } from "../ledger/batch.js";
+import type { TaskName } from "../messages/catalogue.js";
+import { findReply, keepReply, replyKey } from "../store/replies.js";
+import type { ReplyRow } from "../store/schema.js";
+import { newStamp, type Stamp } from "../tasks/document.js";
+import { type ErrorPayload, TaskError } from "../tasks/errors.js";
+import { expired } from "../tasks/freshness.js";
+
+/** How a document was answered. It is all that is needed to give the same reply again. */
+export interface Outcome {
+  stamp: Stamp;
+  result?: unknown;
+  error?: TaskError;
+  repeated: boolean;
+}
+
+interface Delivery {
+  request: Request;
+  kept: KeptRequest;
+  key: string;
+  keepUntil: number;
+}
+
+/** Another server recorded the same id first. Thrown in the write, it undoes this one's work. */
+class Overtaken extends Error {}
+
+/** Runs commands so that each document takes effect once: across copies in flight, restarts, and servers. */
+export class Once {
+  readonly #inFlight = new Map<string, { digest: string; outcome: Promise<Outcome> }>();
+
+  constructor(private readonly gate: Gate) {}
+
+  async run(command: Command<TaskName, unknown>, request: Request, keepUntil: number): Promise<Outcome> {
+    const text = canonicalJson(request.document);
+    const delivery = {
+      request,
+      keepUntil,
+      kept: { text, digest: sha256Hex(text) },
+      key: replyKey(request.document.id),
+    };
+    const { key, kept } = delivery;
+    for (let first = this.#inFlight.get(key); first; first = this.#inFlight.get(key)) {
+      if (first.digest === kept.digest) return { ...(await first.outcome), repeated: true };
+      await Promise.allSettled([first.outcome]);
+    }
+    const outcome = this.#firstOrStored(command, delivery).finally(() => this.#inFlight.delete(key));
+    this.#inFlight.set(key, { digest: kept.digest, outcome });
+    return outcome;
+  }
+
+  async #firstOrStored(command: Command<TaskName, unknown>, delivery: Delivery): Promise<Outcome> {
+    const stored = await findReply(this.gate.ledger.sql, delivery.key);
+    if (stored) return repeat(stored, delivery);
+    try {
+      return await this.#perform(command, delivery);
+    } catch (error) {
+      const winner = error instanceof Overtaken && (await findReply(this.gate.ledger.sql, delivery.key));
+      if (winner) return repeat(winner, delivery);
+      throw error;
+    }
+  }
+
+  async #perform(command: Command<TaskName, unknown>, delivery: Delivery): Promise<Outcome> {
+    try {
+      return await this.#write(await command.prepare(delivery.request, this.gate), delivery);
+    } catch (error) {
+      if (!isKept(error)) throw error;
+      // A final refusal is remembered too, so that the document cannot be replayed once it would succeed.
+      return this.#write(async () => error, delivery);
+    }
+  }
+
+  #write(write: Write<unknown>, { kept, key, keepUntil }: Delivery): Promise<Outcome> {
+    return this.gate.ledger.write(async (transaction) => {
+      // Only a clock that has stepped back lets a document in whose first copy may have been forgotten.
+      if (keepUntil <= transaction.prunedUntil) throw expired();
+      const written = await write(transaction);
+      const stamp = newStamp(transaction.now);
+      const [result, error] = written instanceof TaskError ? [undefined, written] : [written, undefined];
+      if (!error?.retryable) {
+        const reply = JSON.stringify({ stamp, result, error: error?.payload });
+        if (!(await keepReply(transaction.sql, { id: key, digest: kept.digest, reply, keep_until: keepUntil })))
+          throw new Overtaken();
+      }
+      return { stamp, result, error, repeated: false };
+    }, kept);
+  }
+}
+
+/** The framework's own codes come from its checks, which leave no trace. A task's final refusal is its answer. */
+function isKept(error: unknown): error is TaskError {
+  return error instanceof TaskError && !error.retryable && error.code.includes(":");
+}
+
+function repeat({ digest, reply }: ReplyRow, { kept }: Delivery): Outcome {
+  if (digest !== kept.digest)
+    throw new TaskError("idConflict", "Another document has this id. Give each document a new one.");
+  const { stamp, result, error }: { stamp: Stamp; result?: unknown; error?: ErrorPayload } = JSON.parse(reply);
+  return { stamp, result, error: error && TaskError.fromPayload(error), repeated: true };
+}

@@ -1,0 +1,67 @@
+import { hkdfSync } from "node:crypto";
+import type { Logger } from "pino";
+import { Courier } from "../authority/courier.js";
+import type { Gate } from "../authority/gate.js";
+import { createGrants } from "../authority/grants.js";
+import { Policies } from "../authority/policies.js";
+import { createSessions } from "../authority/sessions.js";
+import { createStatusSlots } from "../authority/status-slots.js";
+import { createKeyResolver, type ResolveKeys } from "../crypto/did.js";
+import { signerFromSeed, verifyWithSodium } from "../crypto/sodium.js";
+import type { Clock } from "../crypto/time.js";
+import { createSignalResolver } from "../evaluation/signals.js";
+import { type ClosableGrader, createGrader } from "../exam/graders.js";
+import { Ledger } from "../ledger/ledger.js";
+import type { Store } from "../store/store.js";
+import { gateSeed, openHomeStore, readPolicies, readSettings } from "./home.js";
+
+export interface GateOptions {
+  home: string;
+  log: Logger;
+  clock?: Clock;
+  resolveKeys?: ResolveKeys;
+}
+
+export interface OpenGate extends Gate {
+  readonly home: string;
+  readonly store: Store;
+  grader: ClosableGrader;
+}
+
+/** Wires a gate together from its home folder. It reads no history, so it is as quick for a long ledger as for a new one. */
+export async function openGate(options: GateOptions): Promise<OpenGate> {
+  const { home, log, clock = Date.now, resolveKeys = createKeyResolver() } = options;
+  const settings = await readSettings(home);
+  const policyFiles = await readPolicies(home);
+  const grader = createGrader(settings.judge);
+  const store = await openHomeStore(home, settings, { create: true });
+  try {
+    const seed = await gateSeed(home, store.reads);
+    const secretFor = (use: string): Uint8Array => new Uint8Array(hkdfSync("sha256", seed, "admission-gate", use, 32));
+    const signer = signerFromSeed(seed);
+    const verifier = { resolveKeys, verifySignature: verifyWithSodium };
+    const ledger = new Ledger({ store, signer, clock, verifySignature: verifyWithSodium });
+    const gate: OpenGate = {
+      ...{ home, store, log, clock, settings, signer, verifier, ledger, grader },
+      did: signer.did,
+      url: settings.publicUrl ?? "",
+      policies: new Policies(),
+      grants: await createGrants(signer, seed),
+      sessions: createSessions(secretFor("sessions"), clock),
+      statusSlots: createStatusSlots(secretFor("status slots")),
+      signals: createSignalResolver({ authorities: settings.authorities, verifier, clock }),
+      courier: new Courier({ ledger, signer, clock, log, settings: () => gate.settings }),
+    };
+    await gate.policies.publish(ledger, policyFiles);
+    return gate;
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
+}
+
+export async function closeGate({ courier, ledger, grader, store }: OpenGate): Promise<void> {
+  await courier.idle();
+  await ledger.idle();
+  await Promise.all([grader.close(), store.close()]);
+}

@@ -1,0 +1,6 @@
+import { Router } from "express";
+import type { OpenGate } from "../open-gate.js";
+
+export function authzenRoutes(_gate: OpenGate): Router {
+  return Router();
+}

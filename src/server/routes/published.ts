@@ -1,0 +1,35 @@
+import { Router } from "express";
+import { signedStatusList } from "../../admission/status-lists.js";
+import { type Gate, policyUrl } from "../../authority/gate.js";
+import { publish } from "../../policy/published.js";
+import type { About } from "../../views/about.js";
+import { countIn, missing } from "../http.js";
+
+const PRINTABLE = /^[!-~]+$/;
+
+/** What the gate says of itself to anyone. */
+export function publishedRoutes(gate: Gate): Router {
+  const { sql } = gate.ledger;
+  return Router()
+    .get("/.well-known/admission-gate", async (_request, response) => {
+      const policies = (await gate.policies.list(sql)).map(({ terms: { id, version, title } }) => ({
+        ...{ id, version, title },
+        ref: policyUrl(gate, id, version),
+      }));
+      response.json({ did: gate.did, policies } satisfies About);
+    })
+    .get("/.well-known/jwks.json", (_request, response) => {
+      response.json(gate.grants.jwks);
+    })
+    .get("/policies/:id/:version", async ({ params: { id, version } }, response) => {
+      const held = PRINTABLE.test(id + version) ? await gate.policies.find(sql, { id, version }) : undefined;
+      if (!held) throw missing("policy");
+      response.json(publish(held.terms, gate.grader.name));
+    })
+    .get("/status/:list", async ({ params }, response) => {
+      const number = countIn(params.list);
+      const list = number && number < 2 ** 31 ? await signedStatusList(gate, number) : undefined;
+      if (!list) throw missing("status list");
+      response.set("cache-control", "no-store").json(list);
+    });
+}
