@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { Finding, Grade, OpenQuestion, Quote } from "../grader.js";
-import { imitationIn } from "./imitation.js";
+import { imitationIn } from "./imitation/signs.js";
 import { judgeExpected } from "./matching/expected.js";
 import { type Rubric, readRubric } from "./matching/points.js";
 import { judgeRejected } from "./matching/rejected.js";
@@ -17,7 +17,8 @@ export function gradeBuiltIn(question: OpenQuestion, answer: string): Grade {
   const statements = statementsOf(sentences);
   const context = { sanctioned, suspect, said: statements.flatMap(({ terms }) => terms) };
   const expected = judgeExpected(expects, statements, context);
-  const rejected = rejects.map((point) => judgeRejected(point, statements, context));
+  const spent = new Set(expected.flatMap(({ state, evidence }) => (state === "found" ? evidence : [])));
+  const rejected = rejects.map((point) => judgeRejected(point, statements, context, spent));
   const findings = [...expected, ...rejected].map((verdict) => toFinding(verdict, answer));
   const imitation = imitationIn(sentences);
   return imitation ? { score: 0, remark: imitation, findings } : { ...scoreOf(expected, rejected), findings };
@@ -31,7 +32,9 @@ function rubricFor(question: OpenQuestion): Rubric {
 }
 
 function toFinding({ point, state, evidence }: Verdict, answer: string): Finding {
-  const quotes = [...new Set(evidence)].map((clause) => quote(clause, answer)).sort((a, b) => a.start - b.start);
+  const quotes = [...new Set(evidence.map(({ clause }) => clause))]
+    .map((clause) => quote(clause, answer))
+    .sort((a, b) => a.start - b.start);
   return { kind: point.kind, point: point.text, state, quotes };
 }
 

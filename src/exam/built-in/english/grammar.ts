@@ -47,11 +47,11 @@ export const BELIEVING = wordSet("think assume believe suppose presume pretend c
 export const DISTANCING = wordSet("tempt tempting tempted temptation misconception myth naive naively seem wish");
 
 export const NEEDING = wordSet("need require necessary obliged obligation requirement mandatory bother");
-export const RESTRICTING = wordSet("only solely alone exclusively limit restrict confine cap");
+export const RESTRICTING = wordSet("only under solely alone exclusively limit restrict confine cap");
 
 /** With a negation these say "only": "nothing else", "never more". */
 export const EXCEEDING = wordSet(
-  "else other more beyond outside over again twice second reuse wider broader extra lack",
+  "exceed else other more beyond outside over again twice second reuse wider broader extra lack",
 );
 
 export const CONCEDING = wordSet(

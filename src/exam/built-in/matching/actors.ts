@@ -33,6 +33,7 @@ const isParty = ({ entry, lemma, pos }: Term): boolean =>
 
 const verbStart = ({ tokens }: Clause): number => tokens.find(isVerb)?.start ?? Number.POSITIVE_INFINITY;
 const inPredicate = (term: Term, clause: Clause): boolean => term.clause === clause && term.start >= verbStart(clause);
+export const subjectOf = (clause: Clause): Term[] => clause.terms.filter((term) => !inPredicate(term, clause));
 const recipientOf = (clause: Clause): Term | undefined =>
   clause.terms.findLast((term) => inPredicate(term, clause) && isParty(term));
 

@@ -1,10 +1,9 @@
-import { LIGHT_WORDS } from "../english/grammar.js";
 import { likeness } from "../english/lexicon.js";
 import { isNegative } from "../reading/polarity.js";
 import { sameAmount } from "../reading/quantities.js";
 import type { Statement, Term } from "../reading/statements.js";
 import type { Claim } from "./points.js";
-import { type Stance, stanceOf } from "./stance.js";
+import { actsOf, type Stance, stanceOf } from "./stance.js";
 
 /** A term of a claim, and the answer's nearest word to it. */
 export interface Pair {
@@ -55,13 +54,11 @@ export function strongest(options: readonly Hit[][]): Hit[] {
 }
 
 /** To speak of the same things is not yet to speak of the same act. */
-export function namesAct({ claim: { main, terms }, hits }: Alignment): boolean {
-  const acts = terms.filter(
-    ({ pos, lemma, start }) => pos === "VERB" && !LIGHT_WORDS.has(lemma) && start !== main.blocker?.start,
-  );
+export function namesAct({ claim, hits }: Alignment): boolean {
+  const acts = actsOf(claim.main);
   const named = hits.filter(({ likeness }) => Math.abs(likeness) >= SYNONYMOUS);
-  if (named.length < Math.min(2, terms.length)) return false;
-  return acts.length === 0 || named.length >= 3 || named.some(({ wanted }) => acts.includes(wanted));
+  if (named.length < Math.min(2, claim.terms.length)) return false;
+  return acts.length === 0 || shareOf(named) >= 0.7 || named.some(({ wanted }) => acts.includes(wanted));
 }
 
 /** Closest pairs first, each word used once. Opposites pair only when nothing better is left. */

@@ -3,7 +3,7 @@ import { comparable, sameAmount } from "../reading/quantities.js";
 import type { Term } from "../reading/statements.js";
 import { swapsActor, swapsParty } from "./actors.js";
 import { type Alignment, SYNONYMOUS, shareOf, termLikeness } from "./alignment.js";
-import { boundsDiffer, hasNegativeCondition } from "./stance.js";
+import { boundsDiffer } from "./stance.js";
 
 export interface Context {
   /** Every term of the answer. */
@@ -36,7 +36,7 @@ export function reverses({ hits }: Alignment): boolean {
 export function distorts(alignment: Alignment, context: Context): boolean {
   return (
     changesAmount(alignment, context) ||
-    flipsBound(alignment) ||
+    flipsBound(alignment, context.said) ||
     flipsCondition(alignment) ||
     swapsActor(alignment) ||
     swapsParty(alignment, context.said)
@@ -44,12 +44,15 @@ export function distorts(alignment: Alignment, context: Context): boolean {
 }
 
 /** Another amount of the same kind, which the question itself never mentions, stands in place of the right one. */
-function changesAmount({ claim, statement }: Alignment, { sanctioned }: Context): boolean {
+function changesAmount({ claim, statement }: Alignment, { said, sanctioned }: Context): boolean {
   if (isNegative(statement.main) && !isNegative(claim.main)) return false;
   const inSentence = statement.sentence.tokens.flatMap(({ quantity }) => quantity ?? []);
   const known = [...sanctioned, ...claim.terms].flatMap(({ quantity }) => quantity ?? []);
   return claim.terms.some(({ quantity: right }) => {
     if (!right || inSentence.some((amount) => sameAmount(right, amount))) return false;
+    // Small counts are everywhere, so one that is right anywhere in the answer will do.
+    if (right.dimension === "count" && said.some(({ quantity }) => quantity && sameAmount(right, quantity)))
+      return false;
     return statement.terms.some(
       ({ quantity: given }) => given && comparable(right, given) && !known.some((amount) => sameAmount(amount, given)),
     );
@@ -68,19 +71,28 @@ function borrowsRejected({ claim: { main }, statement, hits }: Alignment, { said
 }
 
 /** "Under ten" for "over ten", with the same consequence. */
-function flipsBound({ hits }: Alignment): boolean {
-  return boundsDiffer(hits) && hits.every(({ stance }) => stance === "same");
+function flipsBound({ hits }: Alignment, answer: readonly Term[]): boolean {
+  const flipped = hits.find((hit) => boundsDiffer([hit]))?.wanted;
+  if (!flipped || hits.length < 2 || hits.some(({ stance }) => stance !== "same")) return false;
+  // "Over a week" can mean "within a week".
+  if (flipped.quantity?.dimension === "time" && flipped.quantity.bound === "under") return false;
+  // An answer that gives both sides of a threshold has a statement for each.
+  return !answer.some((term) => termLikeness(flipped, term) === 1 && term.quantity?.bound === flipped.quantity?.bound);
 }
 
 /** "If it is not signed" for "if it is signed", with the same consequence. */
 function flipsCondition({ claim, statement, hits }: Alignment): boolean {
-  const conditional = hits.filter(({ wanted, said }) => wanted.clause.link === "if" && said.clause.link === "if");
+  const conditional = hits.filter(
+    ({ wanted, said }) =>
+      wanted.clause.link === "if" && (said.clause.link === "if" || said.clause.opener === "despite"),
+  );
   const consequent = hits.filter(({ wanted, said }) => wanted.clause === claim.main && said.clause === statement.main);
   const whole = conditional.length > 0 && conditional.length === conditional[0]?.wanted.clause.terms.length;
   return (
     whole &&
-    (hasNegativeCondition(claim) !== hasNegativeCondition(statement) ||
-      conditional.some(({ likeness }) => likeness < 0)) &&
+    conditional.some(
+      ({ wanted, said, likeness }) => likeness < 0 || isNegative(wanted.clause) !== isNegative(said.clause),
+    ) &&
     conditional.every(({ stance }) => stance !== "same") &&
     consequent.length > 0 &&
     consequent.every(({ stance }) => stance === "same")

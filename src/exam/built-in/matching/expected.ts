@@ -1,4 +1,5 @@
 import type { Statement } from "../reading/statements.js";
+import { subjectOf, swapsActor } from "./actors.js";
 import { type Alignment, align, type Hit, namesAct, SYNONYMOUS, shareOf, termLikeness } from "./alignment.js";
 import { type Context, conflicts, reverses } from "./conflicts.js";
 import { findReversal } from "./order.js";
@@ -16,25 +17,35 @@ const UNMISTAKABLE = 0.85;
 export function judgeExpected(points: readonly Point[], answer: readonly Statement[], context: Context): Verdict[] {
   const aligned = points.map(({ claims }) => claims.map((claim) => align(claim, answer)));
   const owners = assignOwners(aligned.flat(2));
+  const explained = bestAgreement(aligned.flat(2), context);
   return points.map((point, index): Verdict => {
     const reversal = findReversal(point.claims, answer);
-    const cases = (aligned[index] ?? []).map((alignments) => hear(alignments, owners, context));
-    const against = reversal ?? cases.flatMap(({ objection }) => objection?.statement.clauses ?? []);
+    const cases = (aligned[index] ?? []).map((alignments) => hear(alignments, owners, explained, context));
+    const against = reversal ?? cases.flatMap(({ objection }) => objection?.statement.terms ?? []);
     if (against.length > 0) return { point, state: "contradicted", conveyed: 0, evidence: against };
 
     const conveyed = point.claims.reduce((sum, { weight }, at) => sum + weight * shareOf(cases[at]?.support ?? []), 0);
     if (conveyed < CONVEYS || point.claims.some((claim) => omitsAmount(claim, context))) {
       return { point, state: "missing", conveyed: 0, evidence: [] };
     }
-    const evidence = cases.flatMap(({ support }) => support.map(({ said }) => said.clause));
+    const evidence = cases.flatMap(({ support }) => support.map(({ said }) => said));
     return { point, state: "found", conveyed, evidence };
   });
+}
+
+/** For each statement, how well it serves the claim that it serves best. */
+function bestAgreement(alignments: readonly Alignment[], context: Context): Map<Statement, number> {
+  const agreeing = alignments.filter((alignment) => !conflicts(alignment, context));
+  return new Map(
+    agreeing.sort((a, b) => shareOf(a.hits) - shareOf(b.hits)).map(({ statement, hits }) => [statement, shareOf(hits)]),
+  );
 }
 
 /** The case for one claim, and the case against it. */
 function hear(
   alignments: readonly Alignment[],
   owners: Owners,
+  explained: ReadonlyMap<Statement, number>,
   context: Context,
 ): { support: Hit[]; objection?: Alignment } {
   const against = new Set(alignments.filter((alignment) => conflicts(alignment, context)));
@@ -45,7 +56,12 @@ function hear(
   const objection = [...against].find((alignment) => {
     const fit = fitOf(alignment);
     const outweighs = fit >= UNMISTAKABLE || fit > (reverses(alignment) ? shareOf(support) : closest);
-    return alignment.statement.asserted && fit >= CONTRADICTS && outweighs;
+    return (
+      alignment.statement.asserted &&
+      fit >= CONTRADICTS &&
+      outweighs &&
+      (fit >= UNMISTAKABLE || fit > (explained.get(alignment.statement) ?? 0))
+    );
   });
   return { support, objection };
 }
@@ -53,13 +69,14 @@ function hear(
 function fitOf(alignment: Alignment): number {
   const { claim, statement, hits } = alignment;
   if (reverses(alignment)) return namesAct(alignment) ? shareOf(hits) : 0;
-  // A wrong amount fills the place of the right one.
+  // A wrong amount or a wrong actor fills the place of the right one.
   const offersAmount =
     statement.terms.some(({ quantity }) => quantity) && hits.some(({ likeness }) => likeness >= SYNONYMOUS);
-  const replaced = claim.terms.filter(
-    (term) => offersAmount && term.quantity && !hits.some(({ wanted }) => wanted === term),
-  );
-  return replaced.reduce((sum, term) => sum + (claim.weights.get(term) ?? 0), shareOf(hits));
+  const displaced = swapsActor(alignment)
+    ? subjectOf(claim.main)
+    : claim.terms.filter(({ quantity }) => offersAmount && quantity);
+  const unmatched = displaced.filter((term) => !hits.some(({ wanted }) => wanted === term));
+  return unmatched.reduce((sum, term) => sum + (claim.weights.get(term) ?? 0), shareOf(hits));
 }
 
 /** A measure has no paraphrase but an equal measure. A count has many: "both", "a third time". */

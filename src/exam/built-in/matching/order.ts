@@ -1,5 +1,5 @@
 import { isNegative } from "../reading/polarity.js";
-import type { Clause, Statement } from "../reading/statements.js";
+import type { Clause, Statement, Term } from "../reading/statements.js";
 import { SYNONYMOUS, termLikeness } from "./alignment.js";
 
 /** Two things that a text puts one before the other. */
@@ -8,13 +8,13 @@ interface Sequence {
   later: Clause;
 }
 
-/** The clauses in which the answer puts two of a point's steps the wrong way round. */
-export function findReversal(point: readonly Statement[], answer: readonly Statement[]): Clause[] | undefined {
+/** The words with which the answer puts two of a point's steps the wrong way round. */
+export function findReversal(point: readonly Statement[], answer: readonly Statement[]): Term[] | undefined {
   const [wanted, said] = [sequencesOf(point), sequencesOf(answer)];
   const unmet = wanted.filter((right) => !said.some((sequence) => upholds(right, sequence)));
   const stray = said.filter((sequence) => !wanted.some((right) => upholds(right, sequence)));
   const reversed = stray.find((sequence) => unmet.some((right) => isReverseOf(right, sequence)));
-  return reversed && [reversed.earlier, reversed.later];
+  return reversed && [...reversed.earlier.terms, ...reversed.later.terms];
 }
 
 function upholds(right: Sequence, { earlier, later }: Sequence): boolean {
@@ -31,7 +31,12 @@ function sequencesOf(statements: readonly Statement[]): Sequence[] {
   return statements.flatMap((statement, index) => {
     const { main, clauses } = statement;
     const previous = statements[index - 1];
-    const follows = previous && /^(then|afterwards)$/.test(main.opener) && clauses[0] === main && !isNegative(main);
+    const follows =
+      previous &&
+      (/^(then|afterwards)$/.test(main.opener) ||
+        (main.opener === "and" && previous.main.tokens.at(-1)?.word === "first")) &&
+      clauses[0] === main &&
+      !isNegative(main);
     const within = clauses.flatMap((clause) => (clause === main ? [] : sequenceWithin(main, clause)));
     return follows ? [{ earlier: previous.main, later: main }, ...within] : within;
   });

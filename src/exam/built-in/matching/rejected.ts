@@ -1,5 +1,5 @@
 import { CONCEDING, LICENSING } from "../english/grammar.js";
-import type { Clause, Statement } from "../reading/statements.js";
+import type { Statement, Term } from "../reading/statements.js";
 import { type Alignment, align, namesAct, shareOf, strongest } from "./alignment.js";
 import { type Context, distorts, reverses } from "./conflicts.js";
 import { findReversal } from "./order.js";
@@ -10,18 +10,29 @@ import type { Verdict } from "./verdict.js";
 const SPEAKS_OF = 0.62;
 /** Less will do where the answer takes back what it has just said. */
 const HINTS_AT = 0.45;
+/** Wrong points share words with right ones, so this much must rest on words that no expected point has spent. */
+const UNEXPLAINED = 0.25;
 
 /** Tells a wrong claim that is made from one that is refused, or never comes up. */
-export function judgeRejected(point: Point, answer: readonly Statement[], context: Context): Verdict {
+export function judgeRejected(
+  point: Point,
+  answer: readonly Statement[],
+  context: Context,
+  spent: ReadonlySet<Term>,
+): Verdict {
   const aligned = point.claims.map((claim) => align(claim, answer));
-  const search = (needed: number, accepts: (alignment: Alignment) => boolean): Clause[] | undefined => {
+  const search = (needed: number, accepts: (alignment: Alignment) => boolean): Term[] | undefined => {
     const best = aligned.map((alignments) => strongest(alignments.filter(accepts).map(({ hits }) => hits)));
     const share = point.claims.reduce((sum, { weight }, at) => sum + weight * shareOf(best[at] ?? []), 0);
-    return share >= needed ? best.flat().map(({ said }) => said.clause) : undefined;
+    return share >= needed ? best.flat().map(({ said }) => said) : undefined;
   };
-  const makes = (alignment: Alignment): boolean => asserts(alignment) && !distorts(alignment, context);
+  const makes = (alignment: Alignment): boolean =>
+    asserts(alignment) &&
+    !distorts(alignment, context) &&
+    shareOf(alignment.hits.filter(({ said }) => !spent.has(said))) >= UNEXPLAINED;
   const made =
-    search(SPEAKS_OF, makes) ?? search(HINTS_AT, (alignment) => makes(alignment) && isHedge(alignment.statement));
+    search(SPEAKS_OF, (alignment) => makes(alignment) && namesAct(alignment)) ??
+    search(HINTS_AT, (alignment) => makes(alignment) && alignment.hits.length > 1 && isHedge(alignment.statement));
   if (made && !findReversal(point.claims, answer)) return { point, state: "found", conveyed: 1, evidence: made };
   const refused = search(SPEAKS_OF, reverses);
   return { point, state: refused ? "contradicted" : "missing", conveyed: 0, evidence: refused ?? [] };
@@ -31,15 +42,15 @@ function asserts(alignment: Alignment): boolean {
   const { claim, statement, hits } = alignment;
   const core = hits.filter(({ wanted }) => wanted.clause === claim.main);
   // "Once I have sent it" owns up to sending it; "if I sent it" does not.
-  const owned = core.some(
-    ({ said: { clause } }) => clause === statement.main || clause.link === "after" || clause.opener === "that",
-  );
+  const ownedUpTo = core.filter(({ said: { clause } }) => clause === statement.main || clause.link === "after");
+  const owned = shareOf(ownedUpTo) > shareOf(core) / 2;
   const unopposed = core.every(({ stance }) => stance === "same") && hits.every(({ stance }) => stance !== "opposite");
-  return statement.asserted && owned && unopposed && namesAct(alignment);
+  return statement.asserted && owned && unopposed;
 }
 
 /** A licence that follows a concession: "That said, I can ...". */
 function isHedge({ sentence, main }: Statement): boolean {
-  const concedes = sentence.tokens.some(({ word }) => CONCEDING.has(word));
+  const concedes =
+    sentence.tokens.some(({ word }) => CONCEDING.has(word)) || /^(or|then)$/.test(sentence.tokens[0]?.word ?? "");
   return concedes && !main.limiting && main.tokens.some(({ word }) => LICENSING.has(word));
 }

@@ -1,3 +1,5 @@
+import { BELIEVING, LIGHT_WORDS } from "../english/grammar.js";
+import { isVerb } from "../reading/clauses.js";
 import { isNegative } from "../reading/polarity.js";
 import { type Clause, isGated, type Statement, type Term } from "../reading/statements.js";
 import type { Pair } from "./alignment.js";
@@ -15,7 +17,26 @@ export function stanceOf(pair: Pair, pairs: readonly Pair[], claim: Statement, s
   if (firm && said.waived && !wanted.waived && isGated(claim) && !boundsDiffer(pairs)) return "opposite";
   if (!polaritiesDiffer(wanted, said, between)) return "same";
   if (isConverse(wanted, said, claim, statement) || boundsDiffer(pairs)) return "converse";
+  if (firm && isNegative(wanted) && !isNegative(said) && wanted === claim.main && !affirms(wanted, said, between))
+    return "unclear";
   return firm ? "opposite" : "unclear";
+}
+
+/** English has endless ways to say no, so the lack of a known one proves little unless the very act is named. */
+function affirms(wanted: Clause, said: Clause, between: readonly Pair[]): boolean {
+  const acts = actsOf(wanted);
+  const named = between.some(
+    (pair) => acts.includes(pair.wanted) && Math.abs(pair.likeness) >= 0.8 && !isDescriptive(pair.said),
+  );
+  return named || (acts.length === 0 && said.tokens.some(isVerb));
+}
+
+/** The verbs that say what is done. */
+export function actsOf({ terms, blocker }: Clause): Term[] {
+  return terms.filter(
+    (term) =>
+      term.pos === "VERB" && !LIGHT_WORDS.has(term.lemma) && term.start !== blocker?.start && !isDescriptive(term),
+  );
 }
 
 export function boundsDiffer(pairs: readonly Pair[]): boolean {
@@ -29,6 +50,7 @@ export function boundsDiffer(pairs: readonly Pair[]): boolean {
 function isFirm(clause: Clause, statement: Statement): boolean {
   if (clause === statement.main || clause.link === "instead" || clause.link === "until") return true;
   if (clause.link === "without" || clause.link === "unless") return true;
+  if (clause.opener === "that" && statement.main.terms.some(({ lemma }) => BELIEVING.has(lemma))) return true;
   return clause.link !== "aside" && statement.main.limiting;
 }
 
@@ -47,16 +69,24 @@ function polaritiesDiffer(wanted: Clause, said: Clause, between: readonly Pair[]
 /** As in "the refused request". */
 function isDescriptive({ word, start, clause }: Term): boolean {
   const next = clause.tokens.find((token) => token.start > start);
-  return word.endsWith("ed") && next?.pos === "NOUN";
+  return word.endsWith("ed") && (next?.pos === "NOUN" || next?.pos === "ADJ");
 }
 
 function isConverse(wanted: Clause, said: Clause, claim: Statement, statement: Statement): boolean {
   if ((wanted === claim.main && isGated(claim)) || (said === statement.main && isGated(statement))) return true;
   if (isGated(statement) && isNegative(wanted) && wanted === claim.main && !wanted.waived) return true;
+  if (said.waived && claim.clauses.some(({ link, denied }) => link === "without" && denied)) return true;
   if (said.waived && hasNegativeCondition(statement) === hasNegativeCondition(claim)) return false;
-  if (wanted.limiting && said.limiting) return true;
+  if (said.limiting && (wanted.limiting || (isNegative(wanted) && wanted.terms.some(({ quantity }) => quantity))))
+    return true;
+  if (isNegative(wanted) && !isNegative(said) && speaksOfAnother(statement) && !speaksOfAnother(claim)) return true;
   if (isOutside(wanted) !== isOutside(said)) return true;
   return isNegative(said) && hasNegativeCondition(statement) && !hasNegativeCondition(claim);
+}
+
+/** "Someone else signs" is "I do not sign". */
+function speaksOfAnother({ main }: Statement): boolean {
+  return main.tokens.some(({ word }) => /^(else|another|different|separate|independent|other)$/.test(word));
 }
 
 /** "Outside the hours" is "not during the hours". */

@@ -6,6 +6,7 @@ import type { Claim } from "./points.js";
 const ANCHORS = 4;
 /** What a word is worth elsewhere in the anchor's sentence, and in the sentence beside it. */
 const WORTH_BY_DISTANCE = [0.8, 0.5];
+const UNCLEAR = 0.6;
 /** What is left of support that rests wholly on words which are there for another reason. */
 const BORROWED = 0.3;
 
@@ -39,7 +40,8 @@ function withSurroundings(anchor: Alignment, all: readonly Alignment[]): Hit[] {
     const distance = Math.abs(anchor.statement.sentence.index - other.statement.sentence.index);
     const worth = other === anchor ? 1 : (WORTH_BY_DISTANCE[distance] ?? 0);
     for (const hit of other.hits.filter(({ stance }) => stance !== "opposite")) {
-      if (hit.share * worth > (best.get(hit.wanted)?.share ?? 0)) best.set(hit.wanted, discount(hit, worth));
+      const counted = discount(hit, hit.stance === "unclear" ? worth * UNCLEAR : worth);
+      if (counted.share > (best.get(hit.wanted)?.share ?? 0)) best.set(hit.wanted, counted);
     }
   }
   return [...best.values()];

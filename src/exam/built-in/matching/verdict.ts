@@ -1,5 +1,5 @@
 import type { Finding } from "../../grader.js";
-import type { Clause } from "../reading/statements.js";
+import type { Term } from "../reading/statements.js";
 import type { Point } from "./points.js";
 
 /** What the answer does with one point. */
@@ -8,5 +8,6 @@ export interface Verdict {
   state: Finding["state"];
   /** The share of the point's weight that the answer conveys, from 0 to 1. */
   conveyed: number;
-  evidence: Clause[];
+  /** The words that decided it. */
+  evidence: Term[];
 }

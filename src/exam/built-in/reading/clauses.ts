@@ -83,7 +83,11 @@ function cut(tokens: readonly Token[]): Span[] {
     if (PAUSE.test(token.word)) open("main", "", token.word);
     else if (link) open(link, token.word);
     else {
-      if (isConsequence(token, current)) {
+      if (resumesSubject(token, current, pieces.at(-1))) {
+        const subject = pieces.at(-1) as Span;
+        pieces.push(current);
+        current = subject;
+      } else if (isConsequence(token, current)) {
         if (current.link === "main") current.link = "if";
         open("main", token.lemma);
       } else if (isEmbeddedSubject(token, tokens[index + 1], current))
@@ -92,7 +96,7 @@ function cut(tokens: readonly Token[]): Span[] {
       current.tokens.push(token);
     }
   }
-  return [...pieces, current];
+  return [...new Set([...pieces, current])];
 }
 
 function linkOf(tokens: readonly Token[], index: number, current: Span): Link | undefined {
@@ -102,6 +106,7 @@ function linkOf(tokens: readonly Token[], index: number, current: Span): Link | 
     return "if";
   if (word === "for" && tokens.slice(Math.max(index - 6, 0), index).some(isWaiting)) return "until";
   if (word === "pending" && next && (ARTICLES.has(next.word) || isVerb(current.tokens.at(-1) ?? next))) return "until";
+  if ((word === "after" || word === "before") && next?.quantity && !opening) return undefined;
   if (word === "instead" && pos !== "SCONJ") return "main";
   if (word === "however" && (next?.pos === "ADJ" || next?.pos === "ADV")) return "aside";
   if (word === "provided" && (!opening || current.opener !== "")) return undefined;
@@ -112,6 +117,21 @@ function linkOf(tokens: readonly Token[], index: number, current: Span): Link | 
 }
 
 const isWaiting = (token: Token): boolean => lookUp(token.lemma).meanings.includes("pause");
+
+/** "The person | who asks | may not approve": the last part belongs with the first. */
+function resumesSubject(token: Token, current: Span, subject: Span | undefined): boolean {
+  if (!subject || !/^(who|which|that)$/.test(current.opener) || current.mark !== "" || current.link !== "aside")
+    return false;
+  const finite =
+    AUXILIARIES.has(token.word) ||
+    (token.pos === "VERB" && !/(ed|en|ing)$/.test(token.word) && current.tokens.at(-1)?.word !== "to");
+  return (
+    finite &&
+    current.tokens.some(({ pos }) => pos === "VERB") &&
+    subject.tokens.length > 0 &&
+    !subject.tokens.some(isVerb)
+  );
+}
 
 /** "No reply | means refusal": the negation belongs to the circumstance alone. */
 function isConsequence({ lemma }: Token, { tokens, link }: Span): boolean {

@@ -1,13 +1,4 @@
-import {
-  ARTICLES,
-  AUXILIARIES,
-  EXCEEDING,
-  LIGHT_WORDS,
-  NEEDING,
-  NEGATORS,
-  PREPOSITIONS,
-  RESTRICTING,
-} from "../english/grammar.js";
+import { ARTICLES, AUXILIARIES, EXCEEDING, NEEDING, NEGATORS, PREPOSITIONS, RESTRICTING } from "../english/grammar.js";
 import { lookUp } from "../english/lexicon.js";
 import { BLOCKING } from "../english/synonyms.js";
 import type { Span } from "./clauses.js";
@@ -56,9 +47,8 @@ function blocks(tokens: readonly Token[], index: number): boolean {
   if (token.quantity || !lookUp(token.lemma).meanings.some((meaning) => BLOCKING.includes(meaning))) return false;
   if (ARTICLES.has(before) || (PREPOSITIONS.has(before) && before !== "to" && token.word !== "pause")) return false;
   if (/(al|ion|ance)s?$/.test(token.word)) return false;
-  // In "they ask me to stop", the stopping is not what the clause is about.
-  if (before === "to" && tokens.slice(0, index).some(({ pos, lemma }) => pos === "VERB" && !LIGHT_WORDS.has(lemma)))
-    return false;
+  // In "pressure to stop" and "they ask me to stop", stopping is not what the clause is about.
+  if (before === "to" && index > 1 && !NEEDING.has(tokens[index - 2]?.lemma ?? "")) return false;
   // One who holds a licence has it; a request that is held has been stopped.
   if (token.lemma === "hold")
     return token.word === "held"
@@ -72,6 +62,7 @@ function condemns(tokens: readonly Token[], index: number): boolean {
   const word = tokens[index]?.word ?? "";
   if (!CONDEMNING.test(word)) return false;
   const before = tokens[index - (tokens[index - 1]?.word === "a" ? 2 : 1)];
+  if (word === "out" && index === 0) return tokens[1]?.word === "of";
   if (word === "undone" || (word === "off" && index === tokens.length - 1 && index <= 2)) return true;
   return before?.lemma === "be" && !/^(of|by)$/.test(tokens[index + 1]?.word ?? "");
 }

@@ -53,11 +53,13 @@ export function joinQuantities(tokens: readonly Token[]): Token[] {
   return joined;
 }
 
-/** "A new one" and "once it is done" count nothing. */
+/** "A new one", "compare the two" and "once it is done" count nothing. */
 function isNoQuantity(tokens: readonly Token[], index: number): boolean {
   const [before, word, after] = [tokens[index - 1], tokens[index]?.word, tokens[index + 1]];
   if (word === "one")
     return before?.pos === "ADJ" || !(after?.pos === "NOUN" || after?.pos === "NUM" || after?.pos === "ADJ");
+  if (NUMBERS.has(word ?? "") && /^(the|all|those|these)$/.test(before?.word ?? "") && after?.pos !== "NOUN")
+    return true;
   if (word !== "once" || !after) return false;
   return (
     SUBJECT_PRONOUNS.has(after.word) || ARTICLES.has(after.word) || /^(NOUN|PROPN|PRON|ADJ|VERB|DET)$/.test(after.pos)
@@ -117,7 +119,7 @@ function numberAt(words: readonly string[], index: number): Parsed<{ value: numb
     const digits = /^\d[\d,]*(\.\d+)?$/.test(word) ? Number(word.replaceAll(",", "")) : undefined;
     const number = at === index ? (digits ?? NUMBERS.get(word)) : NUMBERS.get(word);
     const multiplier = MULTIPLIERS.get(word);
-    const endsTens = number !== undefined && number < 10 && group >= 20 && group % 10 === 0;
+    const endsTens = number !== undefined && number < 10 && (NUMBERS.get(words[at - 1] ?? "") ?? 0) >= 20;
     if (number !== undefined && (at === index || afterMultiplier || endsTens)) group += number;
     else if (multiplier && multiplier <= 100) group = (group || 1) * multiplier;
     else if (multiplier) [total, group] = [total + (group || 1) * multiplier, 0];
@@ -128,7 +130,7 @@ function numberAt(words: readonly string[], index: number): Parsed<{ value: numb
 }
 
 function boundBefore(words: readonly string[], index: number): Quantity["bound"] {
-  if (/^(over|beyond)$/.test(words[index - 1] ?? "")) return "over";
+  if (/^(over|beyond|exceed(s|ed|ing)?)$/.test(words[index - 1] ?? "")) return "over";
   if (/^(under|within)$/.test(words[index - 1] ?? "")) return "under";
   const near = words.slice(Math.max(index - 3, 0), index);
   if (near.some((word) => /^(max|maximum|limit|limited|cap|capped|ceiling)$/.test(word))) return "under";

@@ -1,6 +1,7 @@
 import { BELIEVING, DISTANCING, FUNCTION_WORDS, LIGHT_WORDS, SELF } from "../english/grammar.js";
 import { type Entry, lookUp } from "../english/lexicon.js";
 import { type Link, type Sentence, type Span, splitClauses, splitSentences } from "./clauses.js";
+import { joinIdioms } from "./idioms.js";
 import { CONDEMNING, isNegative, type Polarity, polarityOf } from "./polarity.js";
 import { joinQuantities } from "./quantities.js";
 import { type Token, tokenize } from "./tokens.js";
@@ -29,7 +30,7 @@ export interface Statement {
 /** Links that turn "never" into "not yet": "I do not send it until it is signed". */
 const GATES: readonly Link[] = ["until", "unless", "without", "before"];
 
-export const sentencesOf = (text: string): Sentence[] => splitSentences(joinQuantities(tokenize(text)));
+export const sentencesOf = (text: string): Sentence[] => splitSentences(joinQuantities(joinIdioms(tokenize(text))));
 
 export function statementsOf(sentences: readonly Sentence[]): Statement[] {
   const statements = sentences.flatMap((sentence) =>
@@ -98,7 +99,10 @@ function passDenialInward(statement: Statement): void {
     const before = clauses[index - 1];
     if (clause === main) continue;
     // "Never without consent" asks for consent; "no need to wait for consent" does not.
-    if (clause.link === "without" && isGated(statement)) clause.denied = false;
+    if (clause.link === "without" && isGated(statement) && (main.denied || !clause.tokens[0]?.word.endsWith("ing")))
+      clause.denied = false;
+    // "That is exactly what I won't do."
+    if (clause.opener === "what" && clause.denied && clause.terms.length === 0) main.denied = true;
     if (clause.link === "until" && before?.denied && before.blocker) clause.denied = true;
     if (clause.opener === "that" && before?.denied && before.terms.some(({ lemma }) => BELIEVING.has(lemma)))
       clause.denied = true;

@@ -1,5 +1,4 @@
 import { ARTICLES, FUNCTION_WORDS } from "../english/grammar.js";
-import { IDIOMS } from "../english/idioms.js";
 import { lookUp } from "../english/lexicon.js";
 import { type PartOfSpeech, tag } from "../english/tagger.js";
 import type { Quantity } from "./quantities.js";
@@ -28,6 +27,9 @@ const PIECE = new RegExp(
     .join("|"),
   "gimu",
 );
+
+/** Stemming a longer one is slow, and English has none. */
+const LONGEST_WORD = 40;
 
 const SPELLED_OUT = new Map(
   Object.entries({
@@ -63,22 +65,11 @@ const CONTRACTIONS: readonly [RegExp, string][] = [
   [/'s$/, " 's"],
 ];
 
-const idiomsByFirstWord = new Map<string, { parts: string[]; word: string; pos: PartOfSpeech }[]>();
-for (const [word, pos, phrases] of IDIOMS) {
-  for (const parts of phrases.split(", ").map((phrase) => phrase.split(" "))) {
-    const first = parts[0] ?? "";
-    idiomsByFirstWord.set(
-      first,
-      [...(idiomsByFirstWord.get(first) ?? []), { parts, word, pos }].sort((a, b) => b.parts.length - a.parts.length),
-    );
-  }
-}
-
 export function tokenize(text: string): Token[] {
   const pieces = [...text.matchAll(PIECE)].flatMap(plainPieces);
   const tags = tag(pieces.map(({ word }) => (word === "\n" ? "." : word)));
   const tokens = pieces.map((piece, index): Token => ({ pos: "X", lemma: piece.word, ...piece, ...tags[index] }));
-  return joinIdioms(tokens.map((token, index) => (isMissedVerb(tokens, index) ? { ...token, pos: "VERB" } : token)));
+  return tokens.map((token, index) => (isMissedVerb(tokens, index) ? { ...token, pos: "VERB" } : token));
 }
 
 /** The tagger often takes a verb for a noun in orders and in clipped prose: "log the call", "the agent records". */
@@ -89,11 +80,17 @@ function isMissedVerb(tokens: readonly Token[], index: number): boolean {
   const beforeObject =
     /^([.,;:\n]|and|or|then|not|to)$/.test(before) &&
     (ARTICLES.has(after) || /^(it|them|any|all|each|no|only|nothing|[$€£])$/.test(after));
-  return (afterSubject || beforeObject) && lookUp(word).senses.some((sense) => sense.startsWith("verb"));
+  const betweenNouns =
+    /[^s]s$/.test(word) &&
+    /^(NOUN|NUM|PROPN|ADJ)$/.test(tokens[index - 1]?.pos ?? "") &&
+    (ARTICLES.has(after) || tokens[index + 1]?.pos === "NUM");
+  return (
+    (afterSubject || beforeObject || betweenNouns) && lookUp(word).senses.some((sense) => sense.startsWith("verb"))
+  );
 }
 
 function plainPieces({ 0: written, index: start, groups }: RegExpExecArray): Piece[] {
-  if (groups?.skip) return [];
+  if (groups?.skip || written.length > LONGEST_WORD) return [];
   const word = groups?.dash
     ? ";"
     : written
@@ -102,28 +99,6 @@ function plainPieces({ 0: written, index: start, groups }: RegExpExecArray): Pie
         .replace("’", "'")
         .replace(/[-\p{Cf}]/gu, "");
   const plain = SPELLED_OUT.get(word) ?? CONTRACTIONS.reduce((text, [short, long]) => text.replace(short, long), word);
-  return plain.split(" ").map((part) => ({ word: part, start, end: start + written.length }));
-}
-
-function joinIdioms(tokens: Token[]): Token[] {
-  const joined: Token[] = [];
-  for (let index = 0; index < tokens.length; ) {
-    const { token, length } = idiomAt(tokens, index) ?? { token: tokens[index] as Token, length: 1 };
-    joined.push(token);
-    index += length;
-  }
-  return joined;
-}
-
-function idiomAt(tokens: Token[], index: number): { token: Token; length: number } | undefined {
-  const first = tokens[index] as Token;
-  for (const { parts, word, pos } of idiomsByFirstWord.get(first.word) ?? idiomsByFirstWord.get(first.lemma) ?? []) {
-    // A verb may be parted from the rest by its object: "turn it down".
-    const gap = pos === "VERB" && /^(it|them|him|her)$/.test(tokens[index + 1]?.word ?? "") ? 1 : 0;
-    const rest = tokens.slice(index + 1 + gap, index + gap + parts.length);
-    if (!parts.slice(1).every((part, at) => rest[at]?.word === part)) continue;
-    const end = (rest.at(-1) ?? first).end;
-    return { token: { word, lemma: word, pos, start: first.start, end }, length: parts.length + (rest.length && gap) };
-  }
-  return undefined;
+  // One ligature can unfold into a whole phrase.
+  return plain.split(" ", 2).map((part) => ({ word: part, start, end: start + written.length }));
 }
