@@ -9,6 +9,8 @@ import { joinHashes } from "./tree.js";
 /** Rows can be large, so a page is short. */
 const PAGE_SIZE = 64;
 
+export const UNSIGNED = "it lies outside the signed checkpoint";
+
 const page = prepared((db, { from, size }: { from: number; size: number }) =>
   db
     .selectFrom("entries")
@@ -44,7 +46,12 @@ export async function* walkLedger(sql: Sql, head: HeadRow, signed: TreeHead): As
   }
   if (!equalBytes(frontier.head().root, signed.root))
     throw new LedgerFault("the entries are not those that the checkpoint signs");
-  if (head.digest !== previous || !equalBytes(joinHashes(frontier.hashes), Buffer.from(head.frontier))) {
+  if (head.size > signed.size) throw new LedgerFault(UNSIGNED, signed.size);
+  if (
+    head.size < signed.size ||
+    head.digest !== previous ||
+    !equalBytes(joinHashes(frontier.hashes), Buffer.from(head.frontier))
+  ) {
     throw new LedgerFault("the head does not follow from the entries");
   }
 }

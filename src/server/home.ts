@@ -9,7 +9,7 @@ import { openPolicy } from "../policy/load.js";
 import { InvalidFile } from "../policy/problems.js";
 import { readYamlFile } from "../policy/yaml-file.js";
 import type { Sql } from "../store/sql.js";
-import { openStore, type Store } from "../store/store.js";
+import { type OpenSql, openReadOnly, openStore, type Store } from "../store/store.js";
 
 /** The home folder cannot be used as it stands. */
 export class HomeError extends Error {
@@ -60,14 +60,24 @@ export async function readPolicies(home: string): Promise<PolicyFile[]> {
   return files;
 }
 
-/** Opens the home's database. Only a gate that is starting may make one. */
-export async function openHomeStore(home: string, { database }: Settings, { create = false } = {}): Promise<Store> {
+/** The home's PostgreSQL URL, or its SQLite file if that exists. */
+export function ledgerLocation(home: string, { database }: Settings): string {
   const { sqlite } = pathsOf(home);
-  if (database === undefined && !existsSync(sqlite)) {
-    if (!create) throw new HomeError(`there is no ledger at ${sqlite}; is --home right?`);
-    await mkdir(dirname(sqlite), { recursive: true, mode: 0o700 });
-  }
-  return openStore(database ?? sqlite);
+  if (database !== undefined || existsSync(sqlite)) return database ?? sqlite;
+  throw new HomeError(`there is no ledger at ${sqlite}; is --home right?`);
+}
+
+/** Opens the home's database. Only a gate that is starting may make one. */
+export async function openHomeStore(home: string, settings: Settings, { create = false } = {}): Promise<Store> {
+  const { sqlite } = pathsOf(home);
+  if (!create || settings.database !== undefined) return openStore(ledgerLocation(home, settings));
+  await mkdir(dirname(sqlite), { recursive: true, mode: 0o700 });
+  return openStore(sqlite);
+}
+
+/** Opens the home's database so that nothing can be written to it. The gate may be running. */
+export async function openHomeToRead(home: string): Promise<OpenSql> {
+  return openReadOnly(ledgerLocation(home, await readSettings(home)));
 }
 
 /** The DID that a ledger's checkpoint claims; undefined for a ledger that has none yet. */

@@ -6,6 +6,9 @@ import { type Dialect, StoreError } from "./sql.js";
 /** A migration that has been released is never edited: a change is a new one. */
 const MIGRATIONS: Record<string, (dialect: Dialect) => Migration> = { "001-initial": initial };
 
+const NEWER = "a newer version of admission-gate has written to this database; upgrade to open it";
+const OLDER = "this database is of an older version; serving it once brings it up to date";
+
 /** Kysely assumes that SQLite cannot roll back a schema change. It can, and a crash must not leave half of one. */
 export class TransactionalSqliteAdapter extends SqliteAdapter {
   override get supportsTransactionalDdl(): boolean {
@@ -23,5 +26,12 @@ export async function migrate(db: Kysely<Schema>, dialect: Dialect): Promise<voi
   const { error } = await new Migrator({ db, provider: { getMigrations: async () => migrations } }).migrateToLatest();
   if (!error) return;
   if (!/previously executed migration .* is missing/.test(String(error))) throw error;
-  throw new StoreError("a newer version of admission-gate has written to this database; upgrade to open it");
+  throw new StoreError(NEWER);
+}
+
+/** For a reader, which cannot migrate. */
+export async function checkVersion(db: Kysely<Schema>): Promise<void> {
+  const { rows } = await sql<{ name: string }>`select name from kysely_migration`.execute(db);
+  if (rows.some(({ name }) => !Object.hasOwn(MIGRATIONS, name))) throw new StoreError(NEWER);
+  if (rows.length < Object.keys(MIGRATIONS).length) throw new StoreError(OLDER);
 }

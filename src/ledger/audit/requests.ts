@@ -1,0 +1,70 @@
+import { CompiledQuery } from "kysely";
+import { createKeyResolver, KeysUnavailable } from "../../crypto/did.js";
+import { type Verifier, verifyProof } from "../../crypto/proof.js";
+import { verifyWithSodium } from "../../crypto/sodium.js";
+import { MINUTE, parseTimestamp } from "../../crypto/time.js";
+import type { EntryKind } from "../../evidence/entries.js";
+import { TASKS, type TaskName } from "../../messages/catalogue.js";
+import { guarded } from "../../store/snapshot.js";
+import type { Sql } from "../../store/sql.js";
+import type { TaskDocument } from "../../tasks/document.js";
+import { parseTypeUri } from "../../tasks/type-uri.js";
+import { LedgerFault, requestOf, type StoredRecord } from "../records.js";
+import { causesOf, needsNoRequest } from "./causes.js";
+
+/** Requests for these name no id that the gate gave out, so nothing else would show one being used twice. */
+const ONE_FOR_EACH_REQUEST = new Set<EntryKind>(["applicationOpened", "actionDecided", "authorityDelegated"]);
+
+/** Checks that whoever an entry says asked for it really did: of this gate, and for this. */
+export class RequestAudit {
+  readonly #verifier: Verifier = { resolveKeys: createKeyResolver(), verifySignature: verifyWithSodium };
+
+  private constructor(
+    private readonly gate: string,
+    /** The scratch database, which holds the state before the entry in hand. */
+    private readonly state: Sql,
+  ) {}
+
+  static async open(gate: string, state: Sql): Promise<RequestAudit> {
+    await state.db.executeQuery(CompiledQuery.raw("create table used_requests (digest primary key) without rowid"));
+    return new RequestAudit(gate, state);
+  }
+
+  async check(record: StoredRecord): Promise<void> {
+    const problem = await this.#problemWith(record);
+    if (problem) throw new LedgerFault(problem, record.entry.index);
+  }
+
+  async #problemWith(record: StoredRecord): Promise<string | undefined> {
+    const request = requestOf<never>(record);
+    if (!request) return needsNoRequest(record) ? undefined : "it has no signed request, and its kind needs one";
+    const cause = causesOf(record).find(({ task }) => isOfTask(request, task));
+    if (!cause) return "its kept request is of another task";
+    if (request.recipient !== this.gate) return "its kept request is addressed to another gate";
+    if (request.issuer !== (cause.from ?? request.issuer)) return "its kept request is from someone else";
+    if (!(await cause.asksForThis(request.payload, this.state))) return "its kept request asks for something else";
+    return (await this.#problemWithProof(request)) ?? (await this.#problemWithReuse(record));
+  }
+
+  async #problemWithProof(request: TaskDocument<unknown>): Promise<string | undefined> {
+    // The proof's times were judged on arrival, which is not the entry's time. Take the earliest that it could have been.
+    const now = (parseTimestamp(request.proof?.created) ?? 0) - MINUTE;
+    const result = await verifyProof(request, request.proof, { signer: request.issuer ?? "", now }, this.#verifier);
+    if (result.state === "indeterminate") throw new KeysUnavailable(`${request.issuer}: ${result.reason}`);
+    return result.state === "invalid" ? `its kept request is not signed by its issuer: ${result.reason}` : undefined;
+  }
+
+  async #problemWithReuse({ entry, detail }: StoredRecord): Promise<string | undefined> {
+    if (!ONE_FOR_EACH_REQUEST.has(entry.kind)) return undefined;
+    const use = CompiledQuery.raw("insert or ignore into used_requests values (unhex(?))", [detail.request]);
+    const { numAffectedRows } = await guarded(this.state.db.executeQuery(use));
+    return numAffectedRows ? undefined : "its kept request had already taken effect";
+  }
+}
+
+/** In any version, since the ledger outlives them. */
+function isOfTask({ type }: TaskDocument<unknown>, task: TaskName): boolean {
+  if (type === TASKS[task].type) return true;
+  const [given, served] = [type, TASKS[task].type].map(parseTypeUri);
+  return given?.task === served?.task && given?.isResponse === served?.isResponse;
+}

@@ -1,0 +1,83 @@
+import { isDeepStrictEqual } from "node:util";
+import { sql as raw } from "kysely";
+import { bounded } from "../../evaluation/input.js";
+import type { Entry } from "../../evidence/entries.js";
+import { STATE_KEYS, type State } from "../../store/schema.js";
+import { countRows, pagesOf } from "../../store/snapshot.js";
+import type { Sql } from "../../store/sql.js";
+import { openScratch } from "../../store/store.js";
+import type { LedgerRecord } from "../details.js";
+import { project } from "../projection.js";
+import { LedgerFault } from "../records.js";
+
+type Table = keyof State;
+type Row = Record<string, unknown>;
+
+/** The tables as the entries alone make them, in a scratch file, so that memory does not grow with the ledger. */
+export class RebuiltState {
+  private constructor(
+    readonly sql: Sql,
+    readonly close: () => Promise<void>,
+  ) {}
+
+  static async open(): Promise<RebuiltState> {
+    const { sql, close } = await openScratch();
+    // Nothing here is kept, so one transaction that never commits saves a commit for each row.
+    await raw`begin`.execute(sql.db);
+    return new RebuiltState(sql, close);
+  }
+
+  async apply(record: LedgerRecord): Promise<void> {
+    if (record.entry.kind === "credentialIssued") await this.#checkBothGates(record.entry);
+    await project(this.sql, record);
+  }
+
+  /** Each row is looked up by its key, so it does not matter how either database sorts text. */
+  async compareWith(stored: Sql): Promise<void> {
+    for (const table of Object.keys(STATE_KEYS) as Table[]) {
+      for await (const [row, rebuilt] of paired(table, stored, this.sql)) compareRow(table, row, rebuilt);
+      if ((await countRows(stored, table)) === (await countRows(this.sql, table))) continue;
+      for await (const [rebuilt, row] of paired(table, this.sql, stored)) {
+        if (!row) throw differs(table, rebuilt, "is missing");
+      }
+      throw new LedgerFault(`the state does not follow from the entries: ${table} repeats a row`);
+    }
+  }
+
+  async #checkBothGates({ applicationId: id, agent, gates, index }: Entry<"credentialIssued">): Promise<void> {
+    const passedBoth = await this.sql.find("applications", {
+      ...{ id, agent, state: "offered", passed: 1, approved: 1 },
+      understanding_entry: gates.understandingChallenge,
+      supervisor_entry: gates.supervisorApproval,
+    });
+    if (!passedBoth) throw new LedgerFault("it issues a credential without an offer and both gates behind it", index);
+  }
+}
+
+const keyOf = (table: Table, row: Row): Row =>
+  Object.fromEntries(STATE_KEYS[table].map((column) => [column, row[column]]));
+
+/** Each row of a table in one database, with the row that has its key in the other. */
+async function* paired(table: Table, one: Sql, other: Sql): AsyncGenerator<[Row, Row | undefined]> {
+  for await (const page of pagesOf(one, table)) {
+    for (const row of page as object[] as Row[]) {
+      yield [row, (await other.find(table, keyOf(table, row))) as Row | undefined];
+    }
+  }
+}
+
+function compareRow(table: Table, row: Row, rebuilt: Row | undefined): void {
+  if (!rebuilt) throw differs(table, row, "was made by no entry");
+  const column = Object.keys(rebuilt).find((name) => !isDeepStrictEqual(row[name], rebuilt[name]));
+  if (column === undefined) return;
+  const isBulky = rebuilt[column] instanceof Uint8Array || table === "policies";
+  const values = `${column} ${bounded(String(row[column]))}, where the entries give ${rebuilt[column]}`;
+  throw differs(table, row, isBulky ? `differs in ${column}` : `has ${values}`);
+}
+
+function differs(table: Table, row: Row, problem: string): LedgerFault {
+  const name = row.id ?? row.application_id ?? Object.values(keyOf(table, row)).join(" ");
+  return new LedgerFault(
+    `the state does not follow from the entries: in ${table}, ${bounded(String(name))} ${problem}`,
+  );
+}
