@@ -1,6 +1,42 @@
 import { Router } from "express";
-import type { OpenGate } from "../open-gate.js";
+import { assembleBundle } from "../../admission/bundle.js";
+import type { Gate } from "../../authority/gate.js";
+import { findParty } from "../../authority/settings.js";
+import { readerBehind } from "../../evidence/reader.js";
+import type { CredentialRow } from "../../store/schema.js";
+import { HttpError, missing } from "../http.js";
 
-export function evidenceRoutes(_gate: OpenGate): Router {
-  return Router();
+export function evidenceRoutes(gate: Gate): Router {
+  return Router().get("/evidence/:credentialId", async ({ params: { credentialId }, headers }, response) => {
+    const now = gate.clock();
+    const row = /^[0-9a-f]{64}$/.test(credentialId)
+      ? await gate.ledger.sql.find("credentials", { id: credentialId })
+      : undefined;
+    response.set("cache-control", "no-store");
+
+    if (gate.settings.statusAccess === "relyingParties") {
+      const { authorization = "" } = headers;
+      const reader =
+        (await gate.sessions.holderOf(authorization)) ??
+        (await readerBehind(authorization, { gate: gate.did, credentialId, now }, gate.verifier));
+      if (!reader) {
+        response.set("www-authenticate", "Bearer, Proof");
+        throw new HttpError(401, "unauthenticated", `${WHO_MAY} Sign the request, or send a session's token.`);
+      }
+      if (!mayRead(gate, reader, row)) throw new HttpError(403, "permissionDenied", WHO_MAY);
+    }
+
+    if (!row) throw missing("completed credential");
+    response.json(await assembleBundle(gate, row, now));
+  });
+}
+
+const WHO_MAY = "This gate gives evidence only to the agent, and to its policy's relying parties and supervisors.";
+
+/** A bundle holds a status, so the same parties may read both. A stranger does not learn whether it exists. */
+function mayRead({ settings }: Gate, reader: string, row: CredentialRow | undefined): boolean {
+  const isListed = [settings.relyingParties, settings.supervisors].some((all) =>
+    findParty(all, reader, row?.policy_id),
+  );
+  return isListed || reader === row?.agent;
 }

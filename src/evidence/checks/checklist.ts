@@ -1,0 +1,98 @@
+import type { z } from "zod";
+import type { PolicyTerms } from "../../policy/published.js";
+import type { Entries, SignedStatus } from "../bundle.js";
+import type { Credential } from "../credential.js";
+
+/** What a verifier establishes, in order. */
+const CLAIMS = {
+  signatures: "The gate and the agent both signed the credential",
+  ledger: "The entries are under a checkpoint that the gate signed",
+  entries: "The entries belong to this application and this agent",
+  gates: "The exam was passed, and a supervisor approved that result",
+  policy: "The policy is the one that the credential names",
+  score: "The score meets the published threshold",
+  tier: "The tier and scope follow from the published scope function",
+  verdict: "The agent was admitted, not sandboxed",
+  validity: "The credential is within its validity",
+  status: "The gate signed a status for this bundle",
+  standing: "The credential was in force at that time",
+  freshness: "The status is fresh",
+  members: "Nothing was added to the bundle",
+} as const;
+
+type CheckState = "established" | "refuted" | "unknown";
+
+export interface Check {
+  name: keyof typeof CLAIMS;
+  claim: string;
+  state: CheckState;
+  /** Why it is not established. May quote the bundle, so show it as text. */
+  reason?: string;
+}
+
+class Finding extends Error {
+  constructor(
+    readonly code: Exclude<CheckState, "established">,
+    reason: string,
+  ) {
+    super(reason);
+  }
+}
+
+export const refuted = (reason: string): Error => new Finding("refuted", reason);
+export const unknown = (reason: string): Error => new Finding("unknown", reason);
+
+export function ensure(holds: unknown, otherwise: string): asserts holds {
+  if (!holds) throw refuted(otherwise);
+}
+
+/** What earlier checks hand to later ones. */
+interface Established {
+  credential: Credential;
+  /** The entries that are under the checkpoint, whoever's they are. */
+  proven: Partial<Entries>;
+  entries: Entries;
+  supervisor: string;
+  terms: PolicyTerms;
+  status: SignedStatus;
+}
+
+export type Facts<Name extends keyof Established> = Pick<Established, Name>;
+
+/** Nothing is concluded from a part that is not known to be genuine. */
+export function given<Needed extends Partial<Established>>(facts: Needed): Facts<keyof Needed & keyof Established> {
+  if (Object.values<unknown>(facts).includes(undefined)) throw unknown("it rests on a check above");
+  return facts as Established;
+}
+
+/** A part of the bundle, as it stands there. An absent part proves nothing; a misshapen one was altered. */
+export function part<Shape>(value: unknown, name: string, shape: z.ZodType): Shape {
+  if (value === undefined) throw unknown(`the bundle lacks ${name}`);
+  const [issue] = shape.safeParse(value).error?.issues ?? [];
+  ensure(!issue, `${[name, ...(issue?.path ?? [])].join(".")} is malformed`);
+  return value as Shape;
+}
+
+export class Checklist {
+  readonly checks: Check[] = [];
+
+  /** Records how a check ends, and resolves to what it established, if it did. */
+  async establish<Fact>(name: Check["name"], check: () => Fact | Promise<Fact>): Promise<Fact | undefined> {
+    const claim = CLAIMS[name];
+    try {
+      const fact = await check();
+      this.checks.push({ name, claim, state: "established" });
+      return fact;
+    } catch (error) {
+      if (!(error instanceof Finding)) throw error;
+      this.checks.push({ name, claim, state: error.code, reason: error.message });
+      return undefined;
+    }
+  }
+
+  /** A known "no" wins: finding out the rest could not change it. */
+  get state(): CheckState {
+    const states = this.checks.map(({ state }) => state);
+    return (["refuted", "unknown"] as const).find((state) => states.includes(state)) ?? "established";
+  }
+}

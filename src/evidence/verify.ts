@@ -1,0 +1,95 @@
+import { ed25519KeyOf } from "../crypto/keys.js";
+import { MINUTE } from "../crypto/time.js";
+import { readBundle } from "./bundle.js";
+import { type Check, Checklist, type Facts, given } from "./checks/checklist.js";
+import { isFresh, signedForBundle, wasInForce, withinValidity } from "./checks/currency.js";
+import { belongToCredential, bothGatesPassed, includedInLedger } from "./checks/ledger.js";
+import { nothingAdded } from "./checks/members.js";
+import { signedByBothParties } from "./checks/signatures.js";
+import { admitsAgent, namedByCredential, scoreMeetsThreshold, tierFollowsFromScore } from "./checks/terms.js";
+
+export type { EvidenceBundle } from "./bundle.js";
+export type { Check };
+
+export interface VerifyOptions {
+  /** The DID of the gate that you trust. Never take it from the bundle. */
+  gate: string;
+  /** The id of the policy that the agent must be admitted under. Default: any of the gate's. */
+  policy?: string;
+  /** How old the signed status may be, in milliseconds. Default: five minutes. */
+  maxAge?: number;
+  /** Milliseconds since the epoch. */
+  now?: number;
+}
+
+export interface VerifiedAdmission {
+  agent: string;
+  credentialId: string;
+  policy: string;
+  policyVersion: string;
+  tier: number;
+  scope: string[];
+  supervisor: string;
+  /** The issuers of the attestations that the policy required. */
+  accountable: string[];
+  validUntil: string;
+  statusAsOf: string;
+}
+
+/** `refuted` means established that the agent is not admitted; `unknown`, that the evidence is stale or incomplete. */
+export type Verification = { checks: Check[] } & (
+  | { outcome: "admitted"; admission: VerifiedAdmission }
+  | { outcome: "refuted" | "unknown"; admission?: undefined }
+);
+
+/**
+ * Verifies an evidence bundle, given as JSON text, its bytes or the parsed object. It uses no network.
+ * Throws with the code `notABundle` or `usage` when there is nothing to verify, or no gate to verify it against.
+ *
+ * @example
+ * const { outcome, admission } = await verify(bundle, { gate: "did:key:z6Mk…", policy: "payments" });
+ * if (outcome === "admitted") grant(admission.agent, admission.scope);
+ */
+export async function verify(source: unknown, options: VerifyOptions): Promise<Verification> {
+  const { gate, policy, maxAge = 5 * MINUTE, now = Date.now() } = checked(options);
+  const bundle = readBundle(source);
+  const list = new Checklist();
+
+  const credential = await list.establish("signatures", () => signedByBothParties(bundle.credential, gate));
+  const proven = await list.establish("ledger", () => includedInLedger(bundle, gate));
+  const entries = await list.establish("entries", () => belongToCredential(given({ proven, credential })));
+  const supervisor = await list.establish("gates", () => bothGatesPassed(given({ entries }), bundle.supervisor, gate));
+  const terms = await list.establish("policy", () => namedByCredential(given({ credential }), bundle.policy, policy));
+  await list.establish("score", () => scoreMeetsThreshold(given({ entries, terms })));
+  await list.establish("tier", () => tierFollowsFromScore(given({ credential, entries, terms })));
+  await list.establish("verdict", () => admitsAgent(given({ credential })));
+  await list.establish("validity", () => withinValidity(given({ credential }), now, terms));
+  const status = await list.establish("status", () => signedForBundle(bundle, gate));
+  await list.establish("standing", () => wasInForce(given({ status })));
+  await list.establish("freshness", () => isFresh(given({ status }), now, maxAge));
+  await list.establish("members", () => nothingAdded(bundle));
+
+  const { state, checks } = list;
+  if (state !== "established") return { outcome: state, checks };
+  return { outcome: "admitted", admission: admissionOf(given({ credential, supervisor, status })), checks };
+}
+
+function checked(options: VerifyOptions): VerifyOptions {
+  const { gate, maxAge = 0, now = 0 } = options ?? {};
+  const wrongCall = (problem: string): Error => Object.assign(new TypeError(problem), { code: "usage" });
+  if (!ed25519KeyOf(String(gate))) throw wrongCall("The gate must be given as its whole DID, did:key:z6Mk…");
+  if (typeof maxAge !== "number" || !(maxAge >= 0) || !Number.isFinite(now))
+    throw wrongCall("maxAge and now must be numbers of milliseconds.");
+  return options;
+}
+
+function admissionOf({
+  credential,
+  supervisor,
+  status,
+}: Facts<"credential" | "supervisor" | "status">): VerifiedAdmission {
+  const { id: agent, policy, policyVersion, tier, scope, accountable = [] } = credential.credentialSubject;
+  const { credentialId, asOf: statusAsOf } = status;
+  const { validUntil } = credential;
+  return { agent, credentialId, policy, policyVersion, tier, scope, supervisor, accountable, validUntil, statusAsOf };
+}
