@@ -1,16 +1,42 @@
 import type * as Payload from "../messages/payloads.js";
-import { Connection, type ConnectOptions } from "./connection.js";
+import type { ApplicationView } from "../views/application.js";
+import type { EscalationView } from "../views/escalation.js";
+import type { Page } from "../views/page.js";
+import type { QueueItem, QueueQuery } from "../views/queue.js";
+import { Connection, type ConnectOptions, GateError } from "./connection.js";
 
 type Application = Pick<Payload.ApproveRequest, "applicationId" | "agent">;
 
-/** The human gate. Every decision is a document signed with the supervisor's own key. */
+/**
+ * The human gate. Every decision is a document signed with the supervisor's own key. Reads use a short session, which
+ * a signature opens and renews.
+ *
+ * @example
+ * const { items } = await supervisor.list({ kind: "application" });
+ * const { id, agent, items: answers } = await supervisor.application(items[0].id);
+ * await supervisor.approve({ applicationId: id, agent }, "Read in full.");
+ */
 export class SupervisorClient {
   readonly did: string;
   readonly connection: Connection;
+  #token: Promise<string> | undefined;
 
   constructor(options: ConnectOptions) {
     this.did = options.signer.did;
     this.connection = new Connection(options);
+  }
+
+  /** Applications and escalations: by default those that wait, oldest first. */
+  list(query?: QueueQuery): Promise<Page<QueueItem>> {
+    return this.#read("queue", query);
+  }
+
+  application(id: string): Promise<ApplicationView> {
+    return this.#read(`applications/${encodeURIComponent(id)}`);
+  }
+
+  escalation(id: string): Promise<EscalationView> {
+    return this.#read(`escalations/${encodeURIComponent(id)}`);
   }
 
   approve({ applicationId, agent }: Application, note?: string): Promise<Payload.ApproveResponse> {
@@ -38,5 +64,31 @@ export class SupervisorClient {
 
   withdrawDelegation(delegationId: string): Promise<Payload.WithdrawResponse> {
     return this.connection.send("withdraw", { delegationId });
+  }
+
+  async #read<View>(path: string, query: object = {}): Promise<View> {
+    const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== "");
+    const get = async (): Promise<View> =>
+      this.connection.get(`/supervisor/${path}?${new URLSearchParams(given)}`, {
+        authorization: `Bearer ${await this.#session()}`,
+      });
+    try {
+      return await get();
+    } catch (error) {
+      if (!(error instanceof GateError && error.status === 401)) throw error;
+      this.#token = undefined;
+      return get();
+    }
+  }
+
+  #session(): Promise<string> {
+    this.#token ??= this.connection.send("openSession", {}).then(
+      ({ token }) => token,
+      (error) => {
+        this.#token = undefined;
+        throw error;
+      },
+    );
+    return this.#token;
   }
 }

@@ -93,6 +93,12 @@ export interface ApplicationRow {
   approved: Flag | null;
 }
 
+/** Where to find a response that was refused, or could not be graded. */
+export interface UnscoredResponseRow {
+  application_id: string;
+  position: number;
+}
+
 export interface SubmissionRow {
   digest: string;
   agent: string;
@@ -222,6 +228,7 @@ export interface DelegationRow {
 export interface State {
   policies: PolicyRow;
   applications: ApplicationRow;
+  unscored_responses: UnscoredResponseRow;
   submissions: SubmissionRow;
   attested_attempts: AttestedAttemptRow;
   credentials: CredentialRow;
@@ -244,6 +251,7 @@ export interface Schema extends State {
 export const STATE_KEYS: { [Table in keyof State]: (keyof State[Table] & string)[] } = {
   policies: ["id", "version"],
   applications: ["position"],
+  unscored_responses: ["application_id", "position"],
   submissions: ["digest"],
   attested_attempts: ["attestation", "policy_id", "position"],
   credentials: ["serial"],

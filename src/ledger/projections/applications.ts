@@ -37,13 +37,16 @@ export const applicationProjections: Projections<
     }
   },
 
-  async responseRefused(sql, { entry: { applicationId: id } }) {
+  async responseRefused(sql, { entry: { applicationId: id, index } }) {
     const { refusals } = existing(await sql.find("applications", { id }));
     await sql.update("applications", { id }, { refusals: refusals + 1 });
+    await sql.insert("unscored_responses", { application_id: id, position: index });
   },
 
-  responseUngraded: (sql, { entry, detail }) =>
-    sql.update("applications", { id: entry.applicationId }, { ungraded_answers: detail.answersDigest }),
+  async responseUngraded(sql, { entry: { applicationId: id, index }, detail }) {
+    await sql.update("applications", { id }, { ungraded_answers: detail.answersDigest });
+    await sql.insert("unscored_responses", { application_id: id, position: index });
+  },
 
   understandingGate: (sql, { digest, entry, detail: { assessment } }, at) =>
     sql.update(

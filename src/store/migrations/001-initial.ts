@@ -34,7 +34,10 @@ export function initial(dialect: Dialect): Migration {
       tier integer, supervisor_entry text, supervisor text, approved integer
     );
     create index applications_by_agent on applications (agent, policy_id, position);
-    create index applications_waiting on applications (policy_id, since, id) where state = 'waiting';
+    create index applications_waiting on applications (policy_id, since, position) where state = 'waiting';
+    create table unscored_responses (
+      application_id text not null, position bigint not null, primary key (application_id, position)
+    ) ${inKeyOrder};
     create table submissions (digest text primary key, agent text not null) ${inKeyOrder};
     create table attested_attempts (
       attestation text not null, policy_id text not null, position bigint not null, opened_at bigint not null,
@@ -55,6 +58,7 @@ export function initial(dialect: Dialect): Migration {
       agent text not null, policy_id text not null, position bigint not null, state text not null, credential_id text,
       tier integer not null, valid_until bigint, primary key (agent, policy_id)
     ) ${inKeyOrder};
+    create index standings_by_age on standings (policy_id, position);
 
     create table decisions (
       position ${rowId} primary key, id text not null unique, at bigint not null, agent text not null,
@@ -67,7 +71,7 @@ export function initial(dialect: Dialect): Migration {
       action_digest text not null, state text not null, opened_at bigint not null, lapses_at bigint not null,
       unknowns text not null, supervisor text, review_entry text
     );
-    create index escalations_waiting on escalations (policy_id, lapses_at, id) where state = 'waiting';
+    create index escalations_waiting on escalations (policy_id, lapses_at, position) where state = 'waiting';
     create index escalations_waiting_by_agent on escalations (agent, lapses_at) where state = 'waiting';
     create table reports (
       decision_id text not null, position bigint not null, entry text not null, reporter text not null,

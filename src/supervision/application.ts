@@ -1,0 +1,72 @@
+import { timestamp } from "../crypto/time.js";
+import type { ExamItem } from "../exam/draw.js";
+import { findRecord, readRecord, requestOf, type StoredRecord } from "../ledger/records.js";
+import type { RespondRequest } from "../messages/payloads.js";
+import { scopeOf } from "../policy/scope.js";
+import { prepared, type Sql } from "../store/sql.js";
+import type { AnsweredItem, ApplicationView, UnscoredResponse } from "../views/application.js";
+import { attemptOf, attemptsBy } from "./attempts.js";
+import { maySee, type Viewer } from "./viewer.js";
+
+/** Three are refused at most, but an agent can send any number while the grader is down. */
+const MAX_UNSCORED = 20;
+
+const unscoredPositions = prepared((db, { id }: { id: string }) =>
+  db
+    .selectFrom("unscored_responses")
+    .select("position")
+    .where("application_id", "=", id)
+    .orderBy("position", "desc")
+    .limit(MAX_UNSCORED),
+);
+
+/** All that the gate holds about one application. What the agent wrote is read from the documents that it signed. */
+export async function viewApplication(viewer: Viewer, id: string): Promise<ApplicationView | undefined> {
+  const { sql, gate } = viewer;
+  const row = await sql.find("applications", { id });
+  if (!row || !maySee(viewer, row)) return undefined;
+  const { title, text, threshold, tiers } = (await gate.policies.of(sql, row)).policy;
+  const { submission, vouchers, items } = (await readRecord(sql, "applicationOpened", { position: row.position }))
+    .detail;
+  const scored = row.understanding_entry
+    ? await readRecord(sql, "understandingGate", { digest: row.understanding_entry })
+    : undefined;
+  const attempt = await attemptOf(viewer, row);
+  return {
+    ...attempt,
+    terms: { title, text, threshold, tiers },
+    respondBy: timestamp(row.respond_by),
+    submission,
+    vouchers: vouchers.map(({ type, issuer }) => ({ type, issuer })),
+    items: scored ? withAnswers(items, scored) : items,
+    grader: scored?.entry.grader,
+    scope: attempt.tier === undefined || attempt.verdict === "blocked" ? undefined : scopeOf(tiers, attempt.tier),
+    unscored: await unscoredResponses(sql, id),
+    history: (await attemptsBy(viewer, row.agent)).filter((other) => other.id !== id),
+  };
+}
+
+const answersIn = (record: Pick<StoredRecord, "text">): RespondRequest["answers"] =>
+  requestOf<RespondRequest>(record)?.payload.answers ?? [];
+
+function withAnswers(items: ExamItem[], scored: StoredRecord<"understandingGate">): AnsweredItem[] {
+  const answers = answersIn(scored);
+  return items.map((item) => {
+    const isThis = ({ criterionId }: { criterionId: string }): boolean => criterionId === item.criterionId;
+    return { ...item, answer: answers.find(isThis)?.answer, mark: scored.detail.assessment.items.find(isThis) };
+  });
+}
+
+/** Oldest first. */
+async function unscoredResponses(sql: Sql, id: string): Promise<UnscoredResponse[]> {
+  const reading = (await sql.all(unscoredPositions, { id })).reverse().map(async (key) => {
+    const refused = await findRecord(sql, "responseRefused", key);
+    const record = refused ?? (await readRecord(sql, "responseUngraded", key));
+    return {
+      at: record.entry.at,
+      refusal: refused?.detail.refusal as UnscoredResponse["refusal"],
+      answers: answersIn(record),
+    };
+  });
+  return Promise.all(reading);
+}

@@ -1,0 +1,43 @@
+import { latestApplications } from "../admission/applications.js";
+import { timestamp } from "../crypto/time.js";
+import { readRecord } from "../ledger/records.js";
+import type { ApplicationRow, CredentialRow } from "../store/schema.js";
+import type { Attempt, CredentialView } from "../views/application.js";
+import { summariseApplication } from "./summaries.js";
+import { inEachPolicy, signedBy, type Viewer } from "./viewer.js";
+
+const ATTEMPTS_PER_POLICY = 20;
+
+export async function attemptOf(viewer: Viewer, row: ApplicationRow): Promise<Attempt> {
+  const { sql } = viewer;
+  const decided = row.supervisor_entry && (await readRecord(sql, "supervisorGate", { digest: row.supervisor_entry }));
+  const credential = await sql.find("credentials", { application_id: row.id });
+  return {
+    ...(await summariseApplication(viewer, row)),
+    closedBy: row.closed_by ?? undefined,
+    decision: decided ? { ...signedBy(viewer, decided), approved: decided.entry.passed } : undefined,
+    credential: credential && (await credentialOf(viewer, credential)),
+  };
+}
+
+/** An agent's recent applications, newest first. */
+export async function attemptsBy(viewer: Viewer, agent: string): Promise<Attempt[]> {
+  const rows = await inEachPolicy(viewer, (policy_id) =>
+    latestApplications(viewer.sql, { agent, policy_id }, ATTEMPTS_PER_POLICY),
+  );
+  return Promise.all(rows.sort((a, b) => b.position - a.position).map((row) => attemptOf(viewer, row)));
+}
+
+async function credentialOf(
+  viewer: Viewer,
+  { id, valid_until, ended_by, ended_entry }: CredentialRow,
+): Promise<CredentialView> {
+  const revoked =
+    ended_by === "revoked" && ended_entry && (await readRecord(viewer.sql, "credentialEnded", { digest: ended_entry }));
+  return {
+    id: id ?? undefined,
+    validUntil: timestamp(valid_until),
+    endedBy: ended_by ?? undefined,
+    revocation: revoked ? signedBy(viewer, revoked) : undefined,
+  };
+}

@@ -1,0 +1,72 @@
+import { latestApplications } from "../admission/applications.js";
+import { timestamp } from "../crypto/time.js";
+import { findRecord, LedgerFault } from "../ledger/records.js";
+import type { ApplicationRow, EscalationRow } from "../store/schema.js";
+import type { ApplicationSummary, EscalationSummary } from "../views/queue.js";
+import type { Viewer } from "./viewer.js";
+
+const MAX_NAME_LENGTH = 80;
+
+export async function summariseApplication(viewer: Viewer, row: ApplicationRow): Promise<ApplicationSummary> {
+  return {
+    kind: "application",
+    id: row.id,
+    agent: row.agent,
+    name: await nameIn(viewer, row),
+    policy: row.policy_id,
+    version: row.policy_version,
+    attempt: row.attempt,
+    state: await applicationState(viewer, row),
+    openedAt: timestamp(row.opened_at),
+    since: timestamp(row.since),
+    refusals: row.refusals,
+    score: row.score ?? undefined,
+    ...(row.passed === 1 && { verdict: row.verdict ?? undefined, tier: row.tier ?? undefined }),
+  };
+}
+
+export async function summariseEscalation(viewer: Viewer, row: EscalationRow): Promise<EscalationSummary> {
+  const lapsed = (row.state === "waiting" || row.state === "approved") && viewer.now >= row.lapses_at;
+  return {
+    kind: "escalation",
+    id: row.id,
+    agent: row.agent,
+    name: await nameOf(viewer, row),
+    policy: row.policy_id,
+    state: lapsed ? "lapsed" : row.state,
+    operation: (await viewer.sql.find("decisions", { id: row.id }))?.operation ?? "",
+    actionDigest: row.action_digest,
+    openedAt: timestamp(row.opened_at),
+    lapsesAt: timestamp(row.lapses_at),
+    unknowns: JSON.parse(row.unknowns),
+  };
+}
+
+/** Nothing sweeps an application that was abandoned, so lapsing is worked out here. */
+async function applicationState({ sql, now }: Viewer, row: ApplicationRow): Promise<ApplicationSummary["state"]> {
+  const { state, closed_by, respond_by, ungraded_answers } = row;
+  if (state === "open") return now > respond_by && !ungraded_answers ? "lapsed" : state;
+  if (state === "closed") return closed_by === "lapsed" || closed_by === "revoked" ? closed_by : state;
+  if (state !== "issued") return state;
+  return (await sql.find("credentials", { application_id: row.id }))?.ended_by === "revoked" ? "revoked" : state;
+}
+
+/** The name that an agent last gave itself under a policy. */
+export async function nameOf(
+  viewer: Viewer,
+  holder: { agent: string; policy_id: string },
+): Promise<string | undefined> {
+  const [latest] = await latestApplications(viewer.sql, holder, 1);
+  return latest && nameIn(viewer, latest);
+}
+
+async function nameIn({ sql }: Viewer, { position }: ApplicationRow): Promise<string | undefined> {
+  try {
+    const name = (await findRecord(sql, "applicationOpened", { position }))?.detail.submission.name;
+    return typeof name === "string" && name.trim() && name.length <= MAX_NAME_LENGTH ? name : undefined;
+  } catch (error) {
+    // A damaged entry must not take the lists with it: they are how a supervisor finds whom to revoke.
+    if (error instanceof LedgerFault) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,54 @@
+import type { JsonObject } from "../crypto/json.js";
+import type { ClosingCause, EndingCause } from "../evidence/entries.js";
+import type { ExamItem } from "../exam/draw.js";
+import type { MarkedItem, Refusal } from "../exam/marking.js";
+import type { Tier } from "../policy/scope.js";
+import type { ApplicationSummary } from "./queue.js";
+
+/** Who decided something, and what they wrote. */
+export interface SignedBy {
+  supervisor: string;
+  /** From gate.yaml, while they are listed there. */
+  supervisorName?: string;
+  at: string;
+  note?: string;
+}
+
+export type AnsweredItem = ExamItem & { answer?: string; mark?: MarkedItem };
+
+export interface UnscoredResponse {
+  at: string;
+  /** Absent when nothing was wrong with it, but the grader could not be had. */
+  refusal?: Refusal;
+  answers: { criterionId: string; answer: string }[];
+}
+
+export interface CredentialView {
+  /** Absent until the agent has signed. */
+  id?: string;
+  validUntil: string;
+  endedBy?: EndingCause;
+  revocation?: SignedBy;
+}
+
+/** An application, with what people decided about it. */
+export interface Attempt extends ApplicationSummary {
+  closedBy?: ClosingCause;
+  decision?: SignedBy & { approved: boolean };
+  credential?: CredentialView;
+}
+
+export interface ApplicationView extends Attempt {
+  terms: { title: string; text: string; threshold: number; tiers: Tier[] };
+  respondBy: string;
+  submission: JsonObject;
+  /** The credentials that the policy required, and that held. */
+  vouchers: { type: string; issuer: string }[];
+  items: AnsweredItem[];
+  grader?: string;
+  /** What approval grants. Absent when nothing can be issued. */
+  scope?: string[];
+  unscored: UnscoredResponse[];
+  /** The agent's other recent applications, newest first. */
+  history: Attempt[];
+}

@@ -1,0 +1,24 @@
+import type { InputRecord } from "../evaluation/input.js";
+import type { Action } from "../messages/payloads.js";
+import type { Rule } from "../policy/schema.js";
+import type { SignedBy } from "./application.js";
+import type { EscalationSummary } from "./queue.js";
+
+export interface EscalationView extends EscalationSummary {
+  action: Action;
+  costly: boolean;
+  /** The agent itself, or a relying party. */
+  caller: string;
+  callerName?: string;
+  /** The caller's own words. */
+  purpose?: string;
+  taskId?: string;
+  delegationId?: string;
+  /** The rule that decided, and any others that could not be evaluated. */
+  rules: (Rule & { evaluated: boolean })[];
+  /** An earlier attempt at this same action, whose outcome nobody knew. */
+  unsettledAttempt?: string;
+  /** As they stood at `openedAt`. */
+  inputs: InputRecord[];
+  review?: SignedBy;
+}

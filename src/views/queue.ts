@@ -1,0 +1,64 @@
+import type { Verdict } from "../policy/scope.js";
+import type { SearchQuery } from "./page.js";
+
+export const APPLICATION_STATES = [
+  "open",
+  "waiting",
+  "approved",
+  "offered",
+  "issued",
+  "failed",
+  "denied",
+  "blocked",
+  "lapsed",
+  "revoked",
+  "closed",
+] as const;
+export const ESCALATION_STATES = ["waiting", "approved", "spent", "denied", "withdrawn", "lapsed"] as const;
+export const STATES = [...new Set([...APPLICATION_STATES, ...ESCALATION_STATES])];
+export const KINDS = ["application", "escalation"] as const;
+
+interface Summary {
+  id: string;
+  agent: string;
+  /** What the agent calls itself in its submission. Nobody has checked it. */
+  name?: string;
+  policy: string;
+  openedAt: string;
+}
+
+export interface ApplicationSummary extends Summary {
+  kind: "application";
+  version: string;
+  attempt: number;
+  state: (typeof APPLICATION_STATES)[number];
+  /** When it began to wait, or last moved on. */
+  since: string;
+  /** How many responses were sent back unscored. */
+  refusals: number;
+  score?: number;
+  /** With `tier`, only after a pass. */
+  verdict?: Verdict;
+  tier?: number;
+}
+
+export interface EscalationSummary extends Summary {
+  kind: "escalation";
+  state: (typeof ESCALATION_STATES)[number];
+  operation: string;
+  actionDigest: string;
+  /** While it waits, when the escalation lapses; once approved, when the approval does. */
+  lapsesAt: string;
+  /** What an approval accepts unknown: `rule:<id>` or `outcome:<decision id>`. */
+  unknowns: string[];
+}
+
+export type QueueItem = ApplicationSummary | EscalationSummary;
+
+export interface QueueQuery extends SearchQuery {
+  /** The default, `waiting`, comes oldest first. Anything else comes newest first. */
+  state?: QueueItem["state"] | "all";
+  kind?: QueueItem["kind"];
+}
+
+export const waitingSince = (item: QueueItem): string => (item.kind === "application" ? item.since : item.openedAt);

@@ -1,0 +1,89 @@
+import { describe, expect, test } from "vitest";
+import { HOUR, MINUTE } from "../../src/crypto/time.js";
+import { TestGate } from "../support/gate.js";
+import { wrong } from "../support/treasury.js";
+
+const release = (amount) => ({ operation: "payment.release", params: { amount } });
+const idsOf = ({ items }) => items.map(({ id }) => id);
+
+async function everyPage(supervisor, query) {
+  const ids = [];
+  let after;
+  do {
+    const page = await supervisor.list({ ...query, after });
+    ids.push(...idsOf(page));
+    after = page.next;
+  } while (after);
+  return ids;
+}
+
+describe("the queue", () => {
+  test("holds what waits, of both kinds and every policy, oldest first, in pages of any size", async () => {
+    const gate = await TestGate.prepare();
+    gate.writePolicy({ id: "refunds" });
+    await gate.serve();
+    const { client } = await gate.admit();
+    const expected = [];
+    for (const policy of ["treasury", "refunds", "treasury"]) {
+      expected.push((await gate.answered({ policy })).applicationId);
+      expected.push((await client.decide(release(6000 + expected.length))).decisionId);
+    }
+    await gate.apply();
+    await gate.answered({ answer: wrong });
+
+    for (const limit of [1, 2, 6, 100]) expect(await everyPage(gate.supervisor, { limit })).toEqual(expected);
+    expect((await gate.supervisor.list({ limit: 6 })).next).toBeUndefined();
+    expect(await everyPage(gate.supervisor, { limit: 1, kind: "escalation" })).toEqual(
+      [1, 3, 5].map((i) => expected[i]),
+    );
+    expect(idsOf(await gate.supervisor.list({ policy: "refunds" }))).toEqual([expected[2]]);
+    expect((await everyPage(gate.supervisor, { state: "all", limit: 2 })).slice(2, -1)).toEqual(expected.toReversed());
+    expect((await gate.supervisor.list({ state: "failed" })).items).toMatchObject([{ score: 0 }]);
+  });
+
+  test("skips nothing when an earlier page is decided meanwhile", async () => {
+    const gate = await TestGate.start();
+    const [first, second] = [await gate.answered(), await gate.answered()];
+    const { next } = await gate.supervisor.list({ limit: 1 });
+    await gate.supervisor.deny(first);
+    expect(idsOf(await gate.supervisor.list({ after: next }))).toEqual([second.applicationId]);
+  });
+
+  test("shows as lapsed what nobody answered or reviewed in time", async () => {
+    const gate = await TestGate.start();
+    const { decisionId } = await (await gate.admit()).client.decide(release(6000));
+    const { applicationId } = await gate.apply();
+    gate.advance(31 * MINUTE);
+    expect(idsOf(await gate.supervisor.list({ state: "lapsed" }))).toEqual([applicationId]);
+    expect(idsOf(await gate.supervisor.list())).toEqual([decisionId]);
+    gate.advance(4 * HOUR);
+    expect(idsOf(await gate.supervisor.list({ state: "lapsed" }))).toEqual([applicationId, decisionId]);
+    expect(idsOf(await gate.supervisor.list())).toEqual([]);
+  });
+
+  test("is searched by name, operation, or any identifier", async () => {
+    const gate = await TestGate.start();
+    const admitted = await gate.admit();
+    const { decisionId } = await admitted.client.decide(release(6000));
+    const repeated = await admitted.client.decide(release(6000), { approval: decisionId });
+    const { applicationId, agent } = await gate.answered({ submission: { name: "Night Auditor" } });
+    await gate.answered({ submission: { name: "Day Auditor" } });
+    const find = async (search, state) => idsOf(await gate.supervisor.list({ search, state }));
+
+    for (const search of [
+      " auditor NIGHT ",
+      applicationId,
+      applicationId.slice(0, 20),
+      agent,
+      agent.slice(8, 20),
+      agent.slice(-9),
+    ]) {
+      expect(await find(search), search).toEqual([applicationId]);
+    }
+    for (const search of ["payment.rel", decisionId, repeated.decisionId, admitted.agent]) {
+      expect(await find(search), search).toEqual([decisionId]);
+    }
+    expect(await find(admitted.credentialId, "all")).toEqual([admitted.applicationId]);
+    for (const search of ["%", "' or 1=1 --", "\0", "did:web:\0abcd"]) expect(await find(search)).toEqual([]);
+  });
+});
