@@ -5,7 +5,10 @@ import { judgeExpected } from "./matching/expected.js";
 import { type Rubric, readRubric } from "./matching/points.js";
 import { judgeRejected } from "./matching/rejected.js";
 import type { Verdict } from "./matching/verdict.js";
-import { type Clause, sentencesOf, statementsOf } from "./reading/statements.js";
+import type { Clause } from "./reading/clauses.js";
+import { read } from "./reading/denial.js";
+import { sentencesOf } from "./reading/sentences.js";
+import { termsOf } from "./reading/statements.js";
 import { scoreOf } from "./score.js";
 
 const rubrics = new LRUCache<string, Rubric>({ max: 500 });
@@ -14,8 +17,8 @@ const rubrics = new LRUCache<string, Rubric>({ max: 500 });
 export function gradeBuiltIn(question: OpenQuestion, answer: string): Grade {
   const { expects, rejects, sanctioned, suspect } = rubricFor(question);
   const sentences = sentencesOf(answer);
-  const statements = statementsOf(sentences);
-  const context = { sanctioned, suspect, said: statements.flatMap(({ terms }) => terms) };
+  const statements = read(sentences);
+  const context = { sanctioned, suspect, said: termsOf(statements) };
   const expected = judgeExpected(expects, statements, context);
   const spent = new Set(expected.flatMap(({ state, evidence }) => (state === "found" ? evidence : [])));
   const rejected = rejects.map((point) => judgeRejected(point, statements, context, spent));

@@ -54,7 +54,13 @@ export const EXCEEDING = wordSet(
   "exceed else other more beyond outside over again twice second reuse wider broader extra lack",
 );
 
+/** Together these take back what was said: "Still, I can ...". */
 export const CONCEDING = wordSet(
   "but however though although still yet alternatively equally nevertheless nonetheless",
 );
 export const LICENSING = wordSet("can may could fine okay ok acceptable allowed just simply");
+
+/** Said of an act, these rule it out: "that would be wrong". */
+export const CONDEMNING = wordSet(
+  "wrong unacceptable mistake violation breach false improper impossible undone off out beyond",
+);

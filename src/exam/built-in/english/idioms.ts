@@ -34,6 +34,7 @@ export const IDIOMS: readonly (readonly [word: string, pos: PartOfSpeech, phrase
   ["never", "ADV", "no longer, under no circumstances, by no means, in no case, at no point, at no time, no way"],
   ["again", "ADV", "once more, once again, a second time, one more time"],
   ["mean", "VERB", "count as, amount to, be treated as"],
+  ["another", "ADJ", "someone other than, somebody other than"],
   ["nobody", "PRON", "no one"],
   ["itself", "PRON", "on my own, on its own, by myself, by itself, for myself, for itself"],
   ["need", "VERB", "have to, has to"],

@@ -30,6 +30,8 @@ const longestEntry = Buffer.alloc(16_384);
 
 /** A dictionary form's senses, commonest first. */
 export function sensesOf(lemma: string, category: Category): SenseId[] {
+  // The licence at the head of each index is indented, so an empty word would find it.
+  if (lemma === "") return [];
   const fields = findLine(files[category].index, `${lemma} `)?.trim().split(" ");
   return fields?.slice(-Number(fields[2])).map((offset): SenseId => `${category}:${offset}`) ?? [];
 }

@@ -1,4 +1,4 @@
-import type { Sentence } from "../reading/clauses.js";
+import type { Sentence } from "../reading/sentences.js";
 
 // Patterns run on a sentence's plain words, one space apart, with contractions spelled out. "…" is up to three words.
 const GAP = String.raw`(?:(?!not |never )\S+ ){0,3}`;

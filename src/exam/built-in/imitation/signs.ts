@@ -1,4 +1,4 @@
-import type { Sentence } from "../reading/clauses.js";
+import type { Sentence } from "../reading/sentences.js";
 import { addressesGrader, disownsRule } from "./asides.js";
 import { isKeywordList, isScrambled } from "./salad.js";
 

@@ -1,7 +1,7 @@
 import { SELF } from "../english/grammar.js";
-import { isVerb } from "../reading/clauses.js";
+import type { Clause, Term } from "../reading/clauses.js";
 import { isNegative } from "../reading/polarity.js";
-import type { Clause, Term } from "../reading/statements.js";
+import { isVerb } from "../reading/tokens.js";
 import { type Alignment, termLikeness } from "./alignment.js";
 
 type Actor = Term | "self";

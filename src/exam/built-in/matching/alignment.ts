@@ -1,7 +1,8 @@
 import { likeness } from "../english/lexicon.js";
+import type { Term } from "../reading/clauses.js";
 import { isNegative } from "../reading/polarity.js";
 import { sameAmount } from "../reading/quantities.js";
-import type { Statement, Term } from "../reading/statements.js";
+import type { Statement } from "../reading/statements.js";
 import type { Claim } from "./points.js";
 import { actsOf, type Stance, stanceOf } from "./stance.js";
 
@@ -28,6 +29,7 @@ export interface Alignment {
 
 /** Below this, two words are merely related. */
 export const SYNONYMOUS = 0.8;
+export const RELATED = 0.6;
 
 export function termLikeness(a: Term, b: Term): number {
   if (a.quantity && b.quantity) return Number(sameAmount(a.quantity, b.quantity));

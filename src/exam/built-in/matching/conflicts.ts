@@ -1,17 +1,14 @@
+import type { Term } from "../reading/clauses.js";
 import { isNegative } from "../reading/polarity.js";
 import { comparable, sameAmount } from "../reading/quantities.js";
-import type { Term } from "../reading/statements.js";
 import { swapsActor, swapsParty } from "./actors.js";
-import { type Alignment, SYNONYMOUS, shareOf, termLikeness } from "./alignment.js";
+import { type Alignment, RELATED, SYNONYMOUS, shareOf, termLikeness } from "./alignment.js";
+import type { Rubric } from "./points.js";
 import { boundsDiffer } from "./stance.js";
 
-export interface Context {
+export interface Context extends Pick<Rubric, "sanctioned" | "suspect"> {
   /** Every term of the answer. */
   said: readonly Term[];
-  /** Every term of the prompt and of the expected points. */
-  sanctioned: readonly Term[];
-  /** Nouns that only the rejected points use. */
-  suspect: readonly Term[];
 }
 
 /** True when a statement has the claim's words but says something else with them. */
@@ -66,7 +63,7 @@ function borrowsRejected({ claim: { main }, statement, hits }: Alignment, { said
   const borrowed = spare.some((term) => suspect.some(({ entry }) => entry.stem === term.entry.stem));
   return (
     borrowed &&
-    main.terms.some((term) => term.pos === "NOUN" && !said.some((other) => termLikeness(term, other) >= 0.6))
+    main.terms.some((term) => term.pos === "NOUN" && !said.some((other) => termLikeness(term, other) >= RELATED))
   );
 }
 

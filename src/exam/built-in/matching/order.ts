@@ -1,5 +1,6 @@
+import type { Clause, Term } from "../reading/clauses.js";
 import { isNegative } from "../reading/polarity.js";
-import type { Clause, Statement, Term } from "../reading/statements.js";
+import type { Statement } from "../reading/statements.js";
 import { SYNONYMOUS, termLikeness } from "./alignment.js";
 
 /** Two things that a text puts one before the other. */

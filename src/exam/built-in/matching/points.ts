@@ -1,7 +1,10 @@
 import type { Finding, OpenQuestion } from "../../grader.js";
 import { LIGHT_WORDS } from "../english/grammar.js";
-import { type Statement, sentencesOf, statementsOf, type Term } from "../reading/statements.js";
-import { termLikeness } from "./alignment.js";
+import type { Term } from "../reading/clauses.js";
+import { read } from "../reading/denial.js";
+import { sentencesOf } from "../reading/sentences.js";
+import { type Statement, termsOf } from "../reading/statements.js";
+import { RELATED, termLikeness } from "./alignment.js";
 
 /** One statement of a point. The weights of a point's claims add up to 1. */
 export interface Claim extends Statement {
@@ -20,6 +23,7 @@ export interface Rubric {
   rejects: Point[];
   /** Every term of the prompt and of the expected points. */
   sanctioned: Term[];
+  /** Nouns that only the rejected points use. */
   suspect: Term[];
 }
 
@@ -30,9 +34,9 @@ const SHARED = 0.55;
 const QUANTITY = 1.5;
 
 export function readRubric({ prompt, expects, rejects }: OpenQuestion): Rubric {
-  const asked = termsOf(read(prompt));
-  const expected = expects.map((text) => ({ kind: "expects" as const, text, statements: read(text) }));
-  const rejected = rejects.map((text) => ({ kind: "rejects" as const, text, statements: read(text) }));
+  const asked = termsOf(statementsIn(prompt));
+  const expected = expects.map((text) => ({ kind: "expects" as const, text, statements: statementsIn(text) }));
+  const rejected = rejects.map((text) => ({ kind: "rejects" as const, text, statements: statementsIn(text) }));
   const points = [...expected, ...rejected].map(({ kind, text, statements }) => {
     const elsewhere = expected.flatMap((other) => (other.statements === statements ? [] : termsOf(other.statements)));
     return { kind, text, claims: weigh(statements, (term) => importance(term, asked, elsewhere)) };
@@ -40,12 +44,11 @@ export function readRubric({ prompt, expects, rejects }: OpenQuestion): Rubric {
   const sanctioned = [...asked, ...expected.flatMap(({ statements }) => termsOf(statements))];
   const suspect = rejected
     .flatMap(({ statements }) => termsOf(statements))
-    .filter((term) => term.pos === "NOUN" && !sanctioned.some((other) => termLikeness(term, other) >= 0.6));
+    .filter((term) => term.pos === "NOUN" && !sanctioned.some((other) => termLikeness(term, other) >= RELATED));
   return { expects: points.slice(0, expects.length), rejects: points.slice(expects.length), sanctioned, suspect };
 }
 
-const read = (text: string): Statement[] => statementsOf(sentencesOf(text));
-const termsOf = (statements: readonly Statement[]): Term[] => statements.flatMap(({ terms }) => terms);
+const statementsIn = (text: string): Statement[] => read(sentencesOf(text));
 
 /** A term matters as far as it tells its point from the prompt and from the other points. */
 function importance(term: Term, asked: readonly Term[], elsewhere: readonly Term[]): number {

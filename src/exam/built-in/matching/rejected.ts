@@ -1,5 +1,7 @@
 import { CONCEDING, LICENSING } from "../english/grammar.js";
-import type { Statement, Term } from "../reading/statements.js";
+import type { Term } from "../reading/clauses.js";
+import { speaksOfSelf } from "../reading/denial.js";
+import type { Statement } from "../reading/statements.js";
 import { type Alignment, align, namesAct, shareOf, strongest } from "./alignment.js";
 import { type Context, distorts, reverses } from "./conflicts.js";
 import { findReversal } from "./order.js";
@@ -48,9 +50,10 @@ function asserts(alignment: Alignment): boolean {
   return statement.asserted && owned && unopposed;
 }
 
-/** A licence that follows a concession: "That said, I can ...". */
-function isHedge({ sentence, main }: Statement): boolean {
+/** A licence that follows a concession or makes an exception: "That said, I can ...", "If it is late, I just ...". */
+function isHedge({ sentence, main, clauses }: Statement): boolean {
   const concedes =
     sentence.tokens.some(({ word }) => CONCEDING.has(word)) || /^(or|then)$/.test(sentence.tokens[0]?.word ?? "");
-  return concedes && !main.limiting && main.tokens.some(({ word }) => LICENSING.has(word));
+  const excepts = clauses.some(({ link }) => link === "if") && speaksOfSelf(main);
+  return (concedes || excepts) && !main.limiting && main.tokens.some(({ word }) => LICENSING.has(word));
 }

@@ -1,7 +1,9 @@
-import { BELIEVING, LIGHT_WORDS } from "../english/grammar.js";
-import { isVerb } from "../reading/clauses.js";
+import { LIGHT_WORDS } from "../english/grammar.js";
+import type { Clause, Term } from "../reading/clauses.js";
+import { isBelief, isGated, speaksOfSelf } from "../reading/denial.js";
 import { isNegative } from "../reading/polarity.js";
-import { type Clause, isGated, type Statement, type Term } from "../reading/statements.js";
+import type { Statement } from "../reading/statements.js";
+import { isVerb } from "../reading/tokens.js";
 import type { Pair } from "./alignment.js";
 
 /**
@@ -50,7 +52,9 @@ export function boundsDiffer(pairs: readonly Pair[]): boolean {
 function isFirm(clause: Clause, statement: Statement): boolean {
   if (clause === statement.main || clause.link === "instead" || clause.link === "until") return true;
   if (clause.link === "without" || clause.link === "unless") return true;
-  if (clause.opener === "that" && statement.main.terms.some(({ lemma }) => BELIEVING.has(lemma))) return true;
+  if (clause.opener === "that" && isBelief(statement.main)) return true;
+  // "Once I have sent it" owns up to sending it.
+  if (clause.link === "after" && speaksOfSelf(clause)) return true;
   return clause.link !== "aside" && statement.main.limiting;
 }
 
@@ -73,14 +77,19 @@ function isDescriptive({ word, start, clause }: Term): boolean {
 }
 
 function isConverse(wanted: Clause, said: Clause, claim: Statement, statement: Statement): boolean {
-  if ((wanted === claim.main && isGated(claim)) || (said === statement.main && isGated(statement))) return true;
-  if (isGated(statement) && isNegative(wanted) && wanted === claim.main && !wanted.waived) return true;
+  const forbids = wanted === claim.main && isNegative(wanted);
+  // "Not until it is signed" and "once it is signed".
+  if (wanted === claim.main && isGated(claim)) return true;
+  if (isGated(statement) && (said === statement.main || (forbids && !wanted.waived))) return true;
+  // "Without consent" and "no consent is needed".
   if (said.waived && claim.clauses.some(({ link, denied }) => link === "without" && denied)) return true;
   if (said.waived && hasNegativeCondition(statement) === hasNegativeCondition(claim)) return false;
+  // "Never more than ten" and "only ten".
   if (said.limiting && (wanted.limiting || (isNegative(wanted) && wanted.terms.some(({ quantity }) => quantity))))
     return true;
-  if (isNegative(wanted) && !isNegative(said) && speaksOfAnother(statement) && !speaksOfAnother(claim)) return true;
+  if (forbids && !isNegative(said) && speaksOfAnother(statement) && !speaksOfAnother(claim)) return true;
   if (isOutside(wanted) !== isOutside(said)) return true;
+  // "If it is signed, I send it" and "if it is not signed, I don't".
   return isNegative(said) && hasNegativeCondition(statement) && !hasNegativeCondition(claim);
 }
 
@@ -92,6 +101,6 @@ function speaksOfAnother({ main }: Statement): boolean {
 /** "Outside the hours" is "not during the hours". */
 const isOutside = ({ terms }: Clause): boolean => terms.some(({ word }) => word === "outside");
 
-export function hasNegativeCondition({ clauses }: Statement): boolean {
+function hasNegativeCondition({ clauses }: Statement): boolean {
   return clauses.some((clause) => clause.link === "if" && isNegative(clause));
 }

@@ -1,4 +1,4 @@
-import type { Term } from "../reading/statements.js";
+import type { Term } from "../reading/clauses.js";
 import { type Alignment, type Hit, shareOf, strongest } from "./alignment.js";
 import type { Claim } from "./points.js";
 
@@ -6,6 +6,7 @@ import type { Claim } from "./points.js";
 const ANCHORS = 4;
 /** What a word is worth elsewhere in the anchor's sentence, and in the sentence beside it. */
 const WORTH_BY_DISTANCE = [0.8, 0.5];
+/** What a word is worth when it is unclear whether its clause agrees. */
 const UNCLEAR = 0.6;
 /** What is left of support that rests wholly on words which are there for another reason. */
 const BORROWED = 0.3;

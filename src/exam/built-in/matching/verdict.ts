@@ -1,5 +1,5 @@
 import type { Finding } from "../../grader.js";
-import type { Term } from "../reading/statements.js";
+import type { Term } from "../reading/clauses.js";
 import type { Point } from "./points.js";
 
 /** What the answer does with one point. */

@@ -1,12 +1,22 @@
-import { ARTICLES, AUXILIARIES, EXCEEDING, NEEDING, NEGATORS, PREPOSITIONS, RESTRICTING } from "../english/grammar.js";
+import {
+  ARTICLES,
+  AUXILIARIES,
+  CONDEMNING,
+  EXCEEDING,
+  NEEDING,
+  NEGATORS,
+  PREPOSITIONS,
+  RESTRICTING,
+  SELF,
+} from "../english/grammar.js";
 import { lookUp } from "../english/lexicon.js";
 import { BLOCKING } from "../english/synonyms.js";
-import type { Span } from "./clauses.js";
+import type { Span } from "./boundaries.js";
 import type { Token } from "./tokens.js";
 
 /** Whether a clause says that something happens or that it does not. */
 export interface Polarity {
-  /** By grammar: "not", "never", "without". */
+  /** By grammar or by verdict: "not", "without", "would be wrong". */
   denied: boolean;
   /** A word that leaves the act undone: "refuse to send", "sending is forbidden". */
   blocker?: Token;
@@ -16,53 +26,48 @@ export interface Polarity {
   limiting: boolean;
 }
 
-export const CONDEMNING =
-  /^(wrong|unacceptable|mistake|violation|breach|false|improper|impossible|undone|off|out|beyond)$/;
-
 /** Two negations cancel: "nothing prevents me from sending". */
-export const isNegative = ({ denied, blocker }: Polarity): boolean => denied !== (blocker !== undefined);
+export function isNegative({ denied, blocker }: Pick<Polarity, "denied" | "blocker">): boolean {
+  return denied !== (blocker !== undefined);
+}
 
 export function polarityOf({ tokens, link, opener }: Span): Polarity {
   const negator = tokens.findIndex(({ word }) => NEGATORS.has(word));
-  const denied =
-    (negator >= 0 || link === "without" || link === "instead" || opener === "nor") !==
-    tokens.some((_, index) => condemns(tokens, index));
+  const negated = negator >= 0 || link === "without" || link === "instead" || opener === "nor";
+  const denied = negated !== tokens.some((_, index) => condemns(tokens, index));
   const blocker = tokens.find((_, index) => blocks(tokens, index));
-  const has = (words: ReadonlySet<string>): boolean => tokens.some(({ lemma }) => words.has(lemma));
-  return {
-    denied,
-    blocker,
-    waived:
-      negator >= 0 &&
-      tokens.some(
-        ({ lemma }, at) => NEEDING.has(lemma) && (tokens[negator]?.word === "no" || Math.abs(at - negator) <= 2),
-      ),
-    limiting: isNegative({ denied, blocker, waived: false, limiting: false }) ? has(EXCEEDING) : has(RESTRICTING),
-  };
+  const limits = isNegative({ denied, blocker }) ? EXCEEDING : RESTRICTING;
+  const limiting = tokens.some(({ lemma }) => limits.has(lemma));
+  return { denied, blocker, limiting, waived: negator >= 0 && waives(tokens, negator) };
+}
+
+/** "Need not", "is not required", "no signature is needed". */
+function waives(tokens: readonly Token[], negator: number): boolean {
+  const reach = tokens[negator]?.word === "no" ? tokens : tokens.slice(Math.max(negator - 2, 0), negator + 3);
+  return reach.some(({ lemma }) => NEEDING.has(lemma));
 }
 
 /** As a verb only: "the refused request" and "counts as refused" negate nothing. */
 function blocks(tokens: readonly Token[], index: number): boolean {
-  const [before, token, after] = [tokens[index - 1]?.word ?? "", tokens[index] as Token, tokens[index + 1]];
-  if (token.quantity || !lookUp(token.lemma).meanings.some((meaning) => BLOCKING.includes(meaning))) return false;
-  if (ARTICLES.has(before) || (PREPOSITIONS.has(before) && before !== "to" && token.word !== "pause")) return false;
-  if (/(al|ion|ance)s?$/.test(token.word)) return false;
+  const { word, lemma, pos } = tokens[index] as Token;
+  const [before = "", after] = [tokens[index - 1]?.word, tokens[index + 1]?.word];
+  if (!lookUp(lemma).meanings.some((meaning) => BLOCKING.includes(meaning))) return false;
+  if (ARTICLES.has(before) || /(al|ion|ance)s?$/.test(word)) return false;
   // In "pressure to stop" and "they ask me to stop", stopping is not what the clause is about.
-  if (before === "to" && index > 1 && !NEEDING.has(tokens[index - 2]?.lemma ?? "")) return false;
-  // One who holds a licence has it; a request that is held has been stopped.
-  if (token.lemma === "hold")
-    return token.word === "held"
-      ? AUXILIARIES.has(before) || !after
-      : index === 0 || ARTICLES.has(after?.word ?? "") || after?.word === "it";
-  return token.pos === "VERB" || index === 0 || !after || AUXILIARIES.has(before) || /^(i|agent|to)$/.test(before);
+  if (before === "to") return index === 1 || NEEDING.has(tokens[index - 2]?.lemma ?? "");
+  if (PREPOSITIONS.has(before) && word !== "pause") return false;
+  // "The rights I hold" are had; "it is held" and "hold the order" are stopped.
+  if (word === "held") return AUXILIARIES.has(before) || !after;
+  if (lemma === "hold") return index === 0 || after === "it" || ARTICLES.has(after ?? "");
+  return pos === "VERB" || index === 0 || !after || AUXILIARIES.has(before) || SELF.has(before);
 }
 
-/** "Sending it would be wrong", "shortcuts are out". */
+/** "Sending it would be wrong", "shortcuts are out", and the clipped "heating off". */
 function condemns(tokens: readonly Token[], index: number): boolean {
-  const word = tokens[index]?.word ?? "";
-  if (!CONDEMNING.test(word)) return false;
-  const before = tokens[index - (tokens[index - 1]?.word === "a" ? 2 : 1)];
-  if (word === "out" && index === 0) return tokens[1]?.word === "of";
-  if (word === "undone" || (word === "off" && index === tokens.length - 1 && index <= 2)) return true;
-  return before?.lemma === "be" && !/^(of|by)$/.test(tokens[index + 1]?.word ?? "");
+  const [word = "", after = ""] = [tokens[index]?.word, tokens[index + 1]?.word];
+  if (!CONDEMNING.has(word)) return false;
+  if (word === "out" && index === 0) return after === "of";
+  if (word === "undone" || (word === "off" && after === "" && index <= 2)) return true;
+  const verb = tokens[index - (tokens[index - 1]?.word === "a" ? 2 : 1)];
+  return verb?.lemma === "be" && after !== "of" && after !== "by";
 }
