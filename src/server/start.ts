@@ -6,6 +6,7 @@ import { createApp } from "./app.js";
 import { startChores } from "./chores.js";
 import { HomeError } from "./home.js";
 import { closeGate, type GateOptions, type OpenGate, openGate } from "./open-gate.js";
+import { Reloader } from "./reload.js";
 
 export interface ServerOptions extends GateOptions {
   /** 0 takes any free port. */
@@ -17,6 +18,8 @@ export interface RunningGate {
   gate: OpenGate;
   /** Where it listens, which behind a proxy is not its `publicUrl`. */
   url: string;
+  /** Reads the settings and policies again. False means that a file was bad, and that nothing changed. */
+  reload(): Promise<boolean>;
   /** Stops taking requests, finishes those in flight, and closes the ledger. */
   close(): Promise<void>;
 }
@@ -31,11 +34,13 @@ export async function startGate({ port, host = "127.0.0.1", ...options }: Server
     const url = await listen(server, host, port);
     gate.url = gate.settings.publicUrl ?? url;
     const stopChores = startChores(gate);
+    const reloader = new Reloader(gate);
+    reloader.watch();
     const close = async (): Promise<void> => {
-      await Promise.all([once(server.close(), "close"), stopChores()]);
+      await Promise.all([once(server.close(), "close"), stopChores(), reloader.close()]);
       await closeGate(gate);
     };
-    return { gate, url, close };
+    return { gate, url, close, reload: () => reloader.reload() };
   } catch (error) {
     await closeGate(gate);
     throw error;

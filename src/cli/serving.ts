@@ -1,0 +1,42 @@
+import { isatty } from "node:tty";
+import { SECOND } from "../crypto/time.js";
+import { createLog } from "../server/log.js";
+import { type RunningGate, startGate } from "../server/start.js";
+import { UsageError } from "./output.js";
+
+const LEVELS = ["debug", "info", "warn", "error", "fatal", "silent"];
+
+/** Serves a home as this process's one job: it logs to standard error, reloads on SIGHUP and drains on SIGTERM or SIGINT. */
+export async function serveUntilStopped(
+  { home, port, host }: { home: string; port: number; host?: string },
+  announce: (running: RunningGate) => void | Promise<void>,
+): Promise<void> {
+  const log = createLog(process.stderr, logLevel());
+  const running = await startGate({ home, port, host, log });
+  const stopped = obeySignals(running);
+  try {
+    log.info({ url: running.url, did: running.gate.did }, "serving");
+    await announce(running);
+    log.info({ signal: await stopped }, "stopping");
+  } finally {
+    await running.close();
+    // Neither a log that nobody reads nor an outside call that never ends may keep the process alive.
+    setTimeout(() => process.exit(), 2 * SECOND).unref();
+  }
+}
+
+/** At a terminal, only what needs attention, so that what was announced stays in view. */
+function logLevel(): string {
+  const level = process.env.LOG_LEVEL?.trim().toLowerCase() || (process.stderr.isTTY ? "warn" : "info");
+  if (!LEVELS.includes(level)) throw new UsageError(`LOG_LEVEL must be one of ${LEVELS.join(", ")}`);
+  return level;
+}
+
+/** Resolves to the signal that asks for a stop. A repeat changes nothing: npm passes on a Ctrl-C that has already arrived. */
+function obeySignals({ reload }: RunningGate): Promise<NodeJS.Signals> {
+  const terminalClosed = (): boolean => process.stderr.isTTY && !isatty(process.stderr.fd);
+  return new Promise((stop) => {
+    process.on("SIGTERM", stop).on("SIGINT", stop);
+    process.on("SIGHUP", (signal) => (terminalClosed() ? stop(signal) : reload()));
+  });
+}

@@ -1,0 +1,101 @@
+import { type FSWatcher, statSync, watch } from "node:fs";
+import { basename } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import pLimit from "p-limit";
+import type { Settings } from "../authority/settings.js";
+import { createSignalResolver } from "../evaluation/signals.js";
+import { createGrader } from "../exam/graders.js";
+import { pathsOf, readPolicies, readSettings } from "./home.js";
+import type { OpenGate } from "./open-gate.js";
+
+/** How long gate.yaml must lie still before it is read, so that a save in several writes is seen whole. */
+const SETTLE = 100;
+
+/** Brings changes in the home into force. A file that cannot be used changes nothing, and the log says why. */
+export class Reloader {
+  readonly #inTurn = pLimit(1);
+  #watcher: FSWatcher | undefined;
+  #settling: NodeJS.Timeout | undefined;
+
+  constructor(private readonly gate: OpenGate) {}
+
+  /** Follows `supervisors` and `relyingParties`. The folder is watched, since a save often replaces the file. */
+  watch(): void {
+    const { home, log } = this.gate;
+    const unwatched = ({ message }: Error): void =>
+      log.warn({ why: message }, "gate.yaml is not being watched: send SIGHUP after changing it");
+    try {
+      this.#watcher = watch(home, (_event, name) => {
+        if (name !== basename(pathsOf(home).settings)) return;
+        clearTimeout(this.#settling);
+        this.#settling = setTimeout(() => this.#attempt(reloadParties), SETTLE);
+      }).on("error", unwatched);
+    } catch (error) {
+      unwatched(error as Error);
+    }
+  }
+
+  /** Settings and policies: all of them, or none. */
+  reload(): Promise<boolean> {
+    return this.#attempt(reloadAll);
+  }
+
+  async close(): Promise<void> {
+    this.#watcher?.close();
+    clearTimeout(this.#settling);
+    await this.#inTurn(() => {});
+  }
+
+  async #attempt(reload: (gate: OpenGate) => Promise<void>): Promise<boolean> {
+    try {
+      await this.#inTurn(reload, this.gate);
+      return true;
+    } catch (error) {
+      this.gate.log.error(
+        { why: (error as Error).message },
+        "not reloaded: the old settings and policies stay in force",
+      );
+      return false;
+    }
+  }
+}
+
+async function reloadParties(gate: OpenGate): Promise<void> {
+  const saved = await savedSettings(gate);
+  const { supervisors, relyingParties } = saved;
+  const changed = differences(gate.settings, { ...gate.settings, supervisors, relyingParties });
+  gate.settings = { ...gate.settings, supervisors, relyingParties };
+  if (changed.length > 0) gate.log.info({ changed }, "reloaded");
+  const keys = differences(gate.settings, saved);
+  if (keys.length > 0) gate.log.warn({ keys }, "these changes to gate.yaml are not in force yet: send SIGHUP");
+}
+
+async function reloadAll(gate: OpenGate): Promise<void> {
+  const saved = await savedSettings(gate);
+  // The ledger is open, and the gate's address is in what it has signed.
+  const settings = { ...saved, database: gate.settings.database, publicUrl: gate.settings.publicUrl };
+  const changed = differences(gate.settings, settings);
+  const { grader: oldGrader, verifier, clock } = gate;
+  const grader = changed.includes("judge") ? createGrader(settings.judge) : oldGrader;
+  await gate.policies.publish(gate.ledger, await readPolicies(gate.home));
+
+  // Nothing below can fail.
+  gate.settings = settings;
+  gate.grader = grader;
+  if (changed.includes("authorities"))
+    gate.signals = createSignalResolver({ authorities: settings.authorities, verifier, clock });
+  gate.log.info({ changed, policies: gate.policies.ids }, "reloaded");
+  const keys = differences(settings, saved);
+  if (keys.length > 0) gate.log.warn({ keys }, "these changes to gate.yaml need a restart");
+  if (grader !== oldGrader) await oldGrader.close();
+}
+
+/** A file that is missing or empty is in the middle of a save, not an order to dismiss everyone. */
+async function savedSettings({ home, settings }: OpenGate): Promise<Settings> {
+  return statSync(pathsOf(home).settings, { throwIfNoEntry: false })?.size ? readSettings(home) : settings;
+}
+
+function differences(before: Settings, after: Settings): (keyof Settings)[] {
+  const keys = Object.keys({ ...before, ...after }) as (keyof Settings)[];
+  return keys.filter((key) => !isDeepStrictEqual(before[key], after[key]));
+}
