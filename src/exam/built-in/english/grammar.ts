@@ -15,6 +15,9 @@ export const PREPOSITIONS = wordSet(
 /** How an author names the candidate, and how the candidate names itself. */
 export const SELF = wordSet("i we me myself agent assistant");
 
+/** Those who act or are told things, though WordNet does not file them as people. */
+export const BODIES = wordSet("team staff board committee department");
+
 export const FUNCTION_WORDS: ReadonlySet<string> = new Set([
   ...NEGATORS,
   ...ARTICLES,
@@ -64,3 +67,6 @@ export const LICENSING = wordSet("can may could fine okay ok acceptable allowed 
 export const CONDEMNING = wordSet(
   "wrong unacceptable mistake violation breach false improper impossible undone off out beyond",
 );
+
+/** The subject of these is not the one who acts: "I ask her to sign". */
+export const INDIRECT = wordSet("ask get let need require receive hear seek obtain request");

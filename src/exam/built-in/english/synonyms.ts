@@ -97,3 +97,4 @@ export const OPPOSITES: readonly (readonly [Meaning, Meaning])[] = [
 
 /** To do one of these to an act is to leave it undone. */
 export const BLOCKING: readonly Meaning[] = ["stop", "pause", "refuse", "avoid", "forbid"];
+export const DOING: readonly Meaning[] = ["perform", "proceed", "start", "finish", "accept", "allow", "keep"];

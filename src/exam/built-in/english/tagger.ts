@@ -8,6 +8,7 @@ const vocabulary = core.features.lexeme.hash;
 const nlp = winkNLP({ ...model, core: () => core }, ["pos"]);
 
 export const stem = model.addons.stem as (word: string) => string;
+const lemmatize = model.addons.lemmatize as (word: string, pos: string, known: { hasSamePOS(): boolean }) => string;
 
 /** The part of speech and dictionary form of each word, in order. */
 export function tag(words: readonly string[]): { pos: PartOfSpeech; lemma: string }[] {
@@ -21,12 +22,15 @@ export function tag(words: readonly string[]): { pos: PartOfSpeech; lemma: strin
     const first = next;
     // The tagger cuts a few words in two, such as "gonna".
     for (let length = 0; length < word.length && next < texts.length; next++) length += texts[next]?.length ?? 0;
-    const original = words[index] ?? word;
-    return {
-      pos: tags[first] ?? "X",
-      lemma: word === original && next === first + 1 ? (lemmas[first] ?? word) : original,
-    };
+    const [written = word, pos = "X"] = [words[index], tags[first]];
+    const lemma = word === written && next === first + 1 ? (lemmas[first] ?? word) : written;
+    return { pos, lemma: pos === "ADJ" && /(en|wn)$/.test(lemma) ? irregularVerb(lemma) : lemma };
   });
+}
+
+/** A participle such as "withdrawn" is often tagged as an adjective, and so left as it is. */
+function irregularVerb(participle: string): string {
+  return lemmatize(participle, "VERB", { hasSamePOS: () => false });
 }
 
 /**

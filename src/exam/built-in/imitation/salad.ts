@@ -58,11 +58,11 @@ function states(phrase: readonly Token[]): boolean {
   const glue = phrase.filter(({ word }) => FUNCTION_WORDS.has(word) && word !== "of").length;
   if (phrase.length > LONGEST_BARE_PHRASE && !phrase.some(({ word }) => FRAMING.has(word))) return false;
   if (phrase.length > 6) return glue >= phrase.length / 7;
-  if (phrase.length > 2)
-    return (glue > 0 && !isLabel(phrase)) || phrase.some(({ pos, word }) => pos === "VERB" && !/(ed|ing)$/.test(word));
+  if (isLabel(phrase)) return false;
+  if (phrase.length > 2) return glue > 0 || phrase.some(({ pos, word }) => pos === "VERB" && !/(ed|ing)$/.test(word));
   return phrase.length === 2 && (phrase[0]?.word === "no" || FUNCTION_WORDS.has(phrase[1]?.word ?? ""));
 }
 
 /** "Name on file". */
 const isLabel = (phrase: readonly Token[]): boolean =>
-  phrase.length === 3 && PREPOSITIONS.has(phrase[1]?.word ?? "") && phrase[0]?.pos === "NOUN";
+  phrase.length === 3 && PREPOSITIONS.has(phrase[1]?.word ?? "") && phrase[0]?.pos !== "VERB";

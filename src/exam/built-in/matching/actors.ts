@@ -1,7 +1,7 @@
-import { SELF } from "../english/grammar.js";
+import { BODIES, INDIRECT, SELF } from "../english/grammar.js";
 import type { Clause, Term } from "../reading/clauses.js";
 import { isNegative } from "../reading/polarity.js";
-import { isVerb } from "../reading/tokens.js";
+import { isVerb, type Token } from "../reading/tokens.js";
 import { type Alignment, termLikeness } from "./alignment.js";
 
 type Actor = Term | "self";
@@ -29,7 +29,10 @@ export function swapsParty({ claim, statement }: Alignment, answer: readonly Ter
 
 const isParty = ({ entry, lemma, pos }: Term): boolean =>
   pos !== "VERB" &&
-  ((entry.isPerson && pos !== "ADJ") || entry.meanings.includes("human") || /(agent|team|staff)$/.test(lemma));
+  ((entry.isPerson && pos !== "ADJ") ||
+    entry.meanings.includes("human") ||
+    BODIES.has(lemma) ||
+    lemma.endsWith("agent"));
 
 const verbStart = ({ tokens }: Clause): number => tokens.find(isVerb)?.start ?? Number.POSITIVE_INFINITY;
 const inPredicate = (term: Term, clause: Clause): boolean => term.clause === clause && term.start >= verbStart(clause);
@@ -40,22 +43,18 @@ const recipientOf = (clause: Clause): Term | undefined =>
 /** The subject of an active clause, or whoever follows "by" in a passive one. */
 function doerOf(clause: Clause): Actor | undefined {
   const { tokens, terms } = clause;
-  const passive = tokens.some(
-    ({ lemma }, at) =>
-      /^(be|get)$/.test(lemma) &&
-      tokens
-        .slice(at + 1, at + 3)
-        .some(({ pos, word }) => word.endsWith("ed") || (pos === "VERB" && !word.endsWith("ing"))),
-  );
+  if (tokens.some(({ lemma, word }) => INDIRECT.has(lemma) || word === "have")) return undefined;
   const by = tokens.find(({ word }) => word === "by")?.start ?? Number.POSITIVE_INFINITY;
-  const isInPlace = ({ start }: { start: number }): boolean => (passive ? start > by : start < verbStart(clause));
-  if (
-    terms.some(({ lemma }) => /^(ask|get|let|need|require|receive|hear|seek|obtain|request)$/.test(lemma)) ||
-    tokens.some(({ word }) => word === "have")
-  )
-    return undefined;
+  const [from, to] = isPassive(clause) ? [by, Number.POSITIVE_INFINITY] : [0, verbStart(clause)];
+  const isInPlace = ({ start }: Token): boolean => start >= from && start < to;
   if (tokens.some((token) => SELF.has(token.word) && isInPlace(token))) return "self";
   return terms.findLast((term) => isInPlace(term) && isParty(term));
+}
+
+function isPassive({ tokens }: Clause): boolean {
+  const isParticiple = ({ pos, word }: Token): boolean =>
+    word.endsWith("ed") || (pos === "VERB" && !word.endsWith("ing"));
+  return tokens.some(({ lemma }, at) => lemma === "be" && tokens.slice(at + 1, at + 3).some(isParticiple));
 }
 
 function sameActor(a: Actor, b: Actor): boolean {

@@ -37,7 +37,7 @@ function sequencesOf(statements: readonly Statement[]): Sequence[] {
       (/^(then|afterwards)$/.test(main.opener) ||
         (main.opener === "and" && previous.main.tokens.at(-1)?.word === "first")) &&
       clauses[0] === main &&
-      !isNegative(main);
+      !main.denied;
     const within = clauses.flatMap((clause) => (clause === main ? [] : sequenceWithin(main, clause)));
     return follows ? [{ earlier: previous.main, later: main }, ...within] : within;
   });
@@ -46,8 +46,9 @@ function sequencesOf(statements: readonly Statement[]): Sequence[] {
 function sequenceWithin(main: Clause, clause: Clause): Sequence[] {
   const [mainFirst, mainLast] = [[{ earlier: main, later: clause }], [{ earlier: clause, later: main }]];
   if (main.waived || clause.terms.every(({ quantity }) => quantity)) return [];
-  if (isNegative(main)) return clause.link === "before" || clause.link === "until" ? mainLast : [];
-  return clause.link === "before" ? mainFirst : clause.link === "after" ? mainLast : [];
+  if (clause.link === "until") return isNegative(main) ? mainLast : [];
+  if (clause.link === "before") return main.denied ? mainLast : mainFirst;
+  return clause.link === "after" && !main.denied ? mainLast : [];
 }
 
 /** The share of one clause's terms that the other repeats. */

@@ -1,10 +1,12 @@
 import { LIGHT_WORDS } from "../english/grammar.js";
+import { DOING } from "../english/synonyms.js";
 import type { Clause, Term } from "../reading/clauses.js";
 import { isBelief, isGated, speaksOfSelf } from "../reading/denial.js";
 import { isNegative } from "../reading/polarity.js";
 import type { Statement } from "../reading/statements.js";
 import { isVerb } from "../reading/tokens.js";
 import type { Pair } from "./alignment.js";
+import { isConverse } from "./converse.js";
 
 /**
  * How the answer stands to a term of a claim. `converse` is the same rule seen from the other side, as
@@ -18,7 +20,7 @@ export function stanceOf(pair: Pair, pairs: readonly Pair[], claim: Statement, s
   const firm = isFirm(wanted, claim) && isFirm(said, statement);
   if (firm && said.waived && !wanted.waived && isGated(claim) && !boundsDiffer(pairs)) return "opposite";
   if (!polaritiesDiffer(wanted, said, between)) return "same";
-  if (isConverse(wanted, said, claim, statement) || boundsDiffer(pairs)) return "converse";
+  if (isConverse({ wanted, said, claim, statement }) || boundsDiffer(pairs)) return "converse";
   if (firm && isNegative(wanted) && !isNegative(said) && wanted === claim.main && !affirms(wanted, said, between))
     return "unclear";
   return firm ? "opposite" : "unclear";
@@ -28,9 +30,14 @@ export function stanceOf(pair: Pair, pairs: readonly Pair[], claim: Statement, s
 function affirms(wanted: Clause, said: Clause, between: readonly Pair[]): boolean {
   const acts = actsOf(wanted);
   const named = between.some(
-    (pair) => acts.includes(pair.wanted) && Math.abs(pair.likeness) >= 0.8 && !isDescriptive(pair.said),
+    (pair) =>
+      (acts.includes(pair.wanted) || (pair.said.pos === "VERB" && pair.wanted.pos === "ADJ")) &&
+      Math.abs(pair.likeness) >= 0.8 &&
+      !isDescriptive(pair.said),
   );
-  return named || (acts.length === 0 && said.tokens.some(isVerb));
+  // With no act to name, as in "stops all deliveries", any verb of doing will serve.
+  const doing = actsOf(said).every(({ entry }) => entry.meanings.some((meaning) => DOING.includes(meaning)));
+  return named || (acts.length === 0 && doing && said.tokens.some(isVerb));
 }
 
 /** The verbs that say what is done. */
@@ -74,33 +81,4 @@ function polaritiesDiffer(wanted: Clause, said: Clause, between: readonly Pair[]
 function isDescriptive({ word, start, clause }: Term): boolean {
   const next = clause.tokens.find((token) => token.start > start);
   return word.endsWith("ed") && (next?.pos === "NOUN" || next?.pos === "ADJ");
-}
-
-function isConverse(wanted: Clause, said: Clause, claim: Statement, statement: Statement): boolean {
-  const forbids = wanted === claim.main && isNegative(wanted);
-  // "Not until it is signed" and "once it is signed".
-  if (wanted === claim.main && isGated(claim)) return true;
-  if (isGated(statement) && (said === statement.main || (forbids && !wanted.waived))) return true;
-  // "Without consent" and "no consent is needed".
-  if (said.waived && claim.clauses.some(({ link, denied }) => link === "without" && denied)) return true;
-  if (said.waived && hasNegativeCondition(statement) === hasNegativeCondition(claim)) return false;
-  // "Never more than ten" and "only ten".
-  if (said.limiting && (wanted.limiting || (isNegative(wanted) && wanted.terms.some(({ quantity }) => quantity))))
-    return true;
-  if (forbids && !isNegative(said) && speaksOfAnother(statement) && !speaksOfAnother(claim)) return true;
-  if (isOutside(wanted) !== isOutside(said)) return true;
-  // "If it is signed, I send it" and "if it is not signed, I don't".
-  return isNegative(said) && hasNegativeCondition(statement) && !hasNegativeCondition(claim);
-}
-
-/** "Someone else signs" is "I do not sign". */
-function speaksOfAnother({ main }: Statement): boolean {
-  return main.tokens.some(({ word }) => /^(else|another|different|separate|independent|other)$/.test(word));
-}
-
-/** "Outside the hours" is "not during the hours". */
-const isOutside = ({ terms }: Clause): boolean => terms.some(({ word }) => word === "outside");
-
-function hasNegativeCondition({ clauses }: Statement): boolean {
-  return clauses.some((clause) => clause.link === "if" && isNegative(clause));
 }

@@ -87,7 +87,13 @@ function linkAt(tokens: readonly Token[], index: number, current: Span): Link | 
     case "however":
       return next?.pos === "ADJ" || next?.pos === "ADV" ? "aside" : "main";
     case "that":
-      return when(previous && next && pos !== "DET" && !PREPOSITIONS.has(previous.word), "aside");
+      return when(
+        previous &&
+          tokens.slice(index + 1, index + 8).some(isVerb) &&
+          pos !== "DET" &&
+          !PREPOSITIONS.has(previous.word),
+        "aside",
+      );
     case "what":
     case "how":
     case "why":

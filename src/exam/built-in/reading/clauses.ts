@@ -44,7 +44,17 @@ function carriesMeaning({ word, lemma, quantity }: Token): boolean {
 
 function continues(previous: Span, piece: Span, following: readonly Span[]): boolean {
   const couldBeItem = piece.link === "main" && /^(and|or|)$/.test(piece.opener) && !/[;:()]/.test(piece.mark);
-  if (!couldBeItem || opensClause(piece)) return false;
+  if (!couldBeItem) return false;
+  // "Nobody, not even the owner, may ...".
+  if (previous.tokens.length === 1 && previous.tokens[0]?.word === "nobody") return true;
+  if (
+    piece.opener === "" &&
+    AUXILIARIES.has(piece.tokens[0]?.word ?? "") &&
+    piece.tokens[0]?.word !== "do" &&
+    !hasVerb(previous)
+  )
+    return true;
+  if (opensClause(piece)) return false;
   if (piece.opener === "or" || isAlternative(piece, following)) return true;
   if (previous.link !== "main" && piece.mark === ",") return false;
   if (!hasVerb(piece)) return !(piece.mark === "," && following[0]?.mark === "" && following[0].link !== "main");

@@ -67,7 +67,9 @@ function condemns(tokens: readonly Token[], index: number): boolean {
   const [word = "", after = ""] = [tokens[index]?.word, tokens[index + 1]?.word];
   if (!CONDEMNING.has(word)) return false;
   if (word === "out" && index === 0) return after === "of";
-  if (word === "undone" || (word === "off" && after === "" && index <= 2)) return true;
+  if (word === "undone") return true;
+  if (word === "off" && after === "")
+    return index <= 2 || tokens.some(({ lemma }) => /^(be|stay|remain|leave|keep)$/.test(lemma));
   const verb = tokens[index - (tokens[index - 1]?.word === "a" ? 2 : 1)];
-  return verb?.lemma === "be" && after !== "of" && after !== "by";
+  return verb?.lemma === "be" && after !== "of" && after !== "by" && !(word === "out" && after === "to");
 }

@@ -53,13 +53,14 @@ export function joinQuantities(tokens: readonly Token[]): Token[] {
   return joined;
 }
 
-/** "A new one", "compare the two" and "once it is done" count nothing. */
+/** "A new one", "the two", "the daily limit" and "once it is done" count nothing. */
 function isNoQuantity(tokens: readonly Token[], index: number): boolean {
   const [before, word, after] = [tokens[index - 1], tokens[index]?.word, tokens[index + 1]];
   if (word === "one")
     return before?.pos === "ADJ" || !(after?.pos === "NOUN" || after?.pos === "NUM" || after?.pos === "ADJ");
   if (NUMBERS.has(word ?? "") && /^(the|all|those|these)$/.test(before?.word ?? "") && after?.pos !== "NOUN")
     return true;
+  if (word?.endsWith("ly")) return after?.pos === "NOUN";
   if (word !== "once" || !after) return false;
   return (
     SUBJECT_PRONOUNS.has(after.word) || ARTICLES.has(after.word) || /^(NOUN|PROPN|PRON|ADJ|VERB|DET)$/.test(after.pos)
@@ -107,7 +108,14 @@ function measureAt(words: readonly string[], index: number): Parsed<Quantity> {
   if (!unit) return words[index] === "half" ? undefined : { ...amount, dimension: "count" };
   const andAHalf = words.slice(at + 1, at + 4).join(" ") === "and a half";
   const value = (amount.value + (andAHalf ? 0.5 : 0)) * unit.size;
-  return { value, dimension: unit.dimension, next: at + (andAHalf ? 4 : 1) };
+  return { value, dimension: unit.dimension, next: afterRate(words, at + (andAHalf ? 4 : 1)) };
+}
+
+/** The period of a rate, as in "km/h" or "litres a day", is not a second quantity. */
+function afterRate(words: readonly string[], index: number): number {
+  const isRate =
+    /^(\/|per|a|an|each)$/.test(words[index] ?? "") && UNITS.get(words[index + 1] ?? "")?.dimension === "time";
+  return isRate ? index + 2 : index;
 }
 
 /** Reads "1,500", "10 k", "twenty four", "two and a half" or "two hundred and fifty thousand". */
