@@ -46,16 +46,35 @@ const origin = httpUrl
   .refine((url) => `${new URL(url).origin}/` === new URL(url).href, "must be an origin, with no path")
   .transform((url) => new URL(url).origin);
 
-const perMinute = z.int().min(1);
+const PER_MINUTE = "must be a whole number of requests a minute, 1 or more";
+const perMinute = z.int(PER_MINUTE).min(1, PER_MINUTE);
 
-const rateLimit = z.union([
-  z.boolean(),
-  z.strictObject({
-    perAddress: perMinute.optional(),
-    perKey: perMinute.optional(),
-    perSupervisor: perMinute.optional(),
-  }),
-]);
+/** `true`, or no value, is the default limits; `false` is none, and parses to undefined. */
+const rateLimit = z.preprocess(
+  (value) => (value === false ? undefined : value === true ? {} : (value ?? {})),
+  z
+    .strictObject(
+      {
+        perAddress: perMinute.default(6_000),
+        perKey: perMinute.default(3_000),
+        perSupervisor: perMinute.default(6_000),
+        perRelyingParty: perMinute.default(120_000),
+      },
+      {
+        error: ({ code }) =>
+          code === "invalid_type" ? "must be true, false, or limits such as { perAddress: 600 }" : undefined,
+      },
+    )
+    .optional(),
+);
+
+const subnet = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()]);
+
+const proxy = z
+  .string()
+  .trim()
+  .refine((text) => subnet.safeParse(text).success, "must be an IP address, or a subnet such as 10.0.0.0/8")
+  .refine((text) => !text.endsWith("/0"), "would let anyone choose their own address; name the proxy");
 
 function unique<Item>(key: keyof Item & string): (items: Item[], context: z.RefinementCtx) => void {
   return (items, context) => {
@@ -73,9 +92,9 @@ export const settingsSchema = z.strictObject({
   supervisors: listOf(party).superRefine(unique("did")),
   relyingParties: listOf(relyingParty).superRefine(unique("did")),
   statusAccess: z.enum(["public", "relyingParties"]).default("public"),
-  rateLimit: rateLimit.default(true),
+  rateLimit: rateLimit.prefault(true),
   /** The addresses or subnets of the proxies whose X-Forwarded-For is believed. */
-  trustProxy: listOf(z.string().trim()),
+  trustProxy: listOf(proxy),
   database: z.string().trim().refine(isPostgres, "must be a postgres:// URL; leave it out for SQLite").optional(),
   submissionOrigins: listOf(origin),
   authorities: authoritiesSettings,

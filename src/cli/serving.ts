@@ -1,5 +1,6 @@
 import { isatty } from "node:tty";
 import { SECOND } from "../crypto/time.js";
+import { CONNECTION_LIMITS } from "../server/listener.js";
 import { createLog } from "../server/log.js";
 import { type RunningGate, startGate } from "../server/start.js";
 import { UsageError } from "./output.js";
@@ -19,8 +20,9 @@ export async function serveUntilStopped(
     await announce(running);
     log.info({ signal: await stopped }, "stopping");
   } finally {
+    // Neither a database that hangs, nor an outside call, nor a log that nobody reads may keep the process alive.
+    setTimeout(() => process.exit(1), CONNECTION_LIMITS.drainTimeout + 5 * SECOND).unref();
     await running.close();
-    // Neither a log that nobody reads nor an outside call that never ends may keep the process alive.
     setTimeout(() => process.exit(), 2 * SECOND).unref();
   }
 }

@@ -5,11 +5,12 @@ import { HOUR, MINUTE, SECOND } from "../crypto/time.js";
 import { LedgerFault } from "../ledger/records.js";
 import { hasRepliesToPrune, pruneReplies } from "../store/replies.js";
 import { reportFault } from "./failures.js";
+import type { OpenGate } from "./open-gate.js";
 
 /** A reply outlives its document's window by this much, so that a clock set back a little refuses nothing. */
 const REPLY_GRACE = HOUR;
 
-type Chore = (gate: Gate, stopping: AbortSignal) => Promise<void>;
+type Chore = (gate: OpenGate, stopping: AbortSignal) => Promise<void>;
 
 const CHORES: [name: string, every: number, Chore][] = [
   ["outbox", SECOND, ({ courier }) => courier.deliverDue()],
@@ -19,7 +20,7 @@ const CHORES: [name: string, every: number, Chore][] = [
 ];
 
 /** Starts the work that no request asks for. Returns what stops it. */
-export function startChores(gate: Gate): () => Promise<void> {
+export function startChores(gate: OpenGate): () => Promise<void> {
   const stop = new AbortController();
   const running = CHORES.map(async ([chore, every, run]) => {
     while (!stop.signal.aborted) {
@@ -46,8 +47,8 @@ export async function pruneOldReplies({ ledger, clock }: Gate, stopping?: AbortS
 }
 
 /** Rehashes the whole ledger between requests. Only a clean pass lifts a fault, such as after a restore. */
-export async function auditInBackground(gate: Gate, stopping?: AbortSignal): Promise<void> {
-  const { ledger, log } = gate;
+export async function auditInBackground(gate: OpenGate, stopping?: AbortSignal): Promise<void> {
+  const { ledger, log, metrics } = gate;
   const head = await ledger.head();
   try {
     for await (const _ of await ledger.walk(head)) {
@@ -55,9 +56,11 @@ export async function auditInBackground(gate: Gate, stopping?: AbortSignal): Pro
       if (stopping?.aborted) return;
     }
   } catch (error) {
-    if (error instanceof LedgerFault) return reportFault(gate, error);
-    throw error;
+    if (!(error instanceof LedgerFault)) throw error;
+    await reportFault(gate, error);
+    return metrics.audits.inc();
   }
   if (head.fault) await ledger.setFault(null);
+  metrics.audits.inc();
   log.info({ entries: head.size }, "the background audit found no fault");
 }

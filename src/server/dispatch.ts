@@ -1,4 +1,3 @@
-import type { Gate } from "../authority/gate.js";
 import type { Request } from "../authority/task.js";
 import { isJsonObject, JsonError, parseJson } from "../crypto/json.js";
 import { NS, type TaskName } from "../messages/catalogue.js";
@@ -15,96 +14,131 @@ import { checkCriticalExtensions, checkEnvelope } from "../tasks/envelope.js";
 import { malformed, type TaskError } from "../tasks/errors.js";
 import { asTaskError } from "./failures.js";
 import { type Route, routeFor } from "./handlers.js";
+import { MAX_CLAIM_BYTES, type Ticket } from "./limits/rate-limits.js";
+import { overloaded, TurnedAway } from "./limits/refusals.js";
+import { type Role, roleOf } from "./limits/roles.js";
 import { Once } from "./once.js";
+import type { OpenGate } from "./open-gate.js";
 
 export interface Arrival {
   body: Uint8Array;
   /** Who the bearer token names, if there is a good one. */
   transportSender?: string;
+  ticket: Ticket;
 }
 
 export interface Answer {
   /** Absent when the task has no reply. */
   reply?: TaskDocument<unknown>;
   error?: TaskError;
-  /** As far as they were established before the answer. */
-  task?: TaskName;
-  sender?: string;
 }
 
 /** What is known of a request so far, for addressing an error. */
-interface Progress extends Pick<Answer, "task" | "sender"> {
+interface Progress {
   request: Partial<TaskDocument>;
+  task?: TaskName;
+  sender?: string;
   stamp?: Stamp;
+}
+
+/** A request that has passed its checks and its rate limits. */
+interface Received {
+  route: Route;
+  request: Request;
+  role: Role;
+  windowEnd: number;
 }
 
 /** Takes a document through its one journey: parse, check, handle, write, sign. It never rejects. */
 export class Dispatcher {
   readonly #once: Once;
 
-  constructor(private readonly gate: Gate) {
+  constructor(private readonly gate: OpenGate) {
     this.#once = new Once(gate);
   }
 
   async dispatch(arrival: Arrival): Promise<Answer> {
     const { gate } = this;
+    const since = performance.now();
     const progress: Progress = { request: {} };
     try {
-      const { route, request, windowEnd } = await this.#receive(arrival, progress);
-      const payload = await this.#handle(route, request, windowEnd, progress);
+      const received = await this.#receive(arrival, progress);
+      const payload = await this.#handle(received, progress);
+      const { document } = received.request;
       const reply =
-        payload && successReply(request.document, payload, gate.did, progress.stamp ?? newStamp(gate.clock()));
-      return { task: progress.task, sender: progress.sender, reply: reply && (await signDocument(reply, gate.signer)) };
+        payload &&
+        (await signDocument(
+          successReply(document, payload, gate.did, progress.stamp ?? newStamp(gate.clock())),
+          gate.signer,
+        ));
+      gate.metrics.answered(received.route.name, since, payload);
+      return { reply };
     } catch (failure) {
-      const error = await asTaskError(gate, failure, progress);
-      const request =
-        error.code === "identityMismatch" ? { ...progress.request, issuer: arrival.transportSender } : progress.request;
-      return {
-        task: progress.task,
-        sender: progress.sender,
-        error,
-        reply: await this.refuse(error, request, progress.stamp),
-      };
+      // An address that is over its limit learns nothing else, and gets no signature.
+      const { over } = arrival.ticket;
+      const cause = over && !(failure instanceof TurnedAway) ? gate.rateLimits.addressSpent() : failure;
+      const error = await asTaskError(gate, cause, progress);
+      const issuer = error.code === "identityMismatch" ? arrival.transportSender : progress.request.issuer;
+      const request = { ...progress.request, issuer: over ? undefined : issuer };
+      gate.metrics.answered(progress.task ?? "unknown", since, undefined, error);
+      return { error, reply: await this.#errorReply(error, request, progress.stamp) };
     }
   }
 
+  /** Answers a request whose document was never read. */
+  async refuse(failure: TaskError): Promise<Answer> {
+    const error = await asTaskError(this.gate, failure);
+    this.gate.metrics.answered("unknown", performance.now(), undefined, error);
+    return { error, reply: await this.#errorReply(error, {}) };
+  }
+
   /** An error with nobody to address stays unsigned, or it could be shown to anyone. */
-  async refuse(error: TaskError, request: Partial<TaskDocument> = {}, stamp?: Stamp): Promise<TaskDocument> {
+  async #errorReply(error: TaskError, request: Partial<TaskDocument>, stamp?: Stamp): Promise<TaskDocument> {
     const { did, signer, clock } = this.gate;
     const reply = errorReply(request, error, did, stamp ?? newStamp(clock()));
     return reply.recipient === undefined ? reply : signDocument(reply, signer);
   }
 
-  async #receive(
-    { body, transportSender }: Arrival,
-    progress: Progress,
-  ): Promise<{ route: Route; request: Request; windowEnd: number }> {
-    const { did, verifier, clock } = this.gate;
+  async #receive({ body, transportSender, ticket }: Arrival, progress: Progress): Promise<Received> {
+    const { did, verifier, clock, rateLimits } = this.gate;
     const now = clock();
+    if (ticket.over && body.length > MAX_CLAIM_BYTES) throw rateLimits.addressSpent();
     const value = parseBody(body);
     if (isJsonObject(value)) progress.request = value;
     const document = asDocument(value);
     const route = routeFor(document.type);
     progress.task = route.name;
+    if (ticket.over) await rateLimits.awaitTurn(document.issuer, transportSender);
     route.checkPayload(document.payload);
     checkCriticalExtensions(document.payload, [NS]);
     const { sender, windowEnd } = await checkEnvelope(document, route, { did, verifier, now, transportSender });
     progress.sender = sender;
-    return { route, windowEnd, request: { document, payload: document.payload, sender, receivedAt: now } as Request };
+    const role = roleOf(this.gate.settings, sender);
+    rateLimits.charge(ticket, role, sender, document.id);
+    return {
+      route,
+      role,
+      windowEnd,
+      request: { document, payload: document.payload, sender, receivedAt: now } as Request,
+    };
   }
 
   async #handle(
-    { handler }: Route,
-    request: Request,
-    windowEnd: number,
+    { route: { name, handler }, request, role, windowEnd }: Received,
     progress: Progress,
   ): Promise<object | undefined> {
-    if ("answer" in handler) return handler.answer(request, this.gate);
-    const { stamp, result, error, repeated } = await this.#once.run(handler, request, windowEnd);
-    const payload = error || !handler.finish ? result : await handler.finish(result, this.gate, repeated);
-    progress.stamp = stamp;
-    if (error) throw error;
-    return payload as object | undefined;
+    const { gate } = this;
+    if (!gate.capacity.enter(role, name)) throw overloaded(gate.clock());
+    try {
+      if ("answer" in handler) return await handler.answer(request, gate);
+      const { stamp, result, error, repeated } = await this.#once.run(handler, request, windowEnd);
+      const payload = error || !handler.finish ? result : await handler.finish(result, gate, repeated);
+      progress.stamp = stamp;
+      if (error) throw error;
+      return payload as object | undefined;
+    } finally {
+      gate.capacity.leave(role, name);
+    }
   }
 }
 

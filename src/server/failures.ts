@@ -1,9 +1,11 @@
 import type { Gate } from "../authority/gate.js";
 import { SECOND } from "../crypto/time.js";
 import { bounded } from "../evaluation/input.js";
+import { GraderUnavailable } from "../exam/grader.js";
 import { LedgerFault } from "../ledger/records.js";
 import { StoreError } from "../store/sql.js";
 import { TaskError } from "../tasks/errors.js";
+import { TurnedAway } from "./limits/refusals.js";
 
 const RETRY_AFTER = 2 * SECOND;
 
@@ -13,10 +15,14 @@ export async function asTaskError(
   failure: unknown,
   { task, sender }: { task?: string; sender?: string } = {},
 ): Promise<TaskError> {
+  if (failure instanceof TurnedAway) {
+    gate.log.warn({ task, sender, code: failure.reason }, "turned away");
+    return failure;
+  }
   if (failure instanceof TaskError) {
-    const { code, cause, details } = failure;
-    const why = cause === undefined ? undefined : bounded(cause instanceof Error ? cause.message : String(cause));
-    gate.log[failure.httpStatus >= 500 ? "warn" : "info"]({ task, sender, code, why, details }, "refused");
+    const { code, cause } = failure;
+    const why = cause === undefined ? undefined : bounded(describe(cause));
+    gate.log[failure.httpStatus >= 500 ? "warn" : "info"]({ task, sender, code, why }, "refused");
     return failure;
   }
   if (failure instanceof LedgerFault) await reportFault(gate, failure);
@@ -31,6 +37,12 @@ export async function asTaskError(
   }
   gate.log.error({ task, sender, code: "internalError", stack: (failure as Error)?.stack }, "failed");
   return new TaskError("internalError", "The gate failed. Its log has the cause.");
+}
+
+function describe(cause: unknown): string {
+  // A judge's complaint about a request may quote the answer in it. One about the key or the model's name does not.
+  if (cause instanceof GraderUnavailable) return cause.message.replace(/(HTTP (?!401|404)[45]\d\d).*/s, "$1");
+  return cause instanceof Error ? cause.message : String(cause);
 }
 
 export async function reportFault({ ledger, log }: Gate, { message }: LedgerFault): Promise<void> {

@@ -1,8 +1,8 @@
 import type { ErrorRequestHandler, RequestHandler } from "express";
-import type { Gate } from "../authority/gate.js";
 import { SECOND } from "../crypto/time.js";
 import type { TaskError } from "../tasks/errors.js";
 import { asTaskError } from "./failures.js";
+import type { OpenGate } from "./open-gate.js";
 
 /** A refusal on any route but /trust-tasks. It is sent as `{code, message}`. */
 export class HttpError extends Error {
@@ -32,7 +32,7 @@ export function retryHeader({ retryAfter }: TaskError, now: number): Record<stri
   return retryAfter === undefined ? {} : { "retry-after": String(Math.max(1, Math.ceil((retryAfter - now) / SECOND))) };
 }
 
-export function handleFailure(gate: Gate): ErrorRequestHandler {
+export function handleFailure(gate: OpenGate): ErrorRequestHandler {
   return async (failure, _request, response, _next) => {
     // Express marks what it could not read, such as a path with a broken escape, with a 4xx status.
     if (failure instanceof HttpError || (failure?.status >= 400 && failure.status < 500)) {
@@ -41,6 +41,7 @@ export function handleFailure(gate: Gate): ErrorRequestHandler {
       return;
     }
     const error = await asTaskError(gate, failure);
+    gate.metrics.countIfTurnedAway(error);
     response
       .status(error.httpStatus)
       .set(retryHeader(error, gate.clock()))

@@ -14,6 +14,9 @@ import { type ClosableGrader, createGrader } from "../exam/graders.js";
 import { Ledger } from "../ledger/ledger.js";
 import type { Store } from "../store/store.js";
 import { gateSeed, openHomeStore, readPolicies, readSettings } from "./home.js";
+import { Capacity } from "./limits/capacity.js";
+import { RateLimits } from "./limits/rate-limits.js";
+import { Metrics } from "./metrics.js";
 
 export interface GateOptions {
   home: string;
@@ -25,7 +28,12 @@ export interface GateOptions {
 export interface OpenGate extends Gate {
   readonly home: string;
   readonly store: Store;
+  readonly rateLimits: RateLimits;
+  readonly capacity: Capacity;
+  readonly metrics: Metrics;
   grader: ClosableGrader;
+  /** The gate is stopping, and takes no new request. */
+  draining: boolean;
 }
 
 /** Wires a gate together from its home folder. It reads no history, so it is as quick for a long ledger as for a new one. */
@@ -41,8 +49,9 @@ export async function openGate(options: GateOptions): Promise<OpenGate> {
     const signer = signerFromSeed(seed);
     const verifier = { resolveKeys, verifySignature: verifyWithSodium };
     const ledger = new Ledger({ store, signer, clock, verifySignature: verifyWithSodium });
+    const capacity = new Capacity();
     const gate: OpenGate = {
-      ...{ home, store, log, clock, settings, signer, verifier, ledger, grader },
+      ...{ home, store, log, clock, settings, signer, verifier, ledger, grader, capacity },
       did: signer.did,
       url: settings.publicUrl ?? "",
       policies: new Policies(),
@@ -51,6 +60,9 @@ export async function openGate(options: GateOptions): Promise<OpenGate> {
       statusSlots: createStatusSlots(secretFor("status slots")),
       signals: createSignalResolver({ authorities: settings.authorities, verifier, clock }),
       courier: new Courier({ ledger, signer, clock, log, settings: () => gate.settings }),
+      rateLimits: new RateLimits(() => gate),
+      metrics: new Metrics(ledger, capacity),
+      draining: false,
     };
     await gate.policies.publish(ledger, policyFiles);
     return gate;

@@ -1,10 +1,8 @@
-import { once } from "node:events";
-import { createServer, type Server } from "node:http";
-import type { AddressInfo } from "node:net";
 import { isLoopback } from "../evaluation/http.js";
 import { createApp } from "./app.js";
 import { startChores } from "./chores.js";
 import { HomeError } from "./home.js";
+import { Listener } from "./listener.js";
 import { closeGate, type GateOptions, type OpenGate, openGate } from "./open-gate.js";
 import { Reloader } from "./reload.js";
 
@@ -30,14 +28,16 @@ export async function startGate({ port, host = "127.0.0.1", ...options }: Server
     if (!isLoopback(host) && !gate.settings.publicUrl) {
       throw new HomeError(`set publicUrl in gate.yaml to serve on ${host}: credentials carry the gate's address`);
     }
-    const server = createServer(createApp(gate));
-    const url = await listen(server, host, port);
+    const listener = new Listener(createApp(gate));
+    const url = await listener.listen(host, port);
     gate.url = gate.settings.publicUrl ?? url;
     const stopChores = startChores(gate);
     const reloader = new Reloader(gate);
     reloader.watch();
     const close = async (): Promise<void> => {
-      await Promise.all([once(server.close(), "close"), stopChores(), reloader.close()]);
+      gate.draining = true;
+      const [unfinished] = await Promise.all([listener.drain(), stopChores(), reloader.close()]);
+      if (unfinished > 0) gate.log.warn({ unfinished }, "requests were still in flight, and were cut off");
       await closeGate(gate);
     };
     return { gate, url, close, reload: () => reloader.reload() };
@@ -45,14 +45,4 @@ export async function startGate({ port, host = "127.0.0.1", ...options }: Server
     await closeGate(gate);
     throw error;
   }
-}
-
-async function listen(server: Server, host: string, port: number): Promise<string> {
-  try {
-    await once(server.listen(port, host), "listening");
-  } catch (cause) {
-    const { code, message } = cause as NodeJS.ErrnoException;
-    throw new HomeError(code === "EADDRINUSE" ? `port ${port} is already in use; choose another with --port` : message);
-  }
-  return `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
 }

@@ -1,13 +1,52 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Router } from "express";
+import { SECOND } from "../../crypto/time.js";
+import type { HeadRow } from "../../store/schema.js";
 import type { OpenGate } from "../open-gate.js";
+import { describeApi } from "../openapi/document.js";
 
-export function operationsRoutes({ ledger }: OpenGate): Router {
+const PROBE_TIMEOUT = 2 * SECOND;
+
+/** No limit applies to these: a flood must not get a healthy gate restarted. */
+export function probeRoutes(gate: OpenGate): Router {
   return Router()
     .get("/healthz", (_request, response) => {
-      response.json({ status: "ok" });
+      response.set("cache-control", "no-store").json({ status: "ok" });
     })
     .get("/readyz", async (_request, response) => {
-      const { fault } = await ledger.head();
-      response.status(fault ? 503 : 200).json({ ready: !fault });
+      const reason = await whyNotReady(gate);
+      response
+        .status(reason ? 503 : 200)
+        .set("cache-control", "no-store")
+        .json({ ready: !reason, reason });
     });
+}
+
+export function operationsRoutes(gate: OpenGate): Router {
+  let api: string | undefined;
+  return Router()
+    .get("/metrics", async (_request, response) => {
+      const text = await gate.metrics.text(await headInTime(gate));
+      response.set({ "content-type": gate.metrics.registry.contentType, "cache-control": "no-store" }).end(text);
+    })
+    .get("/openapi.json", (_request, response) => {
+      api ??= JSON.stringify(describeApi(gate.url));
+      response.type("json").send(api);
+    });
+}
+
+async function whyNotReady(gate: OpenGate): Promise<string | undefined> {
+  if (gate.draining) return "draining";
+  const head = await headInTime(gate);
+  if (!head) return "databaseUnreachable";
+  return head.fault ? "ledgerFault" : undefined;
+}
+
+async function headInTime({ ledger, log }: OpenGate): Promise<HeadRow | undefined> {
+  try {
+    return await Promise.race([ledger.head(), sleep(PROBE_TIMEOUT, undefined, { ref: false })]);
+  } catch (error) {
+    log.error({ why: (error as Error).message }, "the ledger cannot be read");
+    return undefined;
+  }
 }

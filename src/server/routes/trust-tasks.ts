@@ -1,8 +1,9 @@
 import express, { type Request, type RequestHandler, type Response } from "express";
-import type { Gate } from "../../authority/gate.js";
 import { malformed } from "../../tasks/errors.js";
-import { Dispatcher } from "../dispatch.js";
+import { type Answer, Dispatcher } from "../dispatch.js";
 import { retryHeader } from "../http.js";
+import { stopping } from "../limits/refusals.js";
+import type { OpenGate } from "../open-gate.js";
 
 export const MAX_BODY_BYTES = 256 * 1024;
 
@@ -21,37 +22,34 @@ function readBody(request: Request, response: Response): Promise<number | undefi
   return new Promise((resolve) => rawBody(request, response, (error) => resolve(error && (error.status ?? 400))));
 }
 
-function send(response: Response, status: number, document: object, headers?: Record<string, string>): void {
-  const body = Buffer.from(JSON.stringify(document));
-  response.writeHead(status, {
-    "content-type": "application/json",
-    "content-length": body.length,
-    "x-content-type-options": "nosniff",
-    ...headers,
-  });
-  response.end(body);
-}
-
 /** The HTTPS binding of the Trust Tasks framework. */
-export function serveTrustTasks(gate: Gate): RequestHandler {
+export function serveTrustTasks(gate: OpenGate): RequestHandler {
   const dispatcher = new Dispatcher(gate);
+
+  function send(response: Response, { reply, error }: Answer, status = error?.httpStatus ?? 200): void {
+    if (!reply) return void response.writeHead(204).end();
+    const body = Buffer.from(JSON.stringify(reply));
+    response.writeHead(status, {
+      "content-type": "application/json",
+      "content-length": body.length,
+      "x-content-type-options": "nosniff",
+      ...(error && retryHeader(error, gate.clock())),
+    });
+    response.end(body);
+  }
+
   return async (request, response) => {
     if (request.method !== "POST") return void response.writeHead(405, { allow: "POST" }).end();
+    if (gate.draining) return send(response, await dispatcher.refuse(stopping(gate.clock())));
+    const ticket = gate.rateLimits.arrive(request);
     const unread = await readBody(request, response);
-    if (unread)
-      return send(
-        response,
-        unread,
-        await dispatcher.refuse(malformed(UNREAD[unread] ?? "The body did not arrive whole.")),
-      );
-
+    if (unread && ticket.over) return send(response, await dispatcher.refuse(gate.rateLimits.addressSpent()));
+    if (unread) {
+      const error = malformed(UNREAD[unread] ?? "The body did not arrive whole.");
+      return send(response, await dispatcher.refuse(error), unread);
+    }
     const { authorization } = request.headers;
-    const transportSender = authorization && (await gate.sessions.holderOf(authorization));
-    const { reply, error } = await dispatcher.dispatch({
-      body: request.body ?? new Uint8Array(),
-      transportSender: transportSender || undefined,
-    });
-    if (!reply) return void response.writeHead(204).end();
-    send(response, error?.httpStatus ?? 200, reply, error && retryHeader(error, gate.clock()));
+    const transportSender = authorization ? await gate.sessions.holderOf(authorization) : undefined;
+    send(response, await dispatcher.dispatch({ body: request.body ?? new Uint8Array(), transportSender, ticket }));
   };
 }

@@ -1,0 +1,26 @@
+import type { RequestHandler } from "express";
+import type { OpenGate } from "../open-gate.js";
+import { overloaded, stopping } from "./refusals.js";
+import { roleOf } from "./roles.js";
+
+/** A supervisor needs these before they have any way to say who they are. */
+const UNCOUNTED = /^\/(\.well-known\/admission-gate$|console(\/|$))/;
+
+/** The limits on every route but /trust-tasks. Here a caller is known by its bearer token. */
+export function limitRequests(gate: OpenGate): RequestHandler {
+  const { rateLimits, capacity, clock } = gate;
+  return async (request, response, next) => {
+    if (gate.draining) throw stopping(clock());
+    if (UNCOUNTED.test(request.path)) return next();
+    const did = await gate.sessions.holderOf(request.headers.authorization);
+    const role = roleOf(gate.settings, did);
+    rateLimits.charge(rateLimits.arrive(request), role, did);
+
+    // A stranger only reads here, and waits on nothing but the database, which has its own timeouts.
+    if (role !== "stranger" && !response.closed) {
+      if (!capacity.enter(role, "http")) throw overloaded(clock());
+      response.once("close", () => capacity.leave(role, "http"));
+    }
+    next();
+  };
+}
