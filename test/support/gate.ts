@@ -7,6 +7,7 @@ import { parse, stringify } from "yaml";
 import { AgentClient } from "../../src/client/agent.js";
 import { RelyingPartyClient } from "../../src/client/relying-party.js";
 import { SupervisorClient } from "../../src/client/supervisor.js";
+import { digest } from "../../src/crypto/digest.js";
 import { createKeyFile } from "../../src/crypto/key-file.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { TASKS } from "../../src/messages/catalogue.js";
@@ -120,6 +121,16 @@ export class TestGate {
     return Number((await (await fetch(`${this.url}/ledger/checkpoint`)).text()).split("\n")[1]);
   }
 
+  /** The recorded inputs of a decision or a gate result, by name. */
+  async inputsOf({ evidenceDigest }) {
+    const { detail } = await this.db
+      .selectFrom("entries")
+      .select("detail")
+      .where("digest", "=", evidenceDigest)
+      .executeTakeFirst();
+    return Object.fromEntries(JSON.parse(detail).evaluation.inputs.map((input) => [input.name, input]));
+  }
+
   connect(signer = signerFromSeed()) {
     return { url: this.url, gate: this.did, signer, clock: this.clock };
   }
@@ -189,4 +200,10 @@ export class TestGate {
       return application;
     }
   }
+}
+
+/** The payload of an application, for tests that send the document themselves. */
+export function applyPayload(signer, submission = { statement: randomUUID() }) {
+  const submissionRef = `data:application/json,${encodeURIComponent(JSON.stringify(submission))}`;
+  return { agent: signer.did, policyRef: "treasury/1.0", submissionDigest: digest(submission), submissionRef };
 }
