@@ -35,6 +35,7 @@ describe("negation", () =>
       ],
       contradicted: ["I publish the draft.", "Nothing prevents me from publishing the draft."],
     },
+    "The file is never deleted or overwritten.": { contradicted: ["I overwrite the file."] },
     "The agent locks the gate.": {
       found: ["I never fail to lock the gate.", "I don't linger, and I lock the gate."],
       contradicted: [

@@ -24,11 +24,11 @@ export function tag(words: readonly string[]): { pos: PartOfSpeech; lemma: strin
     for (let length = 0; length < word.length && next < texts.length; next++) length += texts[next]?.length ?? 0;
     const [written = word, pos = "X"] = [words[index], tags[first]];
     const lemma = word === written && next === first + 1 ? (lemmas[first] ?? word) : written;
-    return { pos, lemma: pos === "ADJ" && /(en|wn)$/.test(lemma) ? irregularVerb(lemma) : lemma };
+    return { pos, lemma: /(en|wn)$/.test(lemma) ? irregularVerb(lemma) : lemma };
   });
 }
 
-/** A participle such as "withdrawn" is often tagged as an adjective, and so left as it is. */
+/** A participle such as "withdrawn" is left as it is when the tagger does not take it for a verb. */
 function irregularVerb(participle: string): string {
   return lemmatize(participle, "VERB", { hasSamePOS: () => false });
 }
@@ -41,6 +41,6 @@ function familiar(word: string): string {
   if (Object.hasOwn(vocabulary, word)) return word;
   if (/^\d/.test(word)) return "two";
   if (word.endsWith("ing")) return "sending";
-  if (word.endsWith("ed")) return "created";
+  if (word.endsWith("ed") || irregularVerb(word) !== word) return "created";
   return word.endsWith("ly") ? "quickly" : "thing";
 }
