@@ -8,8 +8,7 @@ export class TurnedAway extends TaskError {
     message: string,
     retryAfter: number,
   ) {
-    // Timestamps are in whole seconds, and one that is rounded down would invite a retry too early.
-    super("unavailable", message, { retryable: true, retryAfter: Math.ceil(retryAfter / SECOND) * SECOND });
+    super("unavailable", message, { retryable: true, retryAfter });
   }
 
   override get httpStatus(): number {

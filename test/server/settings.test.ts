@@ -1,0 +1,39 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { readSettings } from "../../src/server/home.js";
+import { scratch } from "../support/scratch.js";
+
+function read(text) {
+  const home = scratch();
+  writeFileSync(join(home, "gate.yaml"), text);
+  return readSettings(home);
+}
+
+const DEFAULTS = { perAddress: 6000, perKey: 3000, perSupervisor: 6000, perRelyingParty: 120_000 };
+
+test.each([
+  ["", DEFAULTS],
+  ["rateLimit:", DEFAULTS],
+  ["rateLimit: true", DEFAULTS],
+  ["\ufeffrateLimit:\r\n\r\n  perKey: 5\r\n", { ...DEFAULTS, perKey: 5 }],
+  ["rateLimit: False", undefined],
+])("%j gives its rate limits", async (text, limits) => {
+  expect((await read(text)).rateLimit).toEqual(limits);
+});
+
+test.each([
+  ["supervisors: [", /gate\.yaml:1: /],
+  ["rateLimit: off", /rateLimit must be true, false, or limits/],
+  ["rateLimit: { perKey: 0 }", /rateLimit\.perKey must be a whole number/],
+  ["rateLimit: { perkey: 5 }", /did you mean "perKey"/],
+  ["trustProxy: [proxy.example.com]", /must be an IP address/],
+  ["trustProxy: [0.0.0.0/0]", /anyone choose their own address/],
+])("%j is refused with its cause", async (text, cause) => {
+  await expect(read(text)).rejects.toThrow(cause);
+});
+
+test("the deployment example's settings load", async () => {
+  const settings = await readSettings(join(import.meta.dirname, "../../examples/deploy/home"));
+  expect(settings).toMatchObject({ database: "postgres://gate@database/gate", supervisors: [] });
+});
