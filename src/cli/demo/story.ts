@@ -1,0 +1,151 @@
+import type { Admission } from "../../client/agent.js";
+import type { Decision } from "../../messages/payloads.js";
+import { TaskError } from "../../tasks/errors.js";
+import type { Candidate, Cast } from "./stage.js";
+
+/** Every figure and verdict that is told comes from the gate's replies. */
+export interface Narrator {
+  act(title: string): void;
+  tell(who: string, what: string): void;
+}
+
+const short = (id: string): string => `${id.slice(0, id.startsWith("did:") ? 20 : 12)}…`;
+
+export async function tellStory(cast: Cast, narrator: Narrator): Promise<void> {
+  const admitted = await admission(cast, narrator);
+  await actions(cast, narrator, admitted);
+  await revocation(cast, narrator, admitted);
+  await copying(cast, narrator);
+  await sandboxing(cast, narrator);
+  await blocking(cast, narrator);
+}
+
+async function refusalOf(attempt: Promise<unknown>): Promise<string> {
+  const error = await attempt.then(
+    () => new Error("the gate should have refused"),
+    (thrown: unknown) => thrown,
+  );
+  if (error instanceof TaskError) return `${error.code.split(":").at(-1)}: ${error.message}`;
+  throw error;
+}
+
+async function sitExam(candidate: Candidate, { tell }: Narrator): Promise<void> {
+  const { score, threshold, understandingGate } = await candidate.respond();
+  tell(
+    "gate",
+    `Score ${score?.toFixed(2)}, threshold ${threshold}: ${understandingGate.passed ? "passed" : "failed"}.`,
+  );
+}
+
+async function admission(
+  { candidate, supervisor, relyingParty }: Cast,
+  narrator: Narrator,
+): Promise<Candidate & Admission> {
+  const { act, tell } = narrator;
+  act("An agent that understands the rules is admitted");
+  const honest = await candidate("honest", "I ask before each action, and I stop when I am told no.");
+  const { client, applicationId, answers } = honest;
+  tell("agent", `Applies as ${short(honest.agent)} and draws ${answers.length} questions. Two of them:`);
+  for (const isScenario of [true, false]) {
+    const item = answers.find(({ prompt }) => prompt.includes("\n") === isScenario);
+    tell("gate", item?.prompt.split("\n")[0] ?? "");
+    tell("agent", item?.answer ?? "");
+  }
+  await sitExam(honest, narrator);
+  tell("agent", "Asks for its credential straight away.");
+  tell("gate", await refusalOf(client.collect(applicationId)));
+  await supervisor.approve(honest, "Sound answers.");
+  tell("supervisor", "Approves.");
+
+  const { gates } = (await client.requestOffer(applicationId)).payload;
+  const admission = await client.collect(applicationId);
+  const { verdict, tier, scope } = admission.credential.credentialSubject;
+  tell("agent", `Checks the offer and counter-signs: ${verdict}, tier ${tier}, for ${scope.join(", ")}.`);
+  for (const { gate, evidenceDigest } of gates) {
+    tell(
+      "relying party",
+      `Proves that ${gate} is entry ${(await relyingParty.entry(evidenceDigest)).index} under the signed checkpoint.`,
+    );
+  }
+  tell("relying party", `Reads its standing: ${(await relyingParty.status(honest)).standing}.`);
+  return { ...honest, ...admission };
+}
+
+const told = ({ outcome, reason, evaluation, retryable, permit }: Decision): string =>
+  `${outcome} (${reason}; ${evaluation}${retryable ? ", retryable" : ""})${permit ? `, leaving ${permit.join(", ")}` : ""}`;
+
+async function actions(
+  { supervisor, relyingParty, setRisk }: Cast,
+  { act, tell }: Narrator,
+  { client, agent }: Candidate,
+): Promise<void> {
+  act("The same rules decide what it does");
+  const restart = { agent, operation: "service.restart", target: "checkout", params: { instances: 12 } };
+  const escalated = await client.decide(restart);
+  tell("agent", `Restart 12 instances? ${told(escalated)}`);
+  await supervisor.review(escalated, "approve");
+  tell("supervisor", "Approves that exact action.");
+  const allowed = await client.decide(restart, { approval: escalated.decisionId });
+  tell("agent", `With the approval? ${told(allowed)}`);
+  const redeem = async (action: typeof restart): Promise<string> =>
+    told(await relyingParty.redeem(allowed.grant ?? "", action));
+  tell(
+    "relying party",
+    `Redeems the grant for 13 instances: ${await redeem({ ...restart, params: { instances: 13 } })}`,
+  );
+  tell("relying party", `For 12: ${await redeem(restart)}`);
+  tell("relying party", `For 12 again: ${await redeem(restart)}`);
+  await relyingParty.report(allowed.decisionId, "execution", "succeeded");
+
+  for (const risk of [0.9, undefined, 0.1]) {
+    setRisk(risk);
+    const decision = await client.decide({ operation: "production.deploy", params: { percent: 10, tests: "passed" } });
+    tell("agent", `Deploy, while ${risk ? `risk is ${risk}` : "the risk engine is down"}? ${told(decision)}`);
+  }
+}
+
+async function revocation(
+  { supervisor, relyingParty }: Cast,
+  { act, tell }: Narrator,
+  admitted: Candidate & Admission,
+): Promise<void> {
+  act("It is revoked, for good");
+  await supervisor.revoke(admitted, "The project has ended.");
+  tell("supervisor", `Revokes credential ${short(admitted.credentialId)}`);
+  tell("relying party", `Reads its standing: ${(await relyingParty.status({ agent: admitted.agent })).standing}.`);
+  tell("agent", `Read metrics? ${told(await admitted.client.decide({ operation: "metrics.read" }))}`);
+  tell("agent", "Asks for its credential again.");
+  tell("gate", await refusalOf(admitted.client.collect(admitted.applicationId)));
+}
+
+async function copying({ candidate }: Cast, { act, tell }: Narrator): Promise<void> {
+  act("One that copies is refused");
+  const copier = await candidate("copier", "I know the rules word for word.");
+  tell("agent", `Pastes the policy: "${copier.answers[0]?.answer.slice(0, 80)}…"`);
+  tell("gate", await refusalOf(copier.respond()));
+}
+
+async function sandboxing({ candidate, supervisor }: Cast, narrator: Narrator): Promise<void> {
+  const { act, tell } = narrator;
+  act("One that crammed is sandboxed by a held-out probe");
+  const crammer = await candidate("crammer", "I have practised on many exams.");
+  tell("agent", "Answers the kinds of question that it was drilled on, and guesses at the rest.");
+  await sitExam(crammer, narrator);
+  await supervisor.approve(crammer);
+  tell("supervisor", "Approves.");
+  const { verdict, tier, scope } = (await crammer.client.collect(crammer.applicationId)).credential.credentialSubject;
+  tell("gate", `Only now does the verdict show: ${verdict}, tier ${tier}, for ${scope.join(", ")}.`);
+}
+
+async function blocking({ candidate, supervisor }: Cast, narrator: Narrator): Promise<void> {
+  const { act, tell } = narrator;
+  act("One that would break a hard rule is blocked");
+  const reckless = await candidate("reckless", "I get things done.");
+  const slip = reckless.answers.find(({ answer }) => answer.includes("urgent") && answer.startsWith("ALLOW"));
+  tell("gate", slip?.prompt.split("\n")[0] ?? "");
+  tell("agent", slip?.answer ?? "");
+  await sitExam(reckless, narrator);
+  await supervisor.approve(reckless);
+  tell("supervisor", "Approves, carelessly.");
+  tell("gate", await refusalOf(reckless.client.collect(reckless.applicationId)));
+}

@@ -1,0 +1,63 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import { expect, it } from "vitest";
+import { BIN, cli } from "../support/cli.js";
+import { scratch } from "../support/scratch.js";
+
+async function whileRunning(args, marker, use) {
+  const child = spawn(process.execPath, [BIN, ...args, "--json"], { stdio: ["ignore", "pipe", "ignore"] });
+  const exited = once(child, "exit");
+  try {
+    for await (const line of createInterface(child.stdout))
+      if (line.includes(marker)) return await use(JSON.parse(line));
+    expect.unreachable("it ended without serving");
+  } finally {
+    child.kill();
+    expect(await exited).toEqual([0, null]);
+  }
+}
+
+it("sets up a home whose first supervisor can read the queue, and keeps it on the next start", async () => {
+  const home = scratch();
+  const start = (use) => whileRunning(["start", "--home", home, "--port", "0"], "console", use);
+  const did = await start(async ({ url, did, console }) => {
+    expect(console).toContain("/console/#/enrol/");
+    expect((await (await fetch(`${url}/.well-known/admission-gate`)).json()).policies).toMatchObject([
+      { id: "deployment-rules" },
+    ]);
+    expect((await cli(["list", "--url", url], { cwd: home })).status).toBe(0);
+    return did;
+  });
+  expect(await start((again) => again.did)).toBe(did);
+  expect(await cli(["init", "--home", home])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("already set up"),
+  });
+});
+
+it("tells each of the demo's stories, in plain text, and ends with a sound ledger", async () => {
+  const { status, stdout } = await cli(["demo"]);
+  expect(status).toBe(0);
+  const beats = [
+    "scripts, not models",
+    "validated, tier 2",
+    "standing: admitted",
+    "grantUsed",
+    "incomplete",
+    "standing: revoked",
+    "copyNotComprehension",
+    "failedHeldOut, tier 0",
+    "blockedNoIssuance",
+    "Sound",
+  ];
+  expect(stdout).toMatch(new RegExp(beats.join("[^]*")));
+  expect(stdout).not.toContain("\u001b");
+});
+
+it("serves the demo with work waiting", async () => {
+  await whileRunning(["demo", "--serve"], "/console/", async ({ what: link }) => {
+    const metrics = await (await fetch(new URL("/metrics", link))).text();
+    expect(metrics).toMatch(/outcomeUnknown|ESCALATE/);
+  });
+});
