@@ -65,8 +65,9 @@ export class LedgerBatch implements Batch {
     return this.#head.fault;
   }
 
+  /** Under a head that the gate cannot sign, a fault cannot be lifted: the rest of the batch would be let through. */
   set fault(fault: string | null) {
-    this.#head.fault = fault;
+    if (fault !== null || this.frontier) this.#head.fault = fault;
   }
 
   get prunedUntil(): number {

@@ -4,6 +4,7 @@ import type { VerifySignature } from "../crypto/keys.js";
 import { Frontier, type TreeHead } from "../crypto/merkle.js";
 import { NoteError } from "../crypto/signed-note.js";
 import type { HeadRow } from "../store/schema.js";
+import { StoreError } from "../store/sql.js";
 import { LedgerFault } from "./records.js";
 
 type StoredHead = Pick<HeadRow, "size" | "checkpoint">;
@@ -30,6 +31,7 @@ export class Heads {
 
   /** For a head read under the write lock, which therefore cannot be older than one seen before. */
   async openLatest(head: StoredHead): Promise<TreeHead> {
+    this.#refuseIfAnothers(head);
     const tree = await this.open(head);
     const seen = this.#latest.tree;
     if (tree.size < seen.size || (tree.size === seen.size && !equalBytes(tree.root, seen.root))) {
@@ -37,6 +39,14 @@ export class Heads {
     }
     this.#latest = { checkpoint: head.checkpoint, tree };
     return tree;
+  }
+
+  /** Two gates with different keys may find one database empty. The second must leave the first one's ledger alone. */
+  #refuseIfAnothers({ checkpoint }: StoredHead): void {
+    const owner = this.#latest.checkpoint === null ? checkpoint?.split("\n")[0] : undefined;
+    if (owner && owner !== this.gate) {
+      throw new StoreError(`the ledger belongs to ${owner}; gates that share a database need the same keys/gate.json`);
+    }
   }
 
   async #verify(checkpoint: string | null): Promise<TreeHead> {

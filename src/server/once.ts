@@ -58,7 +58,9 @@ export class Once {
     try {
       return await this.#perform(command, delivery);
     } catch (error) {
-      const winner = error instanceof Overtaken && (await findReply(this.gate.ledger.sql, delivery.key));
+      // What another server did with a copy may be the very reason that this one was refused.
+      const mayHaveLost = error instanceof Overtaken || error instanceof TaskError;
+      const winner = mayHaveLost && (await findReply(this.gate.ledger.sql, delivery.key));
       if (winner) return repeat(winner, delivery);
       throw error;
     }
