@@ -1,0 +1,133 @@
+import { sql } from "kysely";
+import { describe, expect, it } from "vitest";
+import { HOUR } from "../../src/crypto/time.js";
+import { expectCleanAudit } from "../support/audit.js";
+import { describePostgres, newPostgresDatabase } from "../support/database.js";
+import { TestGate } from "../support/gate.js";
+import { applyPayload, respondPayload } from "../support/requests.js";
+import { standIn } from "../support/stand-in.js";
+import { HELD_OUT, right, wrongOn } from "../support/treasury.js";
+import { admit, approvedApplication, career } from "./career.js";
+
+const COMMIT = 0;
+const NEVER = -1;
+const EVENTS = ["insert", "update", "delete"];
+
+/**
+ * Has the database itself count the rows that are written, and fail at the one named in `sabotage.fail_at`.
+ * To fail at the commit, each write leaves a dangling reference, which is checked only then.
+ */
+async function installSabotage(db, dialect) {
+  const tables = (await db.introspection.getTables()).map(({ name }) => name);
+  const count = `update sabotage set written = written + 1, dangling = case when fail_at = ${COMMIT} then 2 end`;
+  const statements = [
+    `create table sabotage (
+      id integer primary key, written integer, fail_at integer,
+      dangling integer references sabotage (id) deferrable initially deferred
+    )`,
+    `insert into sabotage values (1, 0, ${NEVER}, null)`,
+  ];
+  if (dialect === "postgres") {
+    statements.push(`create function sabotage() returns trigger language plpgsql as $$ begin
+      ${count};
+      if exists (select from sabotage where written = fail_at) then raise 'sabotaged %', tg_table_name; end if;
+      return null;
+    end $$`);
+  }
+  const body = (table) =>
+    dialect === "postgres"
+      ? "execute function sabotage()"
+      : `begin ${count}; select raise(fail, 'sabotaged ${table}') from sabotage where written = fail_at; end`;
+  for (const table of tables) {
+    for (const event of EVENTS)
+      statements.push(`create trigger ${table}_${event} after ${event} on ${table} for each row ${body(table)}`);
+  }
+  for (const statement of statements) await sql.raw(statement).execute(db);
+  return tables;
+}
+
+async function sabotagedGate(settings) {
+  const listener = await standIn(() => ({ ref: "mark" }));
+  const anchors = [{ namespace: "com.example.registry", url: listener.url }];
+  const gate = await TestGate.start({
+    settings: { anchors, webhook: { url: listener.url }, ...settings },
+    policy: { maxAttempts: 100 },
+  });
+  const tables = await installSabotage(gate.db, gate.inner.store.writes.dialect);
+  const failAt = (write) => gate.db.updateTable("sabotage").set({ written: 0, fail_at: write }).execute();
+  const contents = async () => {
+    const rows = {};
+    // Entries are only ever added, and the rest of each is large.
+    for (const table of tables) {
+      const query = gate.db.selectFrom(table);
+      rows[table] = await (table === "entries" ? query.select("digest") : query.selectAll()).execute();
+    }
+    return JSON.stringify(rows, (name, value) => (name === "bits" ? Buffer.from(value).toString("base64") : value));
+  };
+
+  /** Fails the commit, then the first write, the second and so on, until the request gets through. */
+  async function send(signer, task, payload) {
+    const document = await gate.document(signer, task, payload);
+    const before = await contents();
+    let write = COMMIT;
+    for (; ; write++) {
+      await failAt(write);
+      const { status, code, reply } = await gate.post(document);
+      if (code !== "unavailable") break;
+      expect({ status, ...reply.payload }).toMatchObject({ status: 503, retryable: true });
+      expect(await contents(), `${task} left a trace when write ${write} failed`).toBe(before);
+    }
+    expect(write, `${task} writes its reply, at the least`).toBeGreaterThan(1);
+    await failAt(NEVER);
+    // Deliveries follow the commit, and would count as the next request's writes.
+    for (const { subject } of await gate.db.selectFrom("outbox").select("subject").execute())
+      await gate.inner.courier.deliver(subject);
+    return (await gate.post(document)).reply?.payload ?? {};
+  }
+  return { gate, tables, send };
+}
+
+/** The requests that close or end something on their way, and the refusals that are recorded. */
+async function detours(gate, send) {
+  const { signer, agent } = await admit(gate, send);
+  await admit(gate, send, signer);
+  const applicationId = await approvedApplication(gate, send, signer, wrongOn(HELD_OUT));
+  const { offer } = await send(signer, "requestOffer", { applicationId });
+  expect(offer.payload.verdict).toBe("failedHeldOut");
+
+  const unreadable = await send(signer, "apply", applyPayload(agent));
+  for (const triesLeft of [2, 1, 0]) {
+    const { details } = await send(
+      signer,
+      "respond",
+      respondPayload(agent, unreadable, () => "Perhaps."),
+    );
+    expect(details).toMatchObject({ triesLeft });
+  }
+  const late = await send(signer, "apply", applyPayload(agent));
+  gate.advance(HOUR);
+  expect((await send(signer, "respond", respondPayload(agent, late, right))).code).toMatch(/:late$/);
+
+  const blocked = await gate.blocked({ agent: gate.newAgent(signer) });
+  await gate.inner.courier.deliver(blocked.applicationId);
+  const refusal = await send(signer, "requestOffer", { applicationId: blocked.applicationId });
+  expect(refusal.code).toMatch(/:blockedNoIssuance$/);
+  await send(gate.supervisorSigner, "openSession", {});
+}
+
+function suite(settingsOf) {
+  it("changes nothing when any write or the commit fails, in any task", { timeout: 240_000 }, async () => {
+    const { gate, tables, send } = await sabotagedGate(await settingsOf());
+    await career(gate, send);
+    await detours(gate, send);
+
+    const log = JSON.stringify(gate.logs);
+    const spared = tables.filter((table) => !log.includes(`sabotaged ${table}"`));
+    // A policy is published at start-up, and this one asks for no attestations.
+    expect(spared.sort()).toEqual(["attested_attempts", "policies"]);
+    await expectCleanAudit(gate);
+  });
+}
+
+describe("on SQLite", () => suite(() => ({})));
+describePostgres("on PostgreSQL", () => suite(async () => ({ database: await newPostgresDatabase() })));
