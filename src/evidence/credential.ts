@@ -36,8 +36,11 @@ export type OfferedCredential = UnsignedCredential & { proof: Proof };
 /** In force only with both proofs: the gate's, then the agent's. */
 export type Credential = UnsignedCredential & { proof: Proof[] };
 
-/** Our terms are defined inline, so that no verifier has a context to fetch. */
-export const CREDENTIAL_CONTEXT = [VC_CONTEXT, { "@vocab": "urn:admission-gate:vocabulary#" }];
+/**
+ * The second is the W3C's context for an issuer's own terms. An inline one will not do: Digital Bazaar's suite compares
+ * a proof's contexts with the document's by identity, and so refuses any that is an object.
+ */
+export const CREDENTIAL_CONTEXT = [VC_CONTEXT, "https://www.w3.org/ns/credentials/undefined-terms/v2"];
 
 export const CREDENTIAL_KINDS = {
   validated: { type: "RelationshipCredential", relationship: "admitted-agent" },
