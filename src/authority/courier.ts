@@ -21,6 +21,10 @@ const due = prepared((db, { now }: { now: number }) =>
 
 type Route = Pick<OutboxRow, "subject" | "destination">;
 
+const nameOf = ({ subject, destination }: Route): string => `${subject} ${destination}`;
+
+const isOwed = ({ due_at }: OutboxRow): boolean => due_at !== null;
+
 const keyOf = ({ subject, destination, position }: OutboxRow): Partial<OutboxRow> => ({
   subject,
   destination,
@@ -38,9 +42,7 @@ export class Courier {
   /** Tries what is owed about one subject now, whatever its backoff, and returns all its messages as they then stand. */
   async deliver(subject: string): Promise<OutboxRow[]> {
     const { sql } = this.gate.ledger;
-    const owed = (await sql.list("outbox", { subject })).filter(({ due_at }) => due_at !== null);
-    const destinations = new Set(owed.map(({ destination }) => destination));
-    await Promise.all([...destinations].map((destination) => this.#inTurn({ subject, destination })));
+    await this.#tryRoutesOf((await sql.list("outbox", { subject })).filter(isOwed));
     return sql.list("outbox", { subject });
   }
 
@@ -56,7 +58,7 @@ export class Courier {
         }
         return messages;
       });
-      await Promise.all(claimed.map((message) => this.#inTurn(message)));
+      await this.#tryRoutesOf(claimed);
       if (claimed.length < DUE_AT_ONCE) return;
     }
   }
@@ -65,9 +67,15 @@ export class Courier {
     await Promise.allSettled(this.#underway.values());
   }
 
+  /** Once each, however many messages wait on it. */
+  async #tryRoutesOf(messages: readonly OutboxRow[]): Promise<void> {
+    const routes = new Map(messages.map((message) => [nameOf(message), message]));
+    await Promise.all([...routes.values()].map((route) => this.#inTurn(route)));
+  }
+
   /** One delivery at a time on each route, so that an earlier message cannot overtake a later one. */
   #inTurn({ subject, destination }: Route): Promise<void> {
-    const key = `${subject} ${destination}`;
+    const key = nameOf({ subject, destination });
     const turn: Promise<void> = Promise.resolve(this.#underway.get(key))
       .then(() => this.#drain({ subject, destination }))
       .catch((error: Error) => this.gate.log.warn({ destination, subject, problem: error.message }, "delivery failed"))
@@ -78,7 +86,7 @@ export class Courier {
 
   async #drain(route: Route): Promise<void> {
     const { ledger } = this.gate;
-    const owed = (await ledger.sql.list("outbox", route)).filter(({ due_at }) => due_at !== null);
+    const owed = (await ledger.sql.list("outbox", route)).filter(isOwed);
     for (const message of owed.sort((a, b) => a.position - b.position)) {
       const ref = await this.#send(message);
       await ledger.write(({ sql }) =>
