@@ -21,10 +21,15 @@ export function publishedRoutes(gate: Gate): Router {
     .get("/.well-known/jwks.json", (_request, response) => {
       response.json(gate.grants.jwks);
     })
-    .get("/policies/:id/:version", async ({ params: { id, version } }, response) => {
+    .get("/policies/:id/:version", async (request, response) => {
+      const { id, version } = request.params;
       const held = PRINTABLE.test(id + version) ? await gate.policies.find(sql, { id, version }) : undefined;
       if (!held) throw missing("policy");
-      response.json(publish(held.terms, gate.grader.name));
+      const policy = publish(held.terms, gate.grader.name);
+      response.vary("accept");
+      if (request.accepts("json", "html") !== "html") return void response.json(policy);
+      const { policyPage } = await import("../policy-page.js");
+      response.type("html").send(policyPage(policy, gate.did));
     })
     .get("/status/:list", async ({ params }, response) => {
       const number = countIn(params.list);
