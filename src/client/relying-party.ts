@@ -3,11 +3,13 @@ import { openCheckpoint } from "../crypto/checkpoint.js";
 import { canonicalJson } from "../crypto/json.js";
 import { leafHash, verifyInclusion } from "../crypto/merkle.js";
 import { sha256Hex } from "../crypto/sha256.js";
+import type { EvidenceBundle } from "../evidence/bundle.js";
 import type { Entry, ProvenEntry } from "../evidence/entries.js";
 import { NS, ourExt } from "../messages/catalogue.js";
 import type * as Payload from "../messages/payloads.js";
 import type { DecideOptions } from "./agent.js";
 import { Connection, type ConnectOptions, GateError } from "./connection.js";
+import { fetchEvidence } from "./evidence.js";
 
 export interface Status extends Payload.StatusResponse {
   standing: "admitted" | "sandboxed" | "expired" | "revoked";
@@ -44,6 +46,11 @@ export class RelyingPartyClient {
     const ext = policy === undefined ? undefined : { [NS]: { policy } };
     const status = await this.connection.send("status", { agent, credentialId, ext });
     return { ...status, ...ourExt(status) } as Status;
+  }
+
+  /** The credential's evidence bundle, to give to `verify` from admission-gate/verify. */
+  evidence(credentialId: string): Promise<EvidenceBundle> {
+    return fetchEvidence(this.connection, credentialId);
   }
 
   /** The entry with this digest, once it is proved to be under a checkpoint that the gate signed. */
