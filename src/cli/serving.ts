@@ -1,3 +1,4 @@
+import { closeSync } from "node:fs";
 import { isatty } from "node:tty";
 import { SECOND } from "../crypto/time.js";
 import { CONNECTION_LIMITS } from "../server/listener.js";
@@ -36,9 +37,18 @@ function logLevel(): string {
 
 /** Resolves to the signal that asks for a stop. A repeat changes nothing: npm passes on a Ctrl-C that has already arrived. */
 function obeySignals({ reload }: RunningGate): Promise<NodeJS.Signals> {
-  const terminalClosed = (): boolean => process.stderr.isTTY && !isatty(process.stderr.fd);
   return new Promise((stop) => {
     process.on("SIGTERM", stop).on("SIGINT", stop);
-    process.on("SIGHUP", (signal) => (terminalClosed() ? stop(signal) : reload()));
+    process.on("SIGHUP", (signal) => {
+      const terminalClosed = process.stderr.isTTY && !isatty(process.stderr.fd);
+      if (!terminalClosed) return void reload();
+      // Node aborts if it cannot restore a terminal's modes on exit.
+      process.removeListener("exit", closeStdio).once("exit", closeStdio);
+      stop(signal);
+    });
   });
+}
+
+function closeStdio(): void {
+  for (const descriptor of [0, 1, 2]) closeSync(descriptor);
 }
