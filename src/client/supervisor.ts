@@ -1,9 +1,15 @@
+import type { EvidenceBundle } from "../evidence/bundle.js";
 import type * as Payload from "../messages/payloads.js";
+import type { AgentView, StandingView } from "../views/agent.js";
 import type { ApplicationView } from "../views/application.js";
 import type { EscalationView } from "../views/escalation.js";
-import type { Page } from "../views/page.js";
+import type { Insight } from "../views/insight.js";
+import type { LedgerPage } from "../views/ledger.js";
+import type { Overview } from "../views/overview.js";
+import type { Page, PageQuery, SearchQuery } from "../views/page.js";
 import type { QueueItem, QueueQuery } from "../views/queue.js";
 import { Connection, type ConnectOptions, GateError } from "./connection.js";
+import { fetchEvidence } from "./evidence.js";
 
 type Application = Pick<Payload.ApproveRequest, "applicationId" | "agent">;
 
@@ -28,15 +34,42 @@ export class SupervisorClient {
 
   /** Applications and escalations: by default those that wait, oldest first. */
   list(query?: QueueQuery): Promise<Page<QueueItem>> {
-    return this.#read("queue", query);
+    return this.#read("/supervisor/queue", query);
   }
 
   application(id: string): Promise<ApplicationView> {
-    return this.#read(`applications/${encodeURIComponent(id)}`);
+    return this.#read(`/supervisor/applications/${encodeURIComponent(id)}`);
   }
 
   escalation(id: string): Promise<EscalationView> {
-    return this.#read(`escalations/${encodeURIComponent(id)}`);
+    return this.#read(`/supervisor/escalations/${encodeURIComponent(id)}`);
+  }
+
+  /** Standings, the most recently changed first. */
+  agents(query?: SearchQuery): Promise<Page<StandingView>> {
+    return this.#read("/supervisor/agents", query);
+  }
+
+  agent(did: string): Promise<AgentView> {
+    return this.#read(`/supervisor/agents/${encodeURIComponent(did)}`);
+  }
+
+  /** Entries as they are stored, newest first, with proofs for the caller to check. */
+  ledger(query?: PageQuery): Promise<LedgerPage> {
+    return this.#read("/supervisor/ledger", query);
+  }
+
+  insight(policy: string, version: string): Promise<Insight> {
+    return this.#read(`/supervisor/insight/${encodeURIComponent(policy)}/${encodeURIComponent(version)}`);
+  }
+
+  /** A credential's evidence bundle, as the gate gives it. Check it with `verify`. */
+  evidence(credentialId: string): Promise<EvidenceBundle> {
+    return fetchEvidence(this.connection, credentialId);
+  }
+
+  overview(): Promise<Overview> {
+    return this.#read("/supervisor/overview");
   }
 
   approve({ applicationId, agent }: Application, note?: string): Promise<Payload.ApproveResponse> {
@@ -69,7 +102,7 @@ export class SupervisorClient {
   async #read<View>(path: string, query: object = {}): Promise<View> {
     const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== "");
     const get = async (): Promise<View> =>
-      this.connection.get(`/supervisor/${path}?${new URLSearchParams(given)}`, {
+      this.connection.get(`${path}?${new URLSearchParams(given)}`, {
         authorization: `Bearer ${await this.#session()}`,
       });
     try {

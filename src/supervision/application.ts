@@ -1,24 +1,12 @@
 import { timestamp } from "../crypto/time.js";
 import type { ExamItem } from "../exam/draw.js";
-import { findRecord, readRecord, requestOf, type StoredRecord } from "../ledger/records.js";
+import { readRecord, requestOf, type StoredRecord } from "../ledger/records.js";
 import type { RespondRequest } from "../messages/payloads.js";
 import { scopeOf } from "../policy/scope.js";
-import { prepared, type Sql } from "../store/sql.js";
 import type { AnsweredItem, ApplicationView, UnscoredResponse } from "../views/application.js";
 import { attemptOf, attemptsBy } from "./attempts.js";
+import { refusalIn, type UnscoredRecord, unscoredRecords } from "./unscored.js";
 import { maySee, type Viewer } from "./viewer.js";
-
-/** Three are refused at most, but an agent can send any number while the grader is down. */
-const MAX_UNSCORED = 20;
-
-const unscoredPositions = prepared((db, { id }: { id: string }) =>
-  db
-    .selectFrom("unscored_responses")
-    .select("position")
-    .where("application_id", "=", id)
-    .orderBy("position", "desc")
-    .limit(MAX_UNSCORED),
-);
 
 /** All that the gate holds about one application. What the agent wrote is read from the documents that it signed. */
 export async function viewApplication(viewer: Viewer, id: string): Promise<ApplicationView | undefined> {
@@ -41,7 +29,7 @@ export async function viewApplication(viewer: Viewer, id: string): Promise<Appli
     items: scored ? withAnswers(items, scored) : items,
     grader: scored?.entry.grader,
     scope: attempt.tier === undefined || attempt.verdict === "blocked" ? undefined : scopeOf(tiers, attempt.tier),
-    unscored: await unscoredResponses(sql, id),
+    unscored: (await unscoredRecords(sql, id)).map(unscoredResponse),
     history: (await attemptsBy(viewer, row.agent)).filter((other) => other.id !== id),
   };
 }
@@ -57,16 +45,6 @@ function withAnswers(items: ExamItem[], scored: StoredRecord<"understandingGate"
   });
 }
 
-/** Oldest first. */
-async function unscoredResponses(sql: Sql, id: string): Promise<UnscoredResponse[]> {
-  const reading = (await sql.all(unscoredPositions, { id })).reverse().map(async (key) => {
-    const refused = await findRecord(sql, "responseRefused", key);
-    const record = refused ?? (await readRecord(sql, "responseUngraded", key));
-    return {
-      at: record.entry.at,
-      refusal: refused?.detail.refusal as UnscoredResponse["refusal"],
-      answers: answersIn(record),
-    };
-  });
-  return Promise.all(reading);
+function unscoredResponse(record: UnscoredRecord): UnscoredResponse {
+  return { at: record.entry.at, refusal: refusalIn(record), answers: answersIn(record) };
 }

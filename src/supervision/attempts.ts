@@ -3,6 +3,7 @@ import { timestamp } from "../crypto/time.js";
 import { readRecord } from "../ledger/records.js";
 import type { ApplicationRow, CredentialRow } from "../store/schema.js";
 import type { Attempt, CredentialView } from "../views/application.js";
+import { unlessDamaged } from "./damage.js";
 import { summariseApplication } from "./summaries.js";
 import { inEachPolicy, signedBy, type Viewer } from "./viewer.js";
 
@@ -25,7 +26,9 @@ export async function attemptsBy(viewer: Viewer, agent: string): Promise<Attempt
   const rows = await inEachPolicy(viewer, (policy_id) =>
     latestApplications(viewer.sql, { agent, policy_id }, ATTEMPTS_PER_POLICY),
   );
-  return Promise.all(rows.sort((a, b) => b.position - a.position).map((row) => attemptOf(viewer, row)));
+  const readable = async (row: ApplicationRow): Promise<Attempt> =>
+    (await unlessDamaged(attemptOf(viewer, row))) ?? { ...(await summariseApplication(viewer, row)), damaged: true };
+  return Promise.all(rows.sort((a, b) => b.position - a.position).map(readable));
 }
 
 async function credentialOf(

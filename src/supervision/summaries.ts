@@ -1,8 +1,9 @@
 import { latestApplications } from "../admission/applications.js";
 import { timestamp } from "../crypto/time.js";
-import { findRecord, LedgerFault } from "../ledger/records.js";
+import { findRecord } from "../ledger/records.js";
 import type { ApplicationRow, EscalationRow } from "../store/schema.js";
 import type { ApplicationSummary, EscalationSummary } from "../views/queue.js";
+import { unlessDamaged } from "./damage.js";
 import type { Viewer } from "./viewer.js";
 
 const MAX_NAME_LENGTH = 80;
@@ -61,12 +62,6 @@ export async function nameOf(
 }
 
 async function nameIn({ sql }: Viewer, { position }: ApplicationRow): Promise<string | undefined> {
-  try {
-    const name = (await findRecord(sql, "applicationOpened", { position }))?.detail.submission.name;
-    return typeof name === "string" && name.trim() && name.length <= MAX_NAME_LENGTH ? name : undefined;
-  } catch (error) {
-    // A damaged entry must not take the lists with it: they are how a supervisor finds whom to revoke.
-    if (error instanceof LedgerFault) return undefined;
-    throw error;
-  }
+  const name = (await unlessDamaged(findRecord(sql, "applicationOpened", { position })))?.detail.submission.name;
+  return typeof name === "string" && name.trim() && name.length <= MAX_NAME_LENGTH ? name : undefined;
 }

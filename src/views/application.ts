@@ -36,6 +36,8 @@ export interface Attempt extends ApplicationSummary {
   closedBy?: ClosingCause;
   decision?: SignedBy & { approved: boolean };
   credential?: CredentialView;
+  /** What was decided about it cannot be read from the ledger. */
+  damaged?: true;
 }
 
 export interface ApplicationView extends Attempt {

@@ -1,7 +1,12 @@
-import express, { type Request, type RequestHandler, Router } from "express";
+import express, { type Request, Router } from "express";
 import { z } from "zod";
+import { viewAgent } from "../../supervision/agent.js";
+import { listAgents } from "../../supervision/agents.js";
 import { viewApplication } from "../../supervision/application.js";
 import { viewEscalation } from "../../supervision/escalation.js";
+import { viewInsight } from "../../supervision/insight.js";
+import { listLedger } from "../../supervision/ledger.js";
+import { viewOverview } from "../../supervision/overview.js";
 import { parseKey } from "../../supervision/paging.js";
 import { listQueue } from "../../supervision/queue.js";
 import { narrowedTo, type Viewer, viewerOf } from "../../supervision/viewer.js";
@@ -9,6 +14,7 @@ import { KINDS, STATES } from "../../views/queue.js";
 import { enrol } from "../enrolment.js";
 import { badRequest, HttpError, missing } from "../http.js";
 import type { OpenGate } from "../open-gate.js";
+import { consoleRoutes } from "./console.js";
 
 const parameters = z.strictObject({
   state: z.enum([...STATES, "all"]).optional(),
@@ -19,40 +25,37 @@ const parameters = z.strictObject({
   limit: z.coerce.number().int().min(1).max(100).default(25),
 });
 
-type Read = (viewer: Viewer, query: z.output<typeof parameters> & { id: string }) => Promise<object | undefined>;
+type Asked = z.output<typeof parameters> & { id: string; version: string };
+
+/** By path under /supervisor/. What lies outside the supervisor's policies is undefined, as if it did not exist. */
+const READS: Record<string, (viewer: Viewer, asked: Asked) => Promise<object | undefined>> = {
+  overview: viewOverview,
+  queue: (viewer, asked) => listQueue(narrowedTo(viewer, asked.policy), asked, asked),
+  "applications/:id": (viewer, { id }) => viewApplication(viewer, id),
+  "escalations/:id": (viewer, { id }) => viewEscalation(viewer, id),
+  agents: (viewer, asked) => listAgents(narrowedTo(viewer, asked.policy), asked.search, asked),
+  "agents/:id": (viewer, { id }) => viewAgent(viewer, id),
+  ledger: listLedger,
+  "insight/:id/:version": (viewer, { id, version }) => viewInsight(viewer, id, version),
+};
 
 /** What a supervisor reads. What they decide goes to /trust-tasks, signed. */
 export function supervisorRoutes(gate: OpenGate): Router {
-  /** What lies outside the supervisor's policies is answered as if it did not exist. */
-  const serve =
-    (what: string, read: Read): RequestHandler<{ id?: string }> =>
-    async (request, response) => {
+  const router = Router().use(consoleRoutes());
+  for (const [path, read] of Object.entries(READS)) {
+    router.get(`/supervisor/${path}`, async (request: Request<Record<string, string>>, response) => {
       response.set("cache-control", "no-store");
       const viewer = await authenticate(gate, request);
-      const query = parse(request.query);
-      const { id = "" } = request.params;
-      const view = /^[!-~]*$/.test(id) && (await read(narrowedTo(viewer, query.policy), { ...query, id }));
-      if (!view) throw missing(`${what} under your policies`);
+      const { id = "", version = "" } = request.params;
+      const view = /^[!-~]*$/.test(id + version) && (await read(viewer, { ...parse(request.query), id, version }));
+      if (!view) throw missing("record under your policies");
       response.json(view);
-    };
-
-  return Router()
-    .get(
-      "/supervisor/queue",
-      serve("queue", (viewer, query) => listQueue(viewer, query, query)),
-    )
-    .get(
-      "/supervisor/applications/:id",
-      serve("application", (viewer, { id }) => viewApplication(viewer, id)),
-    )
-    .get(
-      "/supervisor/escalations/:id",
-      serve("escalation", (viewer, { id }) => viewEscalation(viewer, id)),
-    )
-    .post("/supervisor/enrolment", express.json({ limit: "4kb" }), async (request, response) => {
-      await enrol(gate, request.body);
-      response.json({ enrolled: true });
     });
+  }
+  return router.post("/supervisor/enrolment", express.json({ limit: "4kb" }), async (request, response) => {
+    await enrol(gate, request.body);
+    response.json({ enrolled: true });
+  });
 }
 
 async function authenticate(gate: OpenGate, { headers }: Pick<Request, "headers">): Promise<Viewer> {

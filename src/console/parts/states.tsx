@@ -1,0 +1,88 @@
+import type { ComponentChildren, VNode } from "preact";
+import type { Tone } from "../../views/wording.js";
+import type { Read } from "../use-read.js";
+import { Icon } from "./icon.js";
+import { Text } from "./text.js";
+
+interface Message {
+  title: ComponentChildren;
+  children?: ComponentChildren;
+}
+
+export function Notice({ tone, title, urgent, children }: Message & { tone: Tone; urgent?: boolean }): VNode {
+  return (
+    <div class={`notice ${tone}`} role={urgent ? "alert" : undefined}>
+      <Icon name={tone} />
+      <div>
+        <strong>{title}</strong>
+        {children && <div class="stack tight">{children}</div>}
+      </div>
+    </div>
+  );
+}
+
+export function Empty({ title, children }: Message): VNode {
+  return (
+    <div class="empty" role="status">
+      <strong>{title}</strong>
+      <p class="muted">{children}</p>
+    </div>
+  );
+}
+
+export function Loading(): VNode {
+  return (
+    <div class="loading" role="status">
+      Loading…
+    </div>
+  );
+}
+
+type Coded = Error & { code?: string; status?: number };
+
+/** Of something that the supervisor did. No answer is not the same as a refusal. */
+export function Failure({ error }: { error?: Coded }): VNode | null {
+  if (!error) return null;
+  if (error.code !== "gateUnreachable" && error.code !== "replyUntrusted") {
+    return <Notice tone="bad" title={<Text text={error.message} />} urgent />;
+  }
+  return (
+    <Notice tone="unknown" title="It is not known whether that took effect" urgent>
+      <p>
+        <Text text={error.message} /> Trying again is safe: nothing is decided twice.
+      </p>
+    </Notice>
+  );
+}
+
+export function ReadFailure({ read: { value, error, reload } }: { read: Read<unknown> }): VNode | null {
+  if (!error) return null;
+  if ((error as Coded).status === 404) {
+    return <Empty title="Not found">Check the link. It may be under a policy that you do not supervise.</Empty>;
+  }
+  return (
+    <Notice tone="unknown" title={value ? "This may be out of date" : "This could not be loaded"} urgent>
+      <p>
+        <Text text={error.message} /> The console keeps trying.
+      </p>
+      <button type="button" onClick={reload}>
+        Try now
+      </button>
+    </Notice>
+  );
+}
+
+export function Loaded<Value>({
+  read,
+  children,
+}: {
+  read: Read<Value>;
+  children(value: Value): ComponentChildren;
+}): VNode {
+  return (
+    <>
+      <ReadFailure read={read} />
+      {read.value === undefined ? !read.error && <Loading /> : children(read.value)}
+    </>
+  );
+}

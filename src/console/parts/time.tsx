@@ -1,0 +1,23 @@
+import type { VNode } from "preact";
+import { DAY, HOUR, MINUTE } from "../../crypto/time.js";
+import { counted } from "./text.js";
+
+const EXACT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
+
+function span(duration: number): string {
+  if (duration >= 2 * DAY) return counted(Math.floor(duration / DAY), "day");
+  if (duration >= HOUR) return counted(Math.floor(duration / HOUR), "hour");
+  return duration >= MINUTE ? `${Math.floor(duration / MINUTE)} min` : "under a minute";
+}
+
+/** "3 hours ago" or "in 3 hours"; when `bare`, just "3 hours". */
+export function Time({ at, bare }: { at: string; bare?: boolean }): VNode {
+  const age = Date.now() - Date.parse(at);
+  const length = span(Math.abs(age));
+  const relative = Math.abs(age) < MINUTE ? "just now" : age > 0 ? `${length} ago` : `in ${length}`;
+  return (
+    <time dateTime={at} title={EXACT.format(Date.parse(at))}>
+      {bare ? length : relative}
+    </time>
+  );
+}

@@ -1,0 +1,39 @@
+import type { VNode } from "preact";
+import { Attempts } from "../../parts/attempts.js";
+import { Card, Heading } from "../../parts/layout.js";
+import { Loaded } from "../../parts/states.js";
+import { AgentName, Identifier } from "../../parts/text.js";
+import { useSession } from "../../session.js";
+import { useRead } from "../../use-read.js";
+import { Decisions, Unsettled } from "./actions.js";
+import { Delegations } from "./delegations.js";
+import { Standing } from "./standing.js";
+
+export function AgentScreen({ did }: { did: string }): VNode {
+  const { client } = useSession();
+  const agent = useRead(() => client.agent(did), did);
+  return (
+    <Loaded read={agent}>
+      {(view) => (
+        <>
+          <Heading back="Agents" title={<AgentName {...view} />}>
+            <Identifier id={view.agent} />
+          </Heading>
+          <Unsettled view={view} />
+          {view.standings.map((standing) => (
+            <Standing key={standing.policy} view={standing} reload={agent.reload} />
+          ))}
+          <Delegations view={view} reload={agent.reload} />
+          <Decisions view={view} />
+          <Card title="Applications">
+            {view.applications.length > 0 ? (
+              <Attempts attempts={view.applications} />
+            ) : (
+              <p class="muted">It has never applied.</p>
+            )}
+          </Card>
+        </>
+      )}
+    </Loaded>
+  );
+}

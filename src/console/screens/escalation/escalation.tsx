@@ -1,0 +1,62 @@
+import type { VNode } from "preact";
+import type { EscalationView } from "../../../views/escalation.js";
+import { StateBadge } from "../../parts/badge.js";
+import { Card, Fact, Heading } from "../../parts/layout.js";
+import { Loaded } from "../../parts/states.js";
+import { AgentName, Identifier, Json, Text } from "../../parts/text.js";
+import { Time } from "../../parts/time.js";
+import { linkTo } from "../../route.js";
+import { useSession } from "../../session.js";
+import { useRead } from "../../use-read.js";
+import { EscalationDecision } from "./decision.js";
+import { Inputs } from "./inputs.js";
+import { Reasons } from "./reasons.js";
+
+export function EscalationScreen({ id }: { id: string }): VNode {
+  const { client } = useSession();
+  const escalation = useRead(() => client.escalation(id), id);
+  return (
+    <Loaded read={escalation}>
+      {(view) => (
+        <>
+          <Heading back="Queue" title={<Text text={view.action.operation} />} aside={<StateBadge state={view.state} />}>
+            Escalated <Time at={view.openedAt} /> for{" "}
+            <a href={linkTo("agent", view.agent)}>
+              <AgentName {...view} />
+            </a>
+            , under {view.policy}.
+          </Heading>
+          <div class="columns">
+            <Action view={view} />
+            <Reasons view={view} />
+          </div>
+          <Inputs view={view} />
+          <EscalationDecision view={view} reload={escalation.reload} />
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Action({ view: { action, costly } }: { view: EscalationView }): VNode {
+  const { agent, operation, target, params = {} } = action;
+  const parameters = Object.entries(params);
+  return (
+    <Card title="The exact action" aside={costly ? "Costly: it may not be undone" : "Reversible"}>
+      <dl class="facts">
+        <Fact name="Operation">
+          <Json value={operation} />
+        </Fact>
+        {target !== undefined && (
+          <Fact name="Target">
+            <Json value={target} />
+          </Fact>
+        )}
+        <Fact name="Parameters">{parameters.length > 0 ? <Json value={params} /> : "None"}</Fact>
+        <Fact name="Agent">
+          <Identifier id={agent} />
+        </Fact>
+      </dl>
+    </Card>
+  );
+}

@@ -1,0 +1,20 @@
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { SupervisorClient } from "../client/supervisor.js";
+import type { Overview } from "../views/overview.js";
+
+/** The console is served at `<gate>/console/`. */
+export const GATE_URL = new URL("..", location.href).href.replace(/\/$/, "");
+
+export interface Session {
+  client: SupervisorClient;
+  overview: Overview;
+  /** Reads the overview again now. */
+  refresh(): void;
+  /** Raises the banner on every screen. */
+  reportFault(fault: string): void;
+}
+
+export const SessionContext = createContext<Session | undefined>(undefined);
+
+export const useSession = (): Session => useContext(SessionContext) as Session;

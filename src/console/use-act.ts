@@ -1,0 +1,24 @@
+import { useState } from "preact/hooks";
+
+export interface Act {
+  busy: boolean;
+  error?: Error;
+  /** Resolves to whether it succeeded. */
+  run(action: () => Promise<unknown>): Promise<boolean>;
+}
+
+/** Something that the supervisor does. `afterwards` runs on failure too: a refusal often means that things have moved on. */
+export function useAct(afterwards?: () => void): Act {
+  const [state, setState] = useState<{ busy: boolean; error?: Error }>({ busy: false });
+  async function run(action: () => Promise<unknown>): Promise<boolean> {
+    setState({ busy: true });
+    const error = await action().then(
+      () => undefined,
+      (thrown: Error) => thrown,
+    );
+    setState({ busy: false, error });
+    afterwards?.();
+    return !error;
+  }
+  return { ...state, run };
+}
