@@ -6,10 +6,38 @@ import { prepared, type Sql } from "../store/sql.js";
 import { LedgerFault, openRecord, type StoredRecord } from "./records.js";
 import { joinHashes } from "./tree.js";
 
+export const UNSIGNED = "it lies outside the signed checkpoint";
+
+/** The hash chain and the tree, rebuilt one entry at a time. */
+export class Chain {
+  readonly frontier = new Frontier();
+  digest: string | null = null;
+
+  get size(): number {
+    return this.frontier.size;
+  }
+
+  /** Returns the subtrees that the entry completes. */
+  append({ entry, digest }: Pick<StoredRecord, "entry" | "digest">, leaf: string): Uint8Array[] {
+    const fault = (problem: string): LedgerFault => new LedgerFault(problem, this.size);
+    if (entry.format !== ENTRY_FORMAT) throw fault("its format is unknown");
+    if (entry.index !== this.size) throw fault("it is missing");
+    if (entry.previous !== this.digest) throw fault("it does not name the digest of the entry before it");
+    this.digest = digest;
+    return this.frontier.append(leafHash(leaf));
+  }
+
+  checkIs(signed: TreeHead): void {
+    if (this.size < signed.size) throw new LedgerFault("it is missing", this.size);
+    if (this.size > signed.size) throw new LedgerFault(UNSIGNED, signed.size);
+    if (!equalBytes(this.frontier.head().root, signed.root)) {
+      throw new LedgerFault("the entries are not those that the checkpoint signs");
+    }
+  }
+}
+
 /** Rows can be large, so a page is short. */
 const PAGE_SIZE = 64;
-
-export const UNSIGNED = "it lies outside the signed checkpoint";
 
 const page = prepared((db, { from, size }: { from: number; size: number }) =>
   db
@@ -21,37 +49,29 @@ const page = prepared((db, { from, size }: { from: number; size: number }) =>
     .limit(PAGE_SIZE),
 );
 
+/** A column of SQLite holds whatever was put there, which need not be bytes. */
+const isStored = (hashes: Uint8Array[], stored: unknown): boolean =>
+  stored instanceof Uint8Array && equalBytes(joinHashes(hashes), stored);
+
 /**
  * Streams the ledger up to a head whose checkpoint signs `signed`, rebuilding the chain and the tree from the stored bytes.
  * Throws a {@link LedgerFault} at the first entry that is wrong. Only the end shows that the entries are the signed ones.
  */
 export async function* walkLedger(sql: Sql, head: HeadRow, signed: TreeHead): AsyncGenerator<StoredRecord[]> {
-  const frontier = new Frontier();
-  let previous: string | null = null;
-  while (frontier.size < signed.size) {
-    const rows = await sql.all(page, { from: frontier.size, size: signed.size });
-    if (rows.length === 0) throw new LedgerFault("it is missing", frontier.size);
+  const chain = new Chain();
+  while (chain.size < signed.size) {
+    const rows = await sql.all(page, { from: chain.size, size: signed.size });
+    if (rows.length === 0) break;
     yield rows.map((row) => {
-      if (row.position !== frontier.size) throw new LedgerFault("it is missing", frontier.size);
+      if (row.position !== chain.size) throw new LedgerFault("it is missing", chain.size);
       const record = openRecord(row);
-      const fault = (problem: string): LedgerFault => new LedgerFault(problem, row.position);
-      if (record.entry.format !== ENTRY_FORMAT) throw fault("its format is unknown");
-      if (record.entry.previous !== previous) throw fault("it does not name the digest of the entry before it");
-      if (!equalBytes(joinHashes(frontier.append(leafHash(row.entry))), Buffer.from(row.subtrees))) {
-        throw fault("it does not match the stored tree");
-      }
-      previous = row.digest;
-      return record;
+      if (isStored(chain.append(record, row.entry), row.subtrees)) return record;
+      throw new LedgerFault("it does not match the stored tree", row.position);
     });
   }
-  if (!equalBytes(frontier.head().root, signed.root))
-    throw new LedgerFault("the entries are not those that the checkpoint signs");
+  chain.checkIs(signed);
   if (head.size > signed.size) throw new LedgerFault(UNSIGNED, signed.size);
-  if (
-    head.size < signed.size ||
-    head.digest !== previous ||
-    !equalBytes(joinHashes(frontier.hashes), Buffer.from(head.frontier))
-  ) {
+  if (head.size !== signed.size || head.digest !== chain.digest || !isStored(chain.frontier.hashes, head.frontier)) {
     throw new LedgerFault("the head does not follow from the entries");
   }
 }

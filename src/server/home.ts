@@ -8,8 +8,9 @@ import { signerFromSeed } from "../crypto/sodium.js";
 import { openPolicy } from "../policy/load.js";
 import { InvalidFile } from "../policy/problems.js";
 import { readYamlFile } from "../policy/yaml-file.js";
+import { inSnapshot } from "../store/snapshot.js";
 import type { Sql } from "../store/sql.js";
-import { type OpenSql, openReadOnly, openStore, type Store } from "../store/store.js";
+import { openReadOnly, openStore, type Store } from "../store/store.js";
 
 /** The home folder cannot be used as it stands. */
 export class HomeError extends Error {
@@ -75,9 +76,10 @@ export async function openHomeStore(home: string, settings: Settings, { create =
   return openStore(sqlite);
 }
 
-/** Opens the home's database so that nothing can be written to it. The gate may be running. */
-export async function openHomeToRead(home: string): Promise<OpenSql> {
-  return openReadOnly(ledgerLocation(home, await readSettings(home)));
+/** Reads one snapshot of the home's database, on a connection that cannot write. The gate may be running. */
+export async function readLedger<Result>(home: string, read: (sql: Sql) => Promise<Result>): Promise<Result> {
+  const { sql, close } = await openReadOnly(ledgerLocation(home, await readSettings(home)));
+  return inSnapshot(sql, read).finally(close);
 }
 
 /** The DID that a ledger's checkpoint claims; undefined for a ledger that has none yet. */

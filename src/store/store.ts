@@ -1,10 +1,9 @@
-import Database from "better-sqlite3";
-import { Kysely, PostgresDialect, type SqliteDatabase, SqliteDialect } from "kysely";
-import { LRUCache } from "lru-cache";
+import { Kysely, PostgresDialect } from "kysely";
 import { SECOND } from "../crypto/time.js";
-import { checkVersion, migrate, TransactionalSqliteAdapter } from "./migrate.js";
+import { checkVersion, migrate } from "./migrate.js";
 import type { Schema } from "./schema.js";
-import { type Dialect, Sql, storeError } from "./sql.js";
+import { Sql, storeError } from "./sql.js";
+import { connectSqlite, type Use } from "./sqlite.js";
 
 export interface Store {
   /** Sees only what is committed. */
@@ -24,18 +23,15 @@ export const isPostgres = (location: string): boolean => /^postgres(ql)?:\/\//.t
 
 /** Opens a SQLite file or a PostgreSQL URL, and brings its tables up to date. */
 export async function openStore(location: string): Promise<Store> {
-  const dialect: Dialect = isPostgres(location) ? "postgres" : "sqlite";
-  const opened: Kysely<Schema>[] = [];
-  const close = async (): Promise<void> => void (await Promise.all(opened.map((db) => db.destroy())));
-  const connect = async (poolSize: number): Promise<Sql> => {
-    const db = dialect === "postgres" ? await connectPostgres(location, poolSize) : overSqlite(durable(location));
-    opened.push(db);
-    return new Sql(db, dialect);
-  };
+  const opened: Sql[] = [];
+  const close = async (): Promise<void> => void (await Promise.all(opened.map(({ db }) => db.destroy())));
   try {
-    const writes = await connect(2);
-    await migrate(writes.db, dialect);
-    return { writes, reads: await connect(8), close };
+    const writes = await connect(location, "serving", 2);
+    opened.push(writes);
+    await migrate(writes.db, writes.dialect);
+    const reads = await connect(location, "serving", 8);
+    opened.push(reads);
+    return { writes, reads, close };
   } catch (cause) {
     await close();
     throw storeError(cause);
@@ -43,67 +39,40 @@ export async function openStore(location: string): Promise<Store> {
 }
 
 /** Opens a database that exists, in a way that the database itself keeps from writing. */
-export async function openReadOnly(location: string): Promise<OpenSql> {
-  return opening(async () => {
-    if (isPostgres(location)) return new Sql(await connectPostgres(location, 1, READ_ONLY), "postgres");
-    return new Sql(overSqlite(new Database(location, { readonly: true, timeout: 5 * SECOND })), "sqlite");
-  }, checkVersion);
+export function openReadOnly(location: string): Promise<OpenSql> {
+  return openOne(location, "reading");
+}
+
+/** Opens or makes a database, for a copy to or from it. A SQLite file is then closed to every other process. */
+export function openAlone(location: string): Promise<OpenSql> {
+  return openOne(location, "alone");
 }
 
 /** Empty tables in a nameless file, which SQLite removes however the process ends. */
 export function openScratch(): Promise<OpenSql> {
-  return opening(
-    async () => new Sql(overSqlite(new Database("")), "sqlite"),
-    (db) => migrate(db, "sqlite"),
-  );
+  return openOne("", "scratch");
 }
 
-async function opening(connect: () => Promise<Sql>, prepare: (db: Kysely<Schema>) => Promise<void>): Promise<OpenSql> {
-  let db: Kysely<Schema> | undefined;
+async function openOne(location: string, use: Use): Promise<OpenSql> {
+  let opened: Sql | undefined;
   try {
-    const sql = await connect();
-    db = sql.db;
-    await prepare(db);
+    const sql = await connect(location, use, 1);
+    opened = sql;
+    await (use === "reading" ? checkVersion(sql.db) : migrate(sql.db, sql.dialect));
     return { sql, close: () => sql.db.destroy() };
   } catch (cause) {
-    await db?.destroy();
+    await opened?.db.destroy();
     throw storeError(cause);
   }
 }
 
-class Sqlite extends SqliteDialect {
-  override createAdapter(): TransactionalSqliteAdapter {
-    return new TransactionalSqliteAdapter();
-  }
+async function connect(location: string, use: Use, poolSize: number): Promise<Sql> {
+  return isPostgres(location)
+    ? new Sql(await connectPostgres(location, use, poolSize), "postgres")
+    : new Sql(connectSqlite(location, use), "sqlite");
 }
 
-function durable(file: string): Database.Database {
-  const connection = new Database(file, { timeout: 5 * SECOND });
-  connection.pragma("journal_mode = WAL");
-  connection.pragma("synchronous = FULL");
-  return connection;
-}
-
-function overSqlite(connection: Database.Database): Kysely<Schema> {
-  // Kysely prepares a statement each time that it runs one.
-  const statements = new LRUCache<string, Database.Statement>({
-    max: 500,
-    memoMethod: (text) => connection.prepare(text),
-  });
-  const database: SqliteDatabase = {
-    prepare: (text) => statements.memo(text),
-    close: () => connection.close(),
-    get inTransaction(): boolean {
-      return connection.inTransaction;
-    },
-  };
-  return new Kysely({ dialect: new Sqlite({ database }) });
-}
-
-const DURABLE = "-c synchronous_commit=on";
-const READ_ONLY = "-c default_transaction_read_only=on";
-
-async function connectPostgres(url: string, poolSize: number, options = DURABLE): Promise<Kysely<Schema>> {
+async function connectPostgres(url: string, use: Use, poolSize: number): Promise<Kysely<Schema>> {
   const { Pool, TypeOverrides, types } = await import("pg");
   const overrides = new TypeOverrides();
   overrides.setTypeParser(types.builtins.INT8, Number);
@@ -114,7 +83,7 @@ async function connectPostgres(url: string, poolSize: number, options = DURABLE)
     connectionTimeoutMillis: 5 * SECOND,
     keepAlive: true,
     lock_timeout: 10 * SECOND,
-    options,
+    options: use === "reading" ? "-c default_transaction_read_only=on" : "-c synchronous_commit=on",
   });
   // A lost connection fails the query that next uses it. Unheard, its event would end the process.
   const ignore = (): void => {};

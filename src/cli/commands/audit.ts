@@ -1,12 +1,13 @@
 import type { Command } from "commander";
 import { type AuditReport, unsound } from "../../ledger/audit.js";
-import { openHomeToRead } from "../../server/home.js";
+import { readLedger } from "../../server/home.js";
 import { isDamage } from "../../store/snapshot.js";
 import { StoreError } from "../../store/sql.js";
-import { auditWithProgress, gateOption, type Identity, identify } from "../ledger/auditing.js";
+import { auditWithProgress, type Identity, identify, notSound, oneLine } from "../ledger/auditing.js";
 import { readCheckpointFile } from "../ledger/checkpoint-file.js";
+import { gateOption, sinceOption } from "../ledger/options.js";
 import { type HomeOption, homeOption, jsonOption } from "../options.js";
-import { bad, caution, good, type Line, print, UsageError } from "../output.js";
+import { caution, good, type Line, print, UsageError } from "../output.js";
 
 interface Options extends HomeOption {
   since?: string;
@@ -24,7 +25,7 @@ export function register(program: Command): void {
         "needs no private key, and the gate may be running. Exits 0 if the ledger is sound, 1 if not, 2 if it could not be read.",
     )
     .addOption(homeOption())
-    .option("--since <file>", "a checkpoint saved earlier, which the ledger must extend")
+    .addOption(sinceOption())
     .addOption(gateOption("whose ledger it must be; default: that of keys/gate.json, else the ledger's own word"))
     .addOption(jsonOption())
     .action(async (options: Options) => {
@@ -36,13 +37,10 @@ export function register(program: Command): void {
 
 async function audit(options: Options): Promise<Findings> {
   const since = options.since === undefined ? undefined : await readCheckpointFile(options.since);
-  const { sql, close } = await openHomeToRead(options.home);
-  try {
+  return readLedger(options.home, async (sql) => {
     const identity = await identify(options.home, sql, options.gate);
     return { ...(await auditWithProgress(sql, { gate: identity.gate, since })), ...identity };
-  } finally {
-    await close();
-  }
+  });
 }
 
 /** A database that cannot be reached has not been found unsound, so it must not exit as if it had. */
@@ -51,9 +49,10 @@ function asFindings(error: unknown): Findings {
   return unsound(error);
 }
 
-function describe({ sound, size, problem, gate, gateFrom }: Findings, { since }: Options): Line[] {
-  const whose = gate ? [`Gate: ${gate}, according to ${gateFrom}.`] : [];
-  if (!sound) return [[bad("Not sound"), `: ${problem}.`], ...whose];
+function describe(findings: Findings, { since }: Options): Line[] {
+  const { sound, size, gate, gateFrom } = findings;
+  const whose = gate ? [`Gate: ${oneLine(gate)}, according to ${gateFrom}.`] : [];
+  if (!sound) return [notSound(findings), ...whose];
   return [
     [good("Sound"), `: ${size} entries, with their details, signed requests and the current state.`],
     ...whose,

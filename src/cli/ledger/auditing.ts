@@ -1,17 +1,10 @@
 import { existsSync } from "node:fs";
-import { InvalidArgumentError, Option } from "commander";
 import { readKeyFile } from "../../crypto/key-file.js";
-import { ed25519KeyOf } from "../../crypto/keys.js";
 import { type AuditOptions, type AuditReport, auditLedger } from "../../ledger/audit.js";
+import { LedgerFault } from "../../ledger/records.js";
 import { ownerOf, pathsOf } from "../../server/home.js";
 import type { Sql } from "../../store/sql.js";
-import { progressBar } from "../output.js";
-
-export const gateOption = (description: string): Option =>
-  new Option("--gate <did>", description).argParser((text) => {
-    if (ed25519KeyOf(text.trim())) return text.trim();
-    throw new InvalidArgumentError("A gate's DID is a whole did:key:z6Mk….");
-  });
+import { bad, type Line, progressBar } from "../output.js";
 
 export interface Identity {
   gate: string;
@@ -30,3 +23,15 @@ export async function auditWithProgress(sql: Sql, options: AuditOptions): Promis
   const bar = progressBar("Auditing");
   return auditLedger(sql, { ...options, onProgress: bar.update }).finally(bar.stop);
 }
+
+/** Returns the ledger's size. `what` names it in the error. */
+export async function requireSound(what: string, sql: Sql, options: AuditOptions): Promise<number> {
+  const { sound, size, problem = "" } = await auditWithProgress(sql, options);
+  if (!sound) throw new LedgerFault(`${what} does not pass its audit: ${oneLine(problem)}`);
+  return size;
+}
+
+/** Stored text must not be able to start a line that passes for ours. */
+export const oneLine = (text: string): string => text.replaceAll("\n", "\\n");
+
+export const notSound = ({ problem = "" }: AuditReport): Line => [bad("Not sound"), `: ${oneLine(problem)}.`];

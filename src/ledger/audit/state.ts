@@ -4,32 +4,44 @@ import { bounded } from "../../evaluation/input.js";
 import type { Entry } from "../../evidence/entries.js";
 import { STATE_KEYS, type State } from "../../store/schema.js";
 import { countRows, pagesOf } from "../../store/snapshot.js";
-import type { Sql } from "../../store/sql.js";
+import { type Sql, StoreError } from "../../store/sql.js";
 import { openScratch } from "../../store/store.js";
-import type { LedgerRecord } from "../details.js";
 import { project } from "../projection.js";
-import { LedgerFault } from "../records.js";
+import { LedgerFault, type StoredRecord } from "../records.js";
+import { RequestAudit } from "./requests.js";
 
 type Table = keyof State;
 type Row = Record<string, unknown>;
 
 /** The tables as the entries alone make them, in a scratch file, so that memory does not grow with the ledger. */
 export class RebuiltState {
+  /** How many entries have been applied. */
+  size = 0;
+
   private constructor(
-    readonly sql: Sql,
+    private readonly sql: Sql,
+    private readonly requests: RequestAudit,
     readonly close: () => Promise<void>,
   ) {}
 
-  static async open(): Promise<RebuiltState> {
+  static async open(gate: string): Promise<RebuiltState> {
     const { sql, close } = await openScratch();
     // Nothing here is kept, so one transaction that never commits saves a commit for each row.
     await raw`begin`.execute(sql.db);
-    return new RebuiltState(sql, close);
+    return new RebuiltState(sql, await RequestAudit.open(gate, sql), close);
   }
 
-  async apply(record: LedgerRecord): Promise<void> {
-    if (record.entry.kind === "credentialIssued") await this.#checkBothGates(record.entry);
-    await project(this.sql, record);
+  /** Throws a {@link LedgerFault} unless the entry was asked for, and can follow from those before it. */
+  async apply(record: StoredRecord): Promise<void> {
+    try {
+      await this.requests.check(record);
+      if (record.entry.kind === "credentialIssued") await this.#checkBothGates(record.entry);
+      await project(this.sql, record);
+      this.size++;
+    } catch (error) {
+      if (!liesWithEntry(error)) throw error;
+      throw new LedgerFault(`it cannot follow from the entries before it (${(error as Error).message})`, this.size);
+    }
   }
 
   /** Each row is looked up by its key, so it does not matter how either database sorts text. */
@@ -52,6 +64,13 @@ export class RebuiltState {
     });
     if (!passedBoth) throw new LedgerFault("it issues a credential without an offer and both gates behind it", index);
   }
+}
+
+/** Until the walk ends, an entry may be a forgery of any shape: one that lacks a field, or repeats a key. */
+function liesWithEntry(error: unknown): boolean {
+  const { code, cause } = error as NodeJS.ErrnoException;
+  const { code: causeCode = "SQLITE_MISMATCH" } = (cause ?? {}) as NodeJS.ErrnoException;
+  return code === undefined || (error instanceof StoreError && /^SQLITE_(CONSTRAINT|MISMATCH)/.test(causeCode));
 }
 
 const keyOf = (table: Table, row: Row): Row =>

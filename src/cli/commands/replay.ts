@@ -1,0 +1,55 @@
+import type { Command } from "commander";
+import { createGrader } from "../../exam/graders.js";
+import { historyOf } from "../../ledger/history.js";
+import { type Replay, type ReplayStep, replayApplication } from "../../ledger/replay.js";
+import { readLedger } from "../../server/home.js";
+import { type HomeOption, homeOption, jsonOption } from "../options.js";
+import { bad, caution, good, type Line, print, type Span, table, UsageError } from "../output.js";
+
+export function register(program: Command): void {
+  program
+    .command("replay")
+    .summary("repeat an application's draw and scoring")
+    .description(
+      "Repeats an application's draw, screening and built-in scoring from the ledger, and compares them with what " +
+        "was recorded. A judge's marks are not repeated. Exits 0 if nothing differs, 1 if something does.",
+    )
+    .argument("<applicationId>", "the application, or its credential")
+    .addOption(homeOption())
+    .addOption(jsonOption())
+    .action(async (id: string, options: HomeOption) => {
+      const replayed = await replay(options.home, id.trim());
+      print(options, replayed, () => describe(replayed));
+      process.exitCode = replayed.same ? 0 : 1;
+    });
+}
+
+function replay(home: string, id: string): Promise<Replay & { applicationId: string }> {
+  return readLedger(home, async (sql) => {
+    const history = await historyOf(sql, id);
+    if (history?.subject.kind !== "application") throw new UsageError(`the ledger has no application ${id}`);
+    const grader = createGrader();
+    const replayed = await replayApplication(sql, history.records, grader).finally(() => grader.close());
+    return { applicationId: history.subject.id, ...replayed };
+  });
+}
+
+function describe({ same, grader, steps }: Replay): Line[] {
+  const skipped = steps.filter(({ state }) => state === "notRepeated").length;
+  const caveat = `Open answers were graded by ${grader}, which cannot be repeated here. Its marks are taken as recorded.`;
+  return [
+    ...table(steps.map(rowOf)),
+    "",
+    same ? good("All that was repeated came out as recorded.") : bad("The replay differs from the record."),
+    ...(skipped > 0 ? [caution(caveat)] : []),
+    ...(grader === undefined ? ["No response was scored."] : []),
+  ];
+}
+
+function rowOf({ step, state, recorded, repeated }: ReplayStep): Span[] {
+  if (state === "notRepeated") return [caution("not repeated"), step, String(recorded)];
+  if (state === "same")
+    return [good("same"), step, Array.isArray(recorded) ? `${recorded.length} items` : String(recorded)];
+  const values = Array.isArray(recorded) ? "--json shows both" : `recorded ${recorded}, repeated ${repeated}`;
+  return [bad("differs"), step, values];
+}

@@ -1,0 +1,121 @@
+import { existsSync } from "node:fs";
+import { link, mkdir, mkdtemp, rename, rm } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
+import type { Entry } from "../../evidence/entries.js";
+import { departure, extendsTree, readHead, savedTree, signedTree } from "../../ledger/checkpoints.js";
+import { lossesOf } from "../../ledger/losses.js";
+import { pathsOf, readLedger, readSettings } from "../../server/home.js";
+import { draftOf, moveDurably, sync, syncTree } from "../../store/files.js";
+import { isDamage } from "../../store/snapshot.js";
+import type { Sql } from "../../store/sql.js";
+import { refuseIfInUse } from "../../store/sqlite.js";
+import { UsageError } from "../output.js";
+import { identify } from "./auditing.js";
+import { readCheckpointFile } from "./checkpoint-file.js";
+import { copyAudited, copyMissing, type LedgerCopy } from "./copying.js";
+
+export interface RestoreOptions {
+  home: string;
+  since?: string;
+  acceptLoss?: boolean;
+}
+
+interface Shortfall {
+  /** Each sign that the backup is not the whole ledger. */
+  lost: string[];
+  endings: Entry[];
+}
+
+export interface Restored extends Shortfall {
+  gate: string;
+  size: number;
+  setAside?: string;
+  copied: string[];
+  hasKey: boolean;
+}
+
+class WouldLoseEntries extends Error {
+  readonly code = "wouldLoseEntries";
+
+  constructor({ lost, endings }: Shortfall) {
+    const advice = "Nothing was changed. Find a newer backup, or add --accept-loss.";
+    super([`the backup is not the whole ledger: ${lost.join("; ")}.`, ...describeEndings(endings), advice].join("\n"));
+  }
+}
+
+export async function restore(folder: string, options: RestoreOptions): Promise<Restored> {
+  const { home } = options;
+  const { sqlite, gateKey } = pathsOf(home);
+  if (!existsSync(pathsOf(folder).sqlite)) throw new UsageError(`${folder} is not a backup: it has no ledger/gate.db`);
+  if (resolve(folder) === resolve(home))
+    throw new UsageError("name another folder as --home, so that the backup is kept");
+  const { database } = await readSettings(home);
+  if (!database) refuseIfInUse(sqlite);
+
+  return readLedger(folder, async (backup) => {
+    const { gate } = await identify(existsSync(gateKey) ? home : folder, backup);
+    const shortfall = await shortfallOf(backup, gate, options, Boolean(database) || existsSync(sqlite));
+    if (shortfall.lost.length > 0 && !options.acceptLoss) throw new WouldLoseEntries(shortfall);
+
+    const copy = { gate, what: "nothing was restored, since the backup" };
+    const setAside = database ? void (await copyAudited(backup, database, copy)) : await intoFile(backup, sqlite, copy);
+    await mkdir(home, { recursive: true });
+    const copied = await copyMissing(folder, home, ["gate.yaml", "policies", "keys/gate.json"]);
+    return { gate, size: (await readHead(backup)).size, ...shortfall, setAside, copied, hasKey: existsSync(gateKey) };
+  });
+}
+
+async function shortfallOf(
+  backup: Sql,
+  gate: string,
+  { home, since }: RestoreOptions,
+  hasLedger: boolean,
+): Promise<Shortfall> {
+  const tree = await signedTree((await readHead(backup)).checkpoint, gate);
+  const saved = since === undefined ? undefined : await savedTree(await readCheckpointFile(since), gate);
+  const lost = saved && !(await extendsTree(backup, tree, saved)) ? [departure(tree, saved).message] : [];
+  const present = hasLedger
+    ? await readLedger(home, (sql) => lossesOf(sql, backup, tree, gate)).catch(unlessDamage)
+    : undefined;
+  if (present && !present.covered) lost.push("the home's ledger has entries that the backup lacks");
+  return { lost, endings: present?.endings ?? [] };
+}
+
+/** A ledger too broken to read is the very reason to restore. */
+function unlessDamage(error: unknown): undefined {
+  if (!isDamage(error)) throw error;
+  return undefined;
+}
+
+export function describeEndings(endings: Entry[]): string[] {
+  const lines = endings.map(
+    ({ format, index, previous, commitment, kind, at, ...facts }) => `  ${at} ${kind} ${JSON.stringify(facts)}`,
+  );
+  return lines.length > 0 ? ["These are not in the backup. Revoke or withdraw again what they ended:", ...lines] : [];
+}
+
+/** Returns where the file that was there has gone. */
+async function intoFile(backup: Sql, file: string, copy: LedgerCopy): Promise<string | undefined> {
+  const draft = draftOf(file);
+  try {
+    await copyAudited(backup, draft, copy);
+    refuseIfInUse(file);
+    const aside = await setAside(file);
+    await moveDurably(draft, file);
+    return aside;
+  } finally {
+    await rm(draft, { force: true });
+  }
+}
+
+/** The file is linked, not moved: a crash must not leave the home with no ledger, where a gate would begin a new one. */
+async function setAside(file: string): Promise<string | undefined> {
+  // A journal that stayed would be played into the restored file.
+  const present = ["", "-wal", "-shm", "-journal"].map((suffix) => file + suffix).filter(existsSync);
+  if (present.length === 0) return undefined;
+  const folder = await mkdtemp(join(dirname(file), `replaced-${new Date().toISOString().slice(0, 10)}-`));
+  for (const path of present) await (path === file ? link : rename)(path, join(folder, basename(path)));
+  await syncTree(folder);
+  await sync(dirname(file));
+  return folder;
+}

@@ -1,0 +1,51 @@
+import { openCheckpoint } from "../crypto/checkpoint.js";
+import { Frontier, type TreeHead, verifyConsistency } from "../crypto/merkle.js";
+import { NoteError } from "../crypto/signed-note.js";
+import { verifyWithSodium } from "../crypto/sodium.js";
+import type { HeadRow } from "../store/schema.js";
+import type { Sql } from "../store/sql.js";
+import { LedgerFault } from "./records.js";
+import { consistencyProof } from "./tree.js";
+
+// Checkpoints as an auditor meets them: with the gate's DID, and no key.
+
+export async function readHead(sql: Sql): Promise<HeadRow> {
+  const head = await sql.find("head", { id: 1 });
+  if (!head) throw new LedgerFault("the ledger has no head");
+  return head;
+}
+
+/** A ledger has no checkpoint until its gate first starts. */
+export async function signedTree(checkpoint: string | null, gate: string): Promise<TreeHead> {
+  return checkpoint === null ? new Frontier().head() : open("the ledger's checkpoint", checkpoint, gate);
+}
+
+export function savedTree(checkpoint: string, gate: string): Promise<TreeHead> {
+  return open("the saved checkpoint", checkpoint, gate);
+}
+
+async function open(what: string, checkpoint: string, gate: string): Promise<TreeHead> {
+  try {
+    return await openCheckpoint(checkpoint, gate, verifyWithSodium);
+  } catch (error) {
+    throw error instanceof NoteError ? new LedgerFault(`${what} does not hold: ${error.message}`) : error;
+  }
+}
+
+export async function extendsTree(sql: Sql, signed: TreeHead, saved: TreeHead): Promise<boolean> {
+  if (saved.size === 0 || saved.size > signed.size) return saved.size === 0;
+  return verifyConsistency(saved, signed, await consistencyProof(sql, saved.size, signed.size));
+}
+
+export async function checkExtends(sql: Sql, signed: TreeHead, saved: TreeHead): Promise<void> {
+  if (!(await extendsTree(sql, signed, saved))) throw departure(signed, saved);
+}
+
+/** The fault of a ledger that does not extend a saved checkpoint. */
+export function departure(signed: TreeHead, saved: TreeHead): LedgerFault {
+  return new LedgerFault(
+    saved.size > signed.size
+      ? `the ledger was cut short or rolled back: it has ${signed.size} entries, and the saved checkpoint signs ${saved.size}`
+      : `the ledger has forked: its first ${saved.size} entries are not those of the saved checkpoint`,
+  );
+}

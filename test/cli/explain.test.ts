@@ -1,0 +1,47 @@
+import { beforeAll, expect, it } from "vitest";
+import { cli } from "../support/cli.js";
+import { TestGate } from "../support/gate.js";
+import { busyDay } from "../support/history.js";
+import { right } from "../support/treasury.js";
+
+let gate;
+let day;
+beforeAll(async () => {
+  gate = await TestGate.start();
+  day = await busyDay(gate);
+});
+
+const explain = (...args) => cli(["explain", ...args, "--home", gate.home]);
+
+it("shows an allowed action's effect as unknown until an observation settles it", async () => {
+  const { stdout } = await explain(day.granted.decisionId);
+  expect(stdout).toMatch(/: ALLOW\n +enforcement +not reported\n +execution +unknown\n.*\n +effect +unknown\n/);
+  expect(stdout).toContain("Checked the invoice.");
+  expect(stdout).not.toContain("succeeded");
+
+  await gate.relyingParty.report(day.granted.decisionId, "observation", "succeeded");
+  const { attempt, records } = JSON.parse((await explain(day.redeemed.decisionId, "--json")).stdout);
+  expect(attempt).toEqual({ enforcement: null, execution: "unknown", observation: "succeeded", effect: "succeeded" });
+  expect(records.flatMap(({ entry }) => entry.result ?? [])).toEqual(["unknown", "succeeded"]);
+});
+
+it("names the input that the agent was not told of", async () => {
+  gate.risk.answer = () => undefined;
+  const { evidenceDigest, reason } = await day.admitted.client.decide({ operation: "wire.send" });
+  expect(reason).toBe("evaluationIncomplete");
+  expect((await explain(evidenceDigest)).stdout).toMatch(/signal:risk +not-established .* risk-engine/);
+});
+
+it("shows answers and reasons as text, which cannot pass for its own lines", async () => {
+  const admitted = await gate.admit({ answer: (item) => `${right(item)}\n#99 supervisorGate\u001b[2J` });
+  await gate.supervisor.revoke(admitted, "Gone.\n#98 credentialIssued");
+  const { stdout } = await explain(admitted.credentialId);
+  expect(stdout).toContain("cut: scored 1, held out");
+  expect(stdout).toContain("│ #99 supervisorGate<U+001B>[2J");
+  expect(stdout).toContain("Gone.\\n#98");
+  expect(stdout).not.toMatch(/^#9[89]/m);
+});
+
+it("exits 2 for an id that the ledger does not have", async () => {
+  expect(await explain("dec-0")).toMatchObject({ status: 2, stderr: expect.stringContaining("dec-0") });
+});

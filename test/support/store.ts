@@ -1,0 +1,29 @@
+import { join } from "node:path";
+import { afterAll } from "vitest";
+import { signerFromSeed, verifyWithSodium } from "../../src/crypto/sodium.js";
+import { Ledger } from "../../src/ledger/ledger.js";
+import { openStore } from "../../src/store/store.js";
+import { newPostgresDatabase, onPostgres } from "./database.js";
+import { scratch } from "./scratch.js";
+
+const stores = [];
+afterAll(() => Promise.all(stores.map((store) => store.close())));
+
+/** Where to make a database of the kind that this run tests. */
+export const newLocation = async () => (onPostgres ? newPostgresDatabase() : join(scratch(), "gate.db"));
+
+/** A store that is closed when the test file ends. */
+export async function newStore(location) {
+  const store = await openStore(location ?? (await newLocation()));
+  stores.push(store);
+  return store;
+}
+
+export const ledgerOn = (store, signer = signerFromSeed()) =>
+  new Ledger({ store, signer, verifySignature: verifyWithSodium, clock: Date.now });
+
+/** An entry that needs no request and changes no table. */
+export const appendFiller = (ledger) =>
+  ledger.write((tx) =>
+    tx.record("applicationClosed", { applicationId: "app-0", agent: "did:x:y", cause: "lapsed" }, {}),
+  );
