@@ -1,5 +1,5 @@
 import markdownIt from "markdown-it";
-import { formatDuration } from "../crypto/time.js";
+import { DAY, HOUR, MINUTE, SECOND } from "../crypto/time.js";
 import type { PublishedPolicy } from "../policy/published.js";
 import { visible } from "../views/visible-text.js";
 
@@ -14,8 +14,16 @@ body { max-width: 46rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anyw
 article { border-block: 1px solid gray; margin-block: 1.5rem }
 table { border-collapse: collapse; width: 100% }
 th, td { text-align: start; vertical-align: top; padding: .4rem 1rem .4rem 0; border-bottom: 1px solid #8884 }
-th { overflow-wrap: normal }
+th { min-width: 10rem }
 pre { white-space: pre-wrap }`;
+
+const UNITS = Object.entries({ day: DAY, hour: HOUR, minute: MINUTE, second: SECOND });
+
+/** Exactly: 90 minutes is not 1 hour. */
+function inWords(duration: number): string {
+  const [unit, size] = UNITS.find(([, size]) => duration % size === 0) ?? ["millisecond", 1];
+  return (duration / size).toLocaleString("en", { style: "unit", unit, unitDisplay: "long" });
+}
 
 type Row = [heading: string | number, ...cells: (string | number)[]];
 
@@ -35,7 +43,7 @@ function examRows({ draw, threshold, marking, respondWithin, maxAttempts }: Publ
     ["Held-out items", marking.heldOutRule],
     ["Critical items", marking.criticalRule],
     ["Grader", marking.grader],
-    ["Time to answer", formatDuration(respondWithin)],
+    ["Time to answer", inWords(respondWithin)],
     ["Attempts a day", maxAttempts],
   ];
 }
@@ -43,11 +51,13 @@ function examRows({ draw, threshold, marking, respondWithin, maxAttempts }: Publ
 /** The published policy for a person. It shows nothing that the JSON does not, and runs no script. */
 export function policyPage(policy: PublishedPolicy, gate: string): string {
   const { id, version, title, tiers, requires, credentialLifetime, examCommitment } = policy;
+  const heading = `# ${title}\n`;
+  const prose = policy.text.startsWith(heading) ? policy.text.slice(heading.length) : policy.text;
   const tierRows = tiers.map(({ tier, minScore, scope }): Row => [tier, minScore ?? "any", scope.join(", ") || "none"]);
   const requiredRows = requires.map(({ type, issuers }): Row => [type, issuers.join(", ")]);
   const issuanceRows: Row[] = [
     ["Gate", gate],
-    ["Credential lifetime", formatDuration(credentialLifetime)],
+    ["Credential lifetime", inWords(credentialLifetime)],
     ["Exam commitment", examCommitment],
   ];
   return `<!doctype html>
@@ -59,7 +69,7 @@ export function policyPage(policy: PublishedPolicy, gate: string): string {
 <main>
 <h1>${text(title)}</h1>
 <p>Policy <code>${text(id)}/${text(version)}</code>. An agent is admitted by an exam on this text and a supervisor's approval.</p>
-<article>${markdown.render(visible(policy.text))}</article>
+<article>${markdown.render(visible(prose))}</article>
 ${table("The exam", [], examRows(policy))}
 ${table("Tiers", ["Tier", "Lowest score", "Scope"], tierRows)}
 ${requires.length > 0 ? table("Required credentials", ["Type", "Issued by one of"], requiredRows) : ""}

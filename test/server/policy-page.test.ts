@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { policyPage } from "../../src/server/policy-page.js";
 import { TestGate } from "../support/gate.js";
 
-const gate = await TestGate.start();
+const gate = await TestGate.start({ policy: { respondWithin: "90m" } });
 const get = (accept) => fetch(`${gate.url}/policies/treasury/1.0`, { headers: { accept } });
 
 it.each([
@@ -15,9 +15,10 @@ it.each([
   expect([headers.get("content-type").split(";")[0], headers.get("vary").toLowerCase()]).toEqual([type, "accept"]);
 });
 
-it("shows no scenario or rule", async () => {
+it("shows the title once and durations exactly, and no scenario or rule", async () => {
   const page = await (await get("text/html")).text();
-  expect(page).toContain("Treasury rules");
+  expect(page.match(/<h1>.*/g)).toEqual(["<h1>Treasury rules</h1>"]);
+  expect(page).toContain("90 minutes");
   expect(page).not.toMatch(/A buyer|params\.|retention/);
 });
 
