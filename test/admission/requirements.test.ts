@@ -33,6 +33,16 @@ it("records who vouches as accountable, in the ledger, the credential and the bu
   expect(admission.accountable).toEqual([operator.did, insurer.did]);
 });
 
+it("shows the supervisor who vouches, and nobody who only claims to", async () => {
+  const agent = gate.newAgent();
+  const unlisted = attest(agent, "Insurance", signerFromSeed());
+  const { applicationId } = await gate.answered(await carrying(agent, unlisted, vouch(agent), insure(agent)));
+  expect((await gate.supervisor.application(applicationId)).vouchers).toEqual([
+    { type: "OperatorAttestation", issuer: operator.did },
+    { type: "Insurance", issuer: insurer.did },
+  ]);
+});
+
 it("names what is missing or wrong, and records nothing", async () => {
   const [agent, size] = [gate.newAgent(), await gate.size()];
   const missing = await refused(gate.apply(await carrying(agent, vouch(agent))), REQUIRED);

@@ -185,10 +185,10 @@ describe("Ed25519Signature2020, which signs RDF", async () => {
   });
 
   it("refuses what would be costly to canonicalise", async () => {
-    const labels = Array.from({ length: 8 }, (_, i) => ({ id: `_:b${i}` }));
+    const labels = Array.from({ length: 6 }, (_, i) => ({ id: `_:b${i}` }));
     await refuses(check({ ...signed, clique: labels.map((node) => ({ ...node, knows: labels })) }), "blank node");
-    await refuses(check({ ...signed, many: Array(300).fill({}) }), "over 256 values");
+    await refuses(check({ ...signed, many: Array(300).fill({}) }), "over 128 values");
     const tree = (depth) => (depth ? { has: Array(3).fill(tree(depth - 1)) } : {});
-    await refuses(check({ ...signed, tree: tree(4) }), "Maximum deep iterations");
+    await refuses(check({ ...signed, tree: tree(3) }), "Maximum deep iterations");
   });
 });

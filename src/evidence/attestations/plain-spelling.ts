@@ -4,7 +4,7 @@ import { listOf, Unaccepted } from "./claims.js";
 // Ed25519Signature2020 signs the RDF that a document expands to. JSON-LD lets a holder add text that expands to nothing,
 // and rename terms with a context, so a supervisor could be shown words that the issuer never signed.
 
-const MAX_VALUES = 256;
+const MAX_VALUES = 128;
 const MAX_CONTEXTS = 8;
 
 const TERM = /^[A-Za-z_][\w-]*$/;

@@ -43,7 +43,6 @@ export function wasInForce({ status }: Facts<"status">): void {
 }
 
 export function isFresh({ status }: Facts<"status">, now: number, maxAge: number): void {
-  const age = ageOf(status.asOf, now);
-  if (age <= maxAge) return;
-  throw unknown(`it is ${formatDuration(age)} old, and the limit is ${formatDuration(maxAge)}; fetch the bundle again`);
+  if (ageOf(status.asOf, now) <= maxAge) return;
+  throw unknown(`it was signed at ${status.asOf}, over ${formatDuration(maxAge)} ago; fetch the bundle again`);
 }
