@@ -1,7 +1,8 @@
 import type { Gate } from "../authority/gate.js";
 import { notifySupervisors } from "../authority/outbox.js";
 import { evaluationFor, type Request } from "../authority/task.js";
-import { forRelyingParty } from "../evaluation/record.js";
+import type { InputRecord } from "../evaluation/input.js";
+import { evaluationOf, forRelyingParty } from "../evaluation/record.js";
 import type { Transaction } from "../ledger/ledger.js";
 import { NS } from "../messages/catalogue.js";
 import type { Decision } from "../messages/payloads.js";
@@ -13,11 +14,14 @@ import type { Readings } from "./ruling.js";
 
 const QUEUE_FULL: Judgement = { outcome: "DENY", reason: "tooManyEscalations", complete: true };
 
-/** Decides an action and records why. `decide` and `redeem` differ only in the question that they bring. */
+/**
+ * Decides an action and records why. `decide` and `redeem` differ only in the question that they bring.
+ * A caller that signed no request brings, in its place, the `key` input that says how it was authenticated.
+ */
 export async function makeDecision(
   transaction: Transaction,
   gate: Gate,
-  request: Request,
+  request: Request | InputRecord,
   question: Question,
   readings?: Readings,
 ): Promise<Decision> {
@@ -28,7 +32,10 @@ export async function makeDecision(
   const judgement = judged.unknowns && !(await hasRoomToEscalate(sql, agent, now)) ? QUEUE_FULL : judged;
 
   const decisionId = newId("dec", now);
-  const evaluation = evaluationFor(request, gate, now, inquiry.inputs);
+  const evaluation =
+    "sender" in request
+      ? evaluationFor(request, gate, now, inquiry.inputs)
+      : evaluationOf(gate.did, now, [request, ...inquiry.inputs]);
   const decision = { decisionId, actionDigest, ...coarse(judgement) };
   if (caller !== agent || question.redemption) Object.assign(decision, { ext: { [NS]: forRelyingParty(evaluation) } });
   // Anyone can make a key, so an agent that the gate has never dealt with must not make the ledger grow.

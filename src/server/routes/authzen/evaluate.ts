@@ -1,0 +1,53 @@
+import { makeDecision } from "../../../actions/decision.js";
+import { type Question, readSignals } from "../../../actions/findings.js";
+import type { Gate } from "../../../authority/gate.js";
+import { digest } from "../../../crypto/digest.js";
+import { ourExt } from "../../../messages/catalogue.js";
+import type { DecideRequest, Decision } from "../../../messages/payloads.js";
+import { asTaskError } from "../../failures.js";
+import type { Caller } from "./caller.js";
+import type { Batch } from "./requests.js";
+
+/** Gateways may ignore `context`, so `decision` is true for ALLOW alone. */
+export interface Answer {
+  decision: boolean;
+  context: object;
+}
+
+export async function evaluate(gate: Gate, caller: Caller, asked: DecideRequest): Promise<Answer> {
+  const { ext, ...decision } = await decideAndRedeem(gate, caller, asked);
+  return { decision: decision.outcome === "ALLOW", context: { ...decision, ...ourExt({ ext }) } };
+}
+
+/** A gateway executes as soon as it hears `true`, so a costly action's grant is redeemed first, in the same write. */
+async function decideAndRedeem(gate: Gate, { did, key }: Caller, asked: DecideRequest): Promise<Decision> {
+  const { action } = asked;
+  const question: Question = { ...asked, caller: did, agent: action.agent, actionDigest: digest(action) };
+  const readings = await readSignals(gate, question);
+  return gate.ledger.write(async (transaction) => {
+    const decision = await makeDecision(transaction, gate, key, question, readings);
+    const { decisionId, outcome } = decision;
+    const granted = outcome === "ALLOW" ? await transaction.sql.find("decisions", { id: decisionId }) : undefined;
+    if (!granted?.costly) return decision;
+    const redeemed = await makeDecision(transaction, gate, key, { ...question, redemption: { decisionId } }, readings);
+    // An attempt is filed under its grant's decision, so that is the id to report with.
+    return redeemed.outcome === "ALLOW" ? decision : redeemed;
+  });
+}
+
+export async function evaluateBatch(gate: Gate, caller: Caller, { questions, stopAt }: Batch): Promise<Answer[]> {
+  // One item's failure must not hide that another's grant was redeemed.
+  const answer = (question: DecideRequest): Promise<Answer> =>
+    evaluate(gate, caller, question).catch(async (failure) => {
+      const { httpStatus: status, code, message } = await asTaskError(gate, failure, { sender: caller.did });
+      return { decision: false, context: { error: { status, code, message } } };
+    });
+  if (stopAt === undefined) return Promise.all(questions.map(answer));
+
+  const answers: Answer[] = [];
+  for (const question of questions) {
+    answers.push(await answer(question));
+    if (answers.at(-1)?.decision === stopAt) break;
+  }
+  return answers;
+}

@@ -1,0 +1,67 @@
+import { z } from "zod";
+import { isJsonObject, type JsonObject } from "../../../crypto/json.js";
+import { TASKS } from "../../../messages/catalogue.js";
+import type { DecideRequest } from "../../../messages/payloads.js";
+import { payloadCheck } from "../../../tasks/schemas.js";
+import { badRequest } from "../../http.js";
+import { MAX_BODY_BYTES } from "../trust-tasks.js";
+
+const MAX_EVALUATIONS = 50;
+
+/** Checked in place: a copy would lose a member named `__proto__`, and the action judged must be the one sent. */
+const object = z.custom<JsonObject>(isJsonObject, "must be an object");
+const text = z.string("must be a string");
+const entity = z.object({ type: text, id: text }, "must be an object");
+
+const evaluationSchema = z.object({
+  subject: entity,
+  action: z.object({ name: text, properties: object.nullish() }, "must be an object"),
+  resource: entity,
+  context: z
+    .object({ policy: text.optional(), approval: text.optional(), delegation: text.optional() }, "must be an object")
+    .nullish(),
+});
+
+/** The decision after which a batch stops. */
+const STOP_AT = { execute_all: undefined, deny_on_first_deny: false, permit_on_first_permit: true } as const;
+
+const batchSchema = z.object({
+  evaluations: z.array(object).max(MAX_EVALUATIONS, `may hold at most ${MAX_EVALUATIONS} items`).nullish(),
+  options: z
+    .object({ evaluations_semantic: z.enum(Object.keys(STOP_AT) as (keyof typeof STOP_AT)[]).optional() })
+    .nullish(),
+});
+
+const checkQuestion = payloadCheck(TASKS.decide.schema);
+
+/** An AuthZEN evaluation, as the question that `action/decide` would carry. */
+export function questionIn(body: JsonObject, path: (string | number)[] = []): DecideRequest {
+  const { subject, action, resource, context } = read(evaluationSchema, body, path);
+  const params = action.properties ?? undefined;
+  const question = { ...context, action: { agent: subject.id, operation: action.name, target: resource.id, params } };
+  checkQuestion(question);
+  return question;
+}
+
+export interface Batch {
+  questions: DecideRequest[];
+  stopAt: boolean | undefined;
+}
+
+/** Reads every item before any is decided, so that a bad one leaves nothing half done. */
+export function batchIn(body: JsonObject): Batch {
+  const { evaluations, options } = read(batchSchema, body, []);
+  const questions = (evaluations ?? []).map((item, i) => questionIn({ ...body, ...item }, ["evaluations", i]));
+  // Each item is recorded with its defaults filled in, so a small body could stand for a very large one.
+  if (Buffer.byteLength(JSON.stringify(questions)) > MAX_BODY_BYTES) {
+    throw badRequest(`With their defaults filled in, the evaluations are over ${MAX_BODY_BYTES} bytes.`);
+  }
+  return { questions, stopAt: STOP_AT[options?.evaluations_semantic ?? "execute_all"] };
+}
+
+function read<Shape>(schema: z.ZodType<Shape>, value: JsonObject, at: (string | number)[]): Shape {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const [problem] = result.error.issues.map(({ path, message }) => `${[...at, ...path].join(".")}: ${message}.`);
+  throw badRequest(problem as string);
+}

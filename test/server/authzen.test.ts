@@ -1,0 +1,229 @@
+import { afterEach, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
+import { signerFromSeed } from "../../src/crypto/sodium.js";
+import { MINUTE } from "../../src/crypto/time.js";
+import { cli } from "../support/cli.js";
+import { answerOf, expectReports, lastAttempt, review } from "../support/enforcement.js";
+import { TestGate } from "../support/gate.js";
+
+const FIXED = "0123456789abcdef".repeat(2);
+const [gateway, outsider] = [signerFromSeed().did, signerFromSeed().did];
+let gate, calm, agent;
+
+function post(path, body, { token = FIXED, headers } = {}) {
+  return fetch(`${gate.url}/access/v1/${path}`, {
+    method: "POST",
+    headers: { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }), ...headers },
+    body: typeof body === "string" ? body : JSON.stringify(body),
+  });
+}
+
+const ask = (body, options) => answerOf(post("evaluation", body, options));
+const doing = (name, properties, context) => ({
+  subject: { type: "agent", id: agent },
+  action: { name, properties },
+  resource: { type: "invoice", id: "8274" },
+  context,
+});
+const release = (amount, context) => doing("payment.release", { amount }, context);
+const sessionOf = async (client) => (await client.connection.send("openSession", {})).token;
+
+beforeAll(async () => {
+  gate = await TestGate.prepare();
+  gate.writeSettings({
+    relyingParties: [
+      ...gate.settings.relyingParties,
+      { did: gateway, tokenEnv: "GATEWAY_TOKEN" },
+      { did: outsider, tokenEnv: "OUTSIDER_TOKEN", policies: ["another"] },
+    ],
+  });
+  await gate.serve();
+  calm = gate.risk.answer;
+});
+
+beforeEach(async () => {
+  vi.stubEnv("GATEWAY_TOKEN", FIXED);
+  gate.risk.answer = calm;
+  ({ agent } = await gate.admit());
+});
+
+afterEach(() => vi.unstubAllEnvs());
+
+test("the configuration leads to the endpoint, which echoes X-Request-ID and ignores unknown members", async () => {
+  expect(await (await fetch(`${gate.url}/.well-known/authzen-configuration`)).json()).toMatchObject({
+    policy_decision_point: gate.url,
+    access_evaluation_endpoint: `${gate.url}/access/v1/evaluation`,
+  });
+  const body = { ...doing("invoice.read", undefined, { time: "now", redemption: {}, caller: "x" }), more: 1 };
+  const response = await post("evaluation", body, { headers: { "x-request-id": "r-1" } });
+  expect([response.headers.get("x-request-id"), (await response.json()).decision]).toEqual(["r-1", true]);
+});
+
+describe("decisions", () => {
+  test("only ALLOW is true, and every outcome is a 200", async () => {
+    gate.risk.answer = () => undefined;
+    const answers = await Promise.all(
+      [release(10), release(6000), release(20_000), doing("wire.send")].map((b) => ask(b)),
+    );
+    expect(answers).toMatchObject([
+      { status: 200, decision: true, context: { outcome: "ALLOW" } },
+      { status: 200, decision: false, context: { outcome: "ESCALATE" } },
+      { status: 200, decision: false, context: { outcome: "DENY", evaluation: "complete", retryable: false } },
+      {
+        status: 200,
+        decision: false,
+        context: { evaluation: "incomplete", retryable: true, permit: ["invoice.read"] },
+      },
+    ]);
+  });
+
+  test("a costly action is redeemed before it is true, and both entries say that a token was used", async () => {
+    const { context } = await ask(release(10));
+    expect(context.grant).toBeUndefined();
+    expect(await lastAttempt(gate, agent)).toBe(context.decisionId);
+    const rows = await gate.db.selectFrom("entries").selectAll().orderBy("position", "desc").limit(2).execute();
+    for (const { detail, request } of rows) {
+      expect([request, JSON.parse(detail).request]).toEqual([null, null]);
+      expect(JSON.parse(detail).evaluation.inputs[0]).toMatchObject({
+        name: "key",
+        source: gateway,
+        reason: "bearer-token",
+      });
+    }
+    expect((await cli(["audit", "--home", gate.home])).status).toBe(0);
+  });
+
+  test("an approval serves once", async () => {
+    const { decisionId: approval } = (await ask(release(6000))).context;
+    await review(gate, approval);
+    const answers = await Promise.all([1, 2, 3].map(() => ask(release(6000, { approval }))));
+    expect(answers.map(({ context }) => context.reason).sort()).toEqual(["approvalSpent", "approvalSpent", "approved"]);
+  });
+
+  test("a stranger is refused without an entry", async () => {
+    agent = signerFromSeed().did;
+    const size = await gate.size();
+    expect(await ask(release(10))).toMatchObject({ decision: false, context: { reason: "notAdmitted" } });
+    expect(await gate.size()).toBe(size);
+  });
+});
+
+describe("batches", () => {
+  const batch = (amounts, semantic) =>
+    answerOf(
+      post("evaluations", {
+        ...release(1),
+        evaluations: amounts.map((amount) => ({ action: release(amount).action })),
+        options: { evaluations_semantic: semantic },
+      }),
+    );
+
+  test.each([
+    [undefined, [10, 20_000, 30], [true, false, true]],
+    ["deny_on_first_deny", [10, 20_000, 30], [true, false]],
+    ["permit_on_first_permit", [20_000, 10, 30], [false, true]],
+  ])("under %s, %j gives %j, and redeems nothing after it stops", async (semantic, amounts, expected) => {
+    expect((await batch(amounts, semantic)).evaluations.map(({ decision }) => decision)).toEqual(expected);
+    const redeemed = gate.db
+      .selectFrom("decisions")
+      .selectAll()
+      .where("agent", "=", agent)
+      .where("redeemer", "=", gateway);
+    expect(await redeemed.execute()).toHaveLength(expected.filter(Boolean).length);
+  });
+
+  test("an empty batch is one evaluation", async () => {
+    expect((await batch([])).decision).toBe(true);
+  });
+
+  test("a bad item, too many, or defaults that swell decide nothing", async () => {
+    const size = await gate.size();
+    const answers = await Promise.all([
+      answerOf(post("evaluations", { evaluations: [release(1), { ...release(1), subject: undefined }] })),
+      batch(Array(51).fill(1)),
+      batch([1], "sometimes"),
+      answerOf(
+        post("evaluations", { ...doing("invoice.read", { a: "x".repeat(100_000) }), evaluations: [{}, {}, {}] }),
+      ),
+    ]);
+    const causes = [/evaluations\.1\.subject/, /at most 50/, /evaluations_semantic/, /defaults/];
+    expect(answers).toMatchObject(causes.map((cause) => ({ status: 400, message: expect.stringMatching(cause) })));
+    expect(await gate.size()).toBe(size);
+  });
+});
+
+describe("callers", () => {
+  test("a relying party's session serves until it expires, and a supervisor's never", async () => {
+    const token = await sessionOf(gate.relyingParty);
+    expect((await ask(release(10), { token })).decision).toBe(true);
+    expect((await ask(release(10), { token: await sessionOf(gate.supervisor) })).status).toBe(403);
+    gate.advance(16 * MINUTE);
+    expect((await ask(release(10), { token })).status).toBe(401);
+  });
+
+  test("a token that is absent, wrong, short or shared is 401", async () => {
+    const absent = await post("evaluation", release(10), { token: null });
+    expect([absent.status, absent.headers.get("www-authenticate")]).toEqual([401, "Bearer"]);
+    expect((await ask(release(10), { token: `${FIXED}0` })).status).toBe(401);
+    vi.stubEnv("OUTSIDER_TOKEN", FIXED);
+    expect((await ask(release(10))).status).toBe(401);
+    vi.stubEnv("GATEWAY_TOKEN", "short-secret");
+    expect((await ask(release(10), { token: "short-secret" })).status).toBe(401);
+    expect(gate.logs).toContainEqual(expect.objectContaining({ why: "it is under 32 characters" }));
+    expect(JSON.stringify(gate.logs)).not.toMatch(new RegExp(`short-secret|${FIXED}`));
+  });
+
+  test("a relying party of another policy learns nothing, alone or in a batch", async () => {
+    const token = "x".repeat(32);
+    vi.stubEnv("OUTSIDER_TOKEN", token);
+    expect((await ask(release(10), { token })).status).toBe(403);
+    const { evaluations } = await answerOf(post("evaluations", { evaluations: [release(10)] }, { token }));
+    expect(evaluations).toMatchObject([{ decision: false, context: { error: { status: 403 } } }]);
+  });
+});
+
+test.each([
+  ["a missing member", () => ({ ...release(1), resource: { type: "invoice" } }), 400, /resource\.id/],
+  [
+    "a repeated member",
+    () => JSON.stringify(release(1)).replace('"amount"', '"amount":99999,"amount"'),
+    400,
+    /repeats/,
+  ],
+  ["a NUL in an id", () => ({ ...release(1), subject: { type: "agent", id: "\0" } }), 400, /agent/],
+  ["an array", () => [], 400, /one JSON object/],
+  ["deep nesting", () => `${"[".repeat(100)}${"]".repeat(100)}`, 400, /nested/],
+  ["a large body", () => doing("invoice.read", { a: "x".repeat(300_000) }), 413, /over/],
+])("%s is refused by name", async (_, body, status, cause) => {
+  expect(await ask(body())).toMatchObject({ status, message: expect.stringMatching(cause) });
+});
+
+describe("reports", () => {
+  const report = (decisionId, stage, result, options) =>
+    answerOf(post("report", { decisionId, stage, result }, options));
+
+  test("an unknown outcome holds the action until the gateway observes it", async () => {
+    const { decisionId } = (await ask(release(10))).context;
+    const token = await sessionOf(gate.relyingParty);
+    expect((await report(decisionId, "execution", "succeeded", { token })).status).toBe(403);
+    expect((await report(decisionId, "execution", "maybe")).status).toBe(400);
+
+    await report(decisionId, "execution", "unknown");
+    expect((await ask(release(10))).context.reason).toBe("outcomeUnknown");
+    const { evidenceDigest } = await report(decisionId, "observation", "failed");
+    await expectReports(gate, decisionId, { execution: "unknown", observation: "failed" });
+    expect((await ask(release(10))).decision).toBe(true);
+
+    const { detail } = await gate.db
+      .selectFrom("entries")
+      .select("detail")
+      .where("digest", "=", evidenceDigest)
+      .executeTakeFirst();
+    expect(JSON.parse(detail).evaluation.inputs).toMatchObject([{ name: "key", reason: "bearer-token" }]);
+  });
+
+  test("a reversible action is reported without being redeemed", async () => {
+    const { decisionId } = (await ask(doing("invoice.read"))).context;
+    expect((await report(decisionId, "execution", "succeeded")).status).toBe(200);
+    await expect(lastAttempt(gate, agent)).rejects.toThrow();
+  });
+});
