@@ -1,0 +1,20 @@
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import type { Command } from "commander";
+import { agentTools } from "../../client/mcp/agent-tools.js";
+import { warn } from "../output.js";
+import { AGENT_KEY, connectOptions, type RemoteOptions, remote } from "../remote.js";
+
+export function register(program: Command): void {
+  remote(program.command("mcp"), AGENT_KEY)
+    .summary("give a language-model agent the gate's tools, over MCP")
+    .description(
+      "Serves MCP on standard input and output, with tools to read the policy, apply, answer, collect, check status " +
+        "and ask for decisions. The key stays in this process.",
+    )
+    .action(async (options: RemoteOptions) => {
+      const connect = await connectOptions(options);
+      await agentTools(connect, program.version() ?? "").connect(new StdioServerTransport());
+      const { url, signer } = connect;
+      warn(options.json ? JSON.stringify({ agent: signer.did, url }) : `Acting as ${signer.did} at ${url}`);
+    });
+}
