@@ -65,12 +65,8 @@ export class Dispatcher {
       const received = await this.#receive(arrival, progress);
       const payload = await this.#handle(received, progress);
       const { document } = received.request;
-      const reply =
-        payload &&
-        (await signDocument(
-          successReply(document, payload, gate.did, progress.stamp ?? newStamp(gate.clock())),
-          gate.signer,
-        ));
+      const unsigned = payload && successReply(document, payload, gate.did, progress.stamp ?? newStamp(gate.clock()));
+      const reply = unsigned && (await signDocument(unsigned, gate.signer));
       gate.metrics.answered(received.route.name, since, payload);
       return { reply };
     } catch (failure) {

@@ -129,6 +129,23 @@ describe("in a flood from their own address", () => {
     await refused(gate.apply(), "unavailable");
   });
 
+  test("a gateway with a fixed token is answered, on its own budget", async () => {
+    const token = "t".repeat(32);
+    vi.stubEnv("GATEWAY_TOKEN", token);
+    const relyingParties = [{ did: signerFromSeed().did, tokenEnv: "GATEWAY_TOKEN" }];
+    const gate = await TestGate.start({
+      settings: { relyingParties, rateLimit: { perAddress: 2, perRelyingParty: 1 } },
+    });
+    await flood(gate);
+    const entity = { type: "agent", id: gate.did };
+    const body = JSON.stringify({ subject: entity, action: { name: "invoice.read" }, resource: entity });
+    const evaluate = async (bearer) => {
+      const headers = { "content-type": "application/json", authorization: `Bearer ${bearer}` };
+      return (await fetch(`${gate.url}/access/v1/evaluation`, { method: "POST", headers, body })).status;
+    };
+    expect([await evaluate("guess"), await evaluate(token), await evaluate(token)]).toEqual([429, 200, 429]);
+  });
+
   test("listed parties leave the address's budget to others", async () => {
     const gate = await TestGate.start({ settings });
     await statuses(gate, 25, () => ask(gate, gate.relyingPartySigner));

@@ -142,7 +142,7 @@ describe("/openapi.json", () => {
     const { evidenceDigest: digest } = await gate.relyingParty.decide({ agent, operation: "invoice.read" });
     const values = { id: "treasury", version: "1.0", list: 1, credentialId, digest };
     for (const [path, { get }] of Object.entries(api.paths)) {
-      if (!get?.responses[200].content["application/json"] || path.includes("authzen")) continue;
+      if (!get?.responses[200].content["application/json"]) continue;
       const response = await fetch(`${gate.url}${path.replace(/{(\w+)}/g, (_, name) => values[name])}?from=1&to=2`);
       expect(errorsIn(await response.json(), "paths", path, "get", "responses", 200, ...JSON_SCHEMA), path).toBeNull();
     }

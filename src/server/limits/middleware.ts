@@ -1,5 +1,6 @@
 import type { RequestHandler } from "express";
 import type { OpenGate } from "../open-gate.js";
+import { bearerOf } from "../routes/authzen/caller.js";
 import { overloaded, stopping } from "./refusals.js";
 import { roleOf } from "./roles.js";
 
@@ -12,7 +13,7 @@ export function limitRequests(gate: OpenGate): RequestHandler {
   return async (request, response, next) => {
     if (gate.draining) throw stopping(clock());
     if (UNCOUNTED.test(request.path)) return next();
-    const did = await gate.sessions.holderOf(request.headers.authorization);
+    const did = await bearerOf(gate, request.headers.authorization);
     const role = roleOf(gate.settings, did);
     rateLimits.charge(rateLimits.arrive(request), role, did);
 
