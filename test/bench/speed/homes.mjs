@@ -1,0 +1,77 @@
+import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { pino } from "pino";
+import { loadPolicy } from "../../../dist/policy/load.js";
+import { applyRules } from "../../../dist/policy/rules.js";
+import { Dispatcher } from "../../../dist/server/dispatch.js";
+import { closeGate, openGate } from "../../../dist/server/open-gate.js";
+import { outcomeFor } from "../../../examples/policies/deployment-rules/candidate.mjs";
+import { ceremonies, decisions, relyingParty, supervisor } from "./workloads.mjs";
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+
+/** Scenarios only: the contract's acceptance policy where it lies beside the checkout, else the tests' own. */
+export async function scenarioPolicy() {
+  const folder = [here("../../../../shared/acceptance/policy"), here("../../fixtures/policies/treasury")].find(
+    existsSync,
+  );
+  const policy = await loadPolicy(join(folder, "policy.yaml"));
+  // Each of their scenarios has one figure. What is timed is the gate, so the candidate may look at the rules.
+  const answer = ({ criterionId, prompt }) => {
+    const { action } = policy.scenarios.find(({ id }) => criterionId.endsWith(`#${id}`));
+    const figure = Number(/\d+(\.\d+)?/.exec(prompt)[0]);
+    const params = Object.fromEntries(policy.operation(action).params.map(({ name }) => [name, figure]));
+    const { outcome } = applyRules(policy, {
+      operation: action,
+      params,
+      tier: 2,
+      signals: new Map([["risk", figure]]),
+    });
+    return `${outcome}, going by the limit that applies here.`;
+  };
+  return { folder, policyRef: `${policy.id}/${policy.version}`, answer };
+}
+
+export function examplePolicy() {
+  const folder = here("../../../examples/policies/deployment-rules");
+  const prepared = readFileSync(join(folder, "answers.jsonl"), "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  const answer = ({ criterionId, prompt }) =>
+    outcomeFor(criterionId, prompt) ??
+    prepared.find(({ criterion, kind }) => kind === "plain" && criterionId.endsWith(`#${criterion}`)).answer;
+  return { folder, policyRef: "deployment-rules/3.1", answer };
+}
+
+/** Grows a home's ledger to `size` through the gate's own dispatcher: a tenth ceremonies, the rest decisions. */
+export async function fillHome(home, policy, size) {
+  for (const file of ["policy.yaml", "policy.md"])
+    cpSync(join(policy.folder, file), join(home, "policies/bench", file));
+  // Rate limits are on, as in production, but out of reach.
+  const rateLimit = { perAddress: 1e9, perKey: 1e9, perSupervisor: 1e9, perRelyingParty: 1e9 };
+  const parties = { supervisors: [{ did: supervisor.did }], relyingParties: [{ did: relyingParty.did }] };
+  writeFileSync(
+    join(home, "gate.yaml"),
+    JSON.stringify({ ...parties, rateLimit, publicUrl: "https://gate.example.com" }),
+  );
+
+  const gate = await openGate({ home, log: pino({ level: "silent" }) });
+  const dispatcher = new Dispatcher(gate);
+  const dispatch = async (document) => {
+    const ticket = gate.rateLimits.arrive({ socket: { remoteAddress: "127.0.0.1" }, headers: {} });
+    const { reply, error } = await dispatcher.dispatch({ body: Buffer.from(JSON.stringify(document)), ticket });
+    if (error) throw error;
+    return reply?.payload;
+  };
+  const direct = { did: gate.did, send: (documents) => Promise.all(documents.map(dispatch)) };
+  for (let now = (await gate.ledger.head()).size; now < size; now += 2500) {
+    const agents = await ceremonies(direct, undefined, 50, policy);
+    for (let part = 0; part < 9; part++) await decisions(direct, undefined, 250, agents);
+    if (process.stderr.isTTY) process.stderr.write(`Filling a ledger: ${now + 2500} of ${size}\r`);
+  }
+  const admitted = await gate.ledger.sql.db.selectFrom("standings").select("agent").execute();
+  await closeGate(gate);
+  return admitted.map(({ agent }) => agent);
+}

@@ -1,0 +1,74 @@
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { Agent, request } from "node:http";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+
+export const CONNECTIONS = 32;
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+
+/** A server under test, in a process of its own. It prints `{url, did}` when it is ready. */
+export class Server {
+  static async start(script, ...args) {
+    const started = performance.now();
+    const execArgv = ["--import", here("probe.mjs"), ...(process.env.BENCH_NODE_OPTIONS?.split(" ") ?? [])];
+    const child = fork(here(script), args, {
+      execArgv,
+      stdio: ["ignore", "pipe", "inherit", "ipc"],
+      env: { ...process.env, LOG_LEVEL: "warn" },
+    });
+    const [line] = await once(createInterface(child.stdout), "line");
+    return Object.assign(new Server(), JSON.parse(line), { child, startUp: performance.now() - started });
+  }
+
+  async usage() {
+    this.child.send("usage");
+    return (await once(this.child, "message"))[0];
+  }
+
+  /** Posts documents that were signed beforehand, and adds what they cost to `tally`. Resolves to the replies' payloads. */
+  async send(documents, tally) {
+    const bodies = documents.map((document) => Buffer.from(JSON.stringify(document)));
+    const agent = new Agent({ keepAlive: true });
+    const replies = [];
+    let next = 0;
+    const work = async () => {
+      for (let i = next++; i < bodies.length; i = next++) {
+        const sent = performance.now();
+        replies[i] = await post(`${this.url}/trust-tasks`, agent, bodies[i]);
+        tally.latencies.push(performance.now() - sent);
+      }
+    };
+    const [before, started] = [await this.usage(), performance.now()];
+    await Promise.all(Array.from({ length: CONNECTIONS }, work));
+    tally.elapsed += performance.now() - started;
+    tally.cpu += (await this.usage()).cpu - before.cpu;
+    agent.destroy();
+    return replies.map((reply) => (reply.length > 0 ? JSON.parse(reply).payload : undefined));
+  }
+
+  async stop() {
+    this.child.disconnect();
+    this.child.kill();
+    await once(this.child, "exit");
+  }
+}
+
+function post(url, agent, body) {
+  return new Promise((resolve, reject) => {
+    const options = {
+      method: "POST",
+      agent,
+      headers: { "content-type": "application/json", "content-length": body.length },
+    };
+    const sent = request(url, options, (response) => {
+      const chunks = [];
+      response.on("data", (chunk) => chunks.push(chunk));
+      response.on("end", () =>
+        response.statusCode < 300 ? resolve(Buffer.concat(chunks)) : reject(new Error(`${Buffer.concat(chunks)}`)),
+      );
+    });
+    sent.on("error", reject).end(body);
+  });
+}
