@@ -20,7 +20,7 @@ export const status: Query<"status"> = {
     const credential = await findCredential(gate.ledger.sql, { ...payload, policy });
     // With no time of issue, a signed request could be replayed for ever.
     const reader = document.issuedAt ? sender : undefined;
-    if (!mayRead(gate, reader, credential?.agent ?? payload.agent, credential?.policy_id ?? policy)) {
+    if (!mayReadStanding(gate, reader, credential?.agent ?? payload.agent, credential?.policy_id ?? policy)) {
       throw permissionDenied(
         "This gate shows standing only to its relying parties, on a signed request with issuedAt.",
       );
@@ -30,7 +30,7 @@ export const status: Query<"status"> = {
   },
 };
 
-function mayRead(
+export function mayReadStanding(
   { settings }: Gate,
   reader: string | undefined,
   agent: string | undefined,

@@ -4,12 +4,14 @@ import { digest } from "../crypto/digest.js";
 import { canonicalJson, type JsonObject } from "../crypto/json.js";
 import { createProof } from "../crypto/proof.js";
 import { timestamp } from "../crypto/time.js";
+import type { EvidenceBundle } from "../evidence/bundle.js";
 import type { Credential } from "../evidence/credential.js";
 import { NS } from "../messages/catalogue.js";
 import type * as Payload from "../messages/payloads.js";
 import type { PublishedPolicy } from "../policy/published.js";
 import { TaskError } from "../tasks/errors.js";
 import { Connection, type ConnectOptions } from "./connection.js";
+import { fetchEvidence } from "./evidence.js";
 import { checkOffer, type Offer } from "./offer.js";
 
 export interface Admission {
@@ -83,6 +85,11 @@ export class AgentClient {
     };
     await this.connection.send("counterSign", payload, offer.threadId ?? offer.id);
     return { credentialId, credential };
+  }
+
+  /** The bundle that lets anyone verify this admission offline. Its signed status is as of now. */
+  evidence(credentialId: string): Promise<EvidenceBundle> {
+    return fetchEvidence(this.connection, credentialId);
   }
 
   /** Asks whether this agent may act. Anything but ALLOW is an answer, not an error. */

@@ -1,9 +1,8 @@
 import { Router } from "express";
 import { assembleBundle } from "../../admission/bundle.js";
+import { mayReadStanding } from "../../admission/status.js";
 import type { Gate } from "../../authority/gate.js";
-import { findParty } from "../../authority/settings.js";
 import { readerBehind } from "../../evidence/reader.js";
-import type { CredentialRow } from "../../store/schema.js";
 import { HttpError, missing } from "../http.js";
 
 export function evidenceRoutes(gate: Gate): Router {
@@ -23,7 +22,9 @@ export function evidenceRoutes(gate: Gate): Router {
         response.set("www-authenticate", "Bearer, Proof");
         throw new HttpError(401, "unauthenticated", `${WHO_MAY} Sign the request, or send a session's token.`);
       }
-      if (!mayRead(gate, reader, row)) throw new HttpError(403, "permissionDenied", WHO_MAY);
+      // A bundle holds a status, so the same parties may read both. A stranger does not learn whether it exists.
+      if (!mayReadStanding(gate, reader, row?.agent, row?.policy_id))
+        throw new HttpError(403, "permissionDenied", WHO_MAY);
     }
 
     if (!row) throw missing("completed credential");
@@ -32,11 +33,3 @@ export function evidenceRoutes(gate: Gate): Router {
 }
 
 const WHO_MAY = "This gate gives evidence only to the agent, and to its policy's relying parties and supervisors.";
-
-/** A bundle holds a status, so the same parties may read both. A stranger does not learn whether it exists. */
-function mayRead({ settings }: Gate, reader: string, row: CredentialRow | undefined): boolean {
-  const isListed = [settings.relyingParties, settings.supervisors].some((all) =>
-    findParty(all, reader, row?.policy_id),
-  );
-  return isListed || reader === row?.agent;
-}
