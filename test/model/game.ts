@@ -103,7 +103,9 @@ export class Game {
   #nextStep(who) {
     const newest = this.#told.applications.findLast(({ agent }) => agent === this.#told.agents[who]);
     const { live, scored, approved } = this.#states[0].applications[newest?.applicationId] ?? {};
-    if (!live) return "apply";
+    if (!newest || newest.credentialId || newest.givenUp) return "apply";
+    // An agent learns that its application was closed by trying once more.
+    newest.givenUp = !live;
     if (!scored) return "respond";
     if (!approved) return "approve";
     return newest.offer ? "counterSign" : "requestOffer";

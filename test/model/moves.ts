@@ -58,11 +58,13 @@ const MOVES = {
     return [agent, { ...payload, applicationId: application.applicationId }, { offerOf: offered.applicationId }];
   },
 
-  revoke({ agent, application, b }) {
-    const credentialId = application && oneOf(b, application.credentialId, undefined);
-    return (
-      application && ["supervisor", { agent, credentialId: credentialId ?? application.applicationId, reason: "-" }]
-    );
+  /** By the agent's newest credential, whatever it has applied for since, or by an application's id. */
+  revoke({ agent, application, b }, told) {
+    const held = b % 3 > 0 && own(told.applications, agent).findLast(({ credentialId }) => credentialId);
+    const target = held || application;
+    if (!target) return;
+    const payload = { agent, credentialId: held ? held.credentialId : target.applicationId, reason: "At random." };
+    return ["supervisor", payload, { application: target.applicationId }];
   },
 
   status: ({ agent }) => ["relyingParty", { agent }],
