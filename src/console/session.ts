@@ -11,6 +11,7 @@ export interface Session {
   overview: Overview;
   /** Reads the overview again now. */
   refresh(): void;
+  isFaulty: boolean;
   /** Raises the banner on every screen. */
   reportFault(fault: string): void;
 }

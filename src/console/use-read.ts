@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { SECOND } from "../crypto/time.js";
+import { MINUTE, SECOND } from "../crypto/time.js";
 
 const LIVE = 4 * SECOND;
 
@@ -10,18 +10,18 @@ export interface Read<Value> {
   reload(): void;
 }
 
-/** Reads now, again whenever `question` changes, and every so often while the page is in view. */
+/** Reads now, again whenever `question` changes, on coming back into view, and every so often. */
 export function useRead<Value>(read: () => Promise<Value>, question: unknown, every = LIVE): Read<Value> {
   const asked = JSON.stringify(question);
   const [state, setState] = useState<{ value?: Value; error?: Error; asked?: string }>({});
   const [reloads, setReloads] = useState(0);
+  const reload = (): void => setReloads((count) => count + 1);
 
   useEffect(() => {
     let wanted = true;
     let timer: ReturnType<typeof setTimeout> | undefined;
     const later = (): void => {
-      if (wanted)
-        timer = setTimeout(() => (document.hidden ? later() : refresh()), document.hidden ? SECOND / 2 : every);
+      if (wanted) timer = setTimeout(refresh, document.hidden ? MINUTE : every);
     };
     const refresh = (): Promise<void> =>
       read()
@@ -32,11 +32,13 @@ export function useRead<Value>(read: () => Promise<Value>, question: unknown, ev
         )
         .then(later);
     refresh();
+    document.addEventListener("visibilitychange", reload);
     return () => {
+      document.removeEventListener("visibilitychange", reload);
       wanted = false;
       clearTimeout(timer);
     };
   }, [asked, reloads, every]);
 
-  return { value: state.value, error: state.error, reload: () => setReloads((count) => count + 1) };
+  return { value: state.value, error: state.error, reload };
 }

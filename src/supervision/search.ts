@@ -15,7 +15,8 @@ const FORMS: [Identifier["of"], RegExp][] = [
 ];
 
 export function identifierIn(search = ""): Identifier | undefined {
-  const from = search.replace(/^(?=z6Mk|zDna)/, "did:key:");
+  // Lists show a key without its method, and with its middle left out.
+  const from = search.replace(/^(?=z6Mk|zDna)/, "did:key:").replace(/….*/, "");
   const [of] = FORMS.find(([, form]) => form.test(from)) ?? [];
   // Whatever the database's collation, a run of "z" sorts after the letters and digits that could follow.
   return of && { of, from, to: from + "z".repeat(64) };

@@ -3,7 +3,7 @@ import { useSession } from "../session.js";
 import { useAct } from "../use-act.js";
 import { Confirm } from "./confirm.js";
 import { Failure } from "./states.js";
-import { AgentName, Identifier } from "./text.js";
+import { AgentName } from "./text.js";
 
 interface Revocable {
   agent: string;
@@ -25,7 +25,9 @@ export function Revoke({ agent, name, policy, credentialId, afterwards }: Revoca
   return (
     <Confirm label="Revoke…" title={title} confirm="Revoke" needsReason act={revoke} afterwards={afterwards}>
       <div class="stack">
-        <Identifier id={agent} />
+        <span class="identifier">
+          <code>{agent}</code>
+        </span>
         <p>
           Its authority under {policy} ends at once, with all that it delegated. This cannot be undone, though the agent
           may apply again.

@@ -2,6 +2,7 @@ import type { ComponentChildren, VNode } from "preact";
 import type { Tone } from "../../views/wording.js";
 import type { Read } from "../use-read.js";
 import { Icon } from "./icon.js";
+import { Heading } from "./layout.js";
 import { Text } from "./text.js";
 
 interface Message {
@@ -58,7 +59,11 @@ export function Failure({ error }: { error?: Coded }): VNode | null {
 export function ReadFailure({ read: { value, error, reload } }: { read: Read<unknown> }): VNode | null {
   if (!error) return null;
   if ((error as Coded).status === 404) {
-    return <Empty title="Not found">Check the link. It may be under a policy that you do not supervise.</Empty>;
+    return (
+      <Heading title="Not found" back="Queue">
+        Check the link. It may be under a policy that you do not supervise.
+      </Heading>
+    );
   }
   return (
     <Notice tone="unknown" title={value ? "This may be out of date" : "This could not be loaded"} urgent>

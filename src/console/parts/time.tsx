@@ -6,7 +6,8 @@ const EXACT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyl
 
 function span(duration: number): string {
   if (duration >= 2 * DAY) return counted(Math.floor(duration / DAY), "day");
-  if (duration >= HOUR) return counted(Math.floor(duration / HOUR), "hour");
+  if (duration >= 6 * HOUR) return counted(Math.floor(duration / HOUR), "hour");
+  if (duration >= HOUR) return `${Math.floor(duration / HOUR)} h ${Math.floor((duration % HOUR) / MINUTE)} min`;
   return duration >= MINUTE ? `${Math.floor(duration / MINUTE)} min` : "under a minute";
 }
 

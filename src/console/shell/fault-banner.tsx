@@ -12,9 +12,9 @@ export function FaultBanner({
   historyFault?: string;
   entryFault?: string;
 }): VNode | null {
-  const { client, overview, refresh } = useSession();
+  const { client, overview, isFaulty, refresh } = useSession();
   const found = historyFault ?? entryFault;
-  if (!overview.fault && !found) return null;
+  if (!isFaulty) return null;
   return (
     <Notice tone="bad" title="The ledger has a fault" urgent>
       {found && <p>{found}</p>}

@@ -30,8 +30,9 @@ export function SignedIn({ signer, refusal, forgetKey }: Props): VNode {
   if (!watch.value)
     return <Doorway title="Signing in">{watch.error ? <ReadFailure read={watch} /> : <Loading />}</Doorway>;
   const { overview, fault } = watch.value;
+  const isFaulty = Boolean(overview.fault ?? fault ?? entryFault);
   return (
-    <SessionContext.Provider value={{ client, overview, refresh: watch.reload, reportFault }}>
+    <SessionContext.Provider value={{ client, overview, isFaulty, reportFault, refresh: watch.reload }}>
       <Shell forgetKey={forgetKey} banner={<FaultBanner historyFault={fault} entryFault={entryFault} />} />
     </SessionContext.Provider>
   );

@@ -11,7 +11,7 @@ import { useSession } from "../../session.js";
 import { useRead } from "../../use-read.js";
 import { StandingBadge } from "./standing.js";
 
-const COLUMNS = ["Agent", "Tier", "Standing", "Policy", "Expires"];
+const COLUMNS = ["Agent", "Tier", "Standing", "Policy", "Credential"];
 const EMPTY = (
   <Empty title="No agent has a standing yet">
     An agent appears here once you approve it and it collects its credential.
@@ -53,7 +53,13 @@ function AgentRow({ item }: { item: StandingView }): VNode {
         <StandingBadge standing={item.standing} />
       </td>
       <td class="muted">{item.policy}</td>
-      <td>{item.validUntil && <Time at={item.validUntil} />}</td>
+      <td>
+        {item.validUntil && (
+          <small>
+            {item.standing === "expired" ? "expired" : "expires"} <Time at={item.validUntil} />
+          </small>
+        )}
+      </td>
     </tr>
   );
 }

@@ -50,9 +50,11 @@ function tally({ items, verdict }: ApplicationView): string {
 }
 
 /** What lies further down the page, and should not be missed. */
-function Concerns({ view: { refusals, history } }: { view: ApplicationView }): VNode | null {
+function Concerns({ view: { items, refusals, history } }: { view: ApplicationView }): VNode | null {
   const earlier = ["revoked", "blocked", "denied"].filter((state) => history.some((other) => other.state === state));
+  const remarks = items.filter(({ mark }) => mark?.grade?.remark).length;
   const concerns = [
+    remarks > 0 && `The grader warns about ${counted(remarks, "answer")}.`,
     refusals > 0 && `${counted(refusals, "response was", "responses were")} refused.`,
     earlier.length > 0 && `This agent has been ${earlier.join(" and ")} on another attempt.`,
   ].filter(Boolean);

@@ -12,7 +12,7 @@ export function EntryRow({ index, digest, entry }: CheckedEntry): VNode {
   return (
     <tr>
       <td>
-        <strong>{entry ? describe(entry) : "Not what was signed"}</strong>
+        <strong>{entry ? describe(entry) : "Not proved to be what was signed"}</strong>
         <small>Entry {index}</small>
       </td>
       <td>

@@ -14,11 +14,11 @@ const COLUMNS = ["Entry", "About", "Proof", "Digest", "When"];
 const EMPTY = <Empty title="No entries">Nothing has been recorded under your policies.</Empty>;
 
 export function LedgerScreen({ filters }: { filters: Filters }): VNode {
-  const { client, reportFault } = useSession();
+  const { client, isFaulty, reportFault } = useSession();
   const ledger = useRead(async () => {
     const page = await readAndCheck(client, { after: filters.after, limit: PAGE_SIZE });
     const unproved = page.items.find(({ entry }) => !entry);
-    if (unproved) reportFault(`Entry ${unproved.index} is not the one that the gate's checkpoint signs.`);
+    if (unproved) reportFault(`The proof of entry ${unproved.index} does not lead to the gate's signed checkpoint.`);
     return page;
   }, filters);
   return (
@@ -27,7 +27,7 @@ export function LedgerScreen({ filters }: { filters: Filters }): VNode {
       <Loaded read={ledger}>
         {(page) => (
           <>
-            <Checkpoint page={page} />
+            {!isFaulty && <Checkpoint page={page} />}
             <Paged page={page} filters={filters} kind="queue" columns={COLUMNS} empty={EMPTY}>
               {(checked) => <EntryRow key={checked.index} {...checked} />}
             </Paged>
@@ -38,8 +38,8 @@ export function LedgerScreen({ filters }: { filters: Filters }): VNode {
   );
 }
 
-function Checkpoint({ page: { head, items, checkpoint } }: { page: CheckedPage }): VNode | null {
-  if (!head || items.some(({ entry }) => !entry)) return null;
+function Checkpoint({ page: { head, checkpoint } }: { page: CheckedPage }): VNode | null {
+  if (!head) return null;
   return (
     <Notice tone="good" title="Verified in this browser">
       <p>

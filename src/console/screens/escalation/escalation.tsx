@@ -42,7 +42,7 @@ function Action({ view: { action, costly } }: { view: EscalationView }): VNode {
   const { agent, operation, target, params = {} } = action;
   const parameters = Object.entries(params);
   return (
-    <Card title="The exact action" aside={costly ? "Costly: it may not be undone" : "Reversible"}>
+    <Card title="The exact action" aside={costly ? "Costly, not reversible" : "Reversible"}>
       <dl class="facts">
         <Fact name="Operation">
           <Json value={operation} />
