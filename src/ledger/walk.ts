@@ -22,7 +22,8 @@ export class Chain {
     const fault = (problem: string): LedgerFault => new LedgerFault(problem, this.size);
     if (entry.format !== ENTRY_FORMAT) throw fault("its format is unknown");
     if (entry.index !== this.size) throw fault("it is missing");
-    if (entry.previous !== this.digest) throw fault("it does not name the digest of the entry before it");
+    if (entry.previous !== this.digest)
+      throw fault("it does not name the digest of the entry before it, so one of the two was changed");
     this.digest = digest;
     return this.frontier.append(leafHash(leaf));
   }

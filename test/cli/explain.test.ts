@@ -29,7 +29,8 @@ it("names the input that the agent was not told of", async () => {
   gate.risk.answer = () => undefined;
   const { evidenceDigest, reason } = await day.admitted.client.decide({ operation: "wire.send" });
   expect(reason).toBe("evaluationIncomplete");
-  expect((await explain(evidenceDigest)).stdout).toMatch(/signal:risk +not-established .* risk-engine/);
+  const { stdout } = await explain(evidenceDigest);
+  expect(stdout).toMatch(/^decision \S+: DEGRADE\n\n.*signal:risk +not-established [^\n]* risk-engine/s);
 });
 
 it("shows answers and reasons as text, which cannot pass for its own lines", async () => {

@@ -110,6 +110,23 @@ describe("an honest ledger", () => {
     });
   });
 
+  it("is sound with the decisions of a gateway that signs nothing", async () => {
+    const other = await TestGate.start();
+    const { agent } = await other.admit();
+    const { token } = await other.relyingParty.connection.send("openSession", {});
+    const response = await fetch(`${other.url}/access/v1/evaluation`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
+      body: JSON.stringify({
+        subject: { type: "agent", id: agent },
+        action: { name: "payment.prepare" },
+        resource: { type: "invoice", id: "1" },
+      }),
+    });
+    expect((await response.json()).decision).toBe(true);
+    expect(await auditLedger(other.inner.ledger.sql, { gate: other.did })).toEqual({ sound: true, size: 8 });
+  });
+
   it("is sound while the gate goes on writing", async () => {
     const other = await TestGate.start();
     await other.admit();

@@ -42,6 +42,7 @@ it("keeps answers, notes, reasons and the exam out of a public export", () => {
 it.each([
   ["a line left out", (lines) => lines.toSpliced(4, 1), 3, "is missing"],
   ["its end cut off", (lines) => lines.slice(0, 6), 5, "is missing"],
+  ["an edited time", (lines) => lines.with(3, lines[3].replace('Z"', '+00:00"')), 3, "one of the two was changed"],
   ["half a line", (lines) => lines.with(3, lines[3].slice(0, 40)), 2, "cannot be read"],
   ["a member that nothing signs", (lines) => lines.with(2, lines[2].replace("{", '{"note":1,')), 1, "cannot be read"],
   [

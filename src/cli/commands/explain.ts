@@ -27,12 +27,14 @@ export function register(program: Command): void {
     });
 }
 
-/** A grant and the redemption that used it up are one attempt. */
+/** A grant and the redemption that used it up are one attempt. A refusal is none, unless someone reported on it. */
 function attemptIn({ subject, records }: History): Attempt | undefined {
   if (subject.kind !== "decision") return undefined;
   const { id, redeems, outcome } = subject.decision;
   const entries = records.map(({ entry }) => entry);
-  return attemptOf(redeems && outcome === "ALLOW" ? redeems : id, entries);
+  if (outcome === "ALLOW") return attemptOf(redeems ?? id, entries);
+  const wasReported = entries.some((entry) => entry.kind === "actionReported" && entry.decisionId === id);
+  return wasReported ? attemptOf(id, entries) : undefined;
 }
 
 function asJson({ subject: { kind, id }, records }: History, attempt: Attempt | undefined): object {

@@ -1,8 +1,10 @@
 import { isJsonObject } from "../../crypto/json.js";
+import { timestamp } from "../../crypto/time.js";
 import type { InputRecord } from "../../evaluation/input.js";
 import { type Evaluation, isUncertain } from "../../evaluation/record.js";
 import type { ExamItem } from "../../exam/draw.js";
 import type { MarkedItem } from "../../exam/marking.js";
+import type { DecisionDetail, Details } from "../../ledger/details.js";
 import { requestOf, type StoredRecord } from "../../ledger/records.js";
 import type { RespondRequest } from "../../messages/payloads.js";
 import { bad, caution, faint, good, type Line, quoted, type Span, strong, table } from "../output.js";
@@ -16,6 +18,19 @@ const NOT_LISTED = new Set([
 
 const shown = (value: unknown): string => (typeof value === "string" ? oneLine(value) : JSON.stringify(value));
 
+/** The times that details hold in milliseconds. */
+function withTimes(detail: object): object {
+  const { respondBy, approvalLapsesAt, escalation } = detail as Partial<
+    Details["applicationOpened"] & Details["actionReviewed"] & DecisionDetail
+  >;
+  return {
+    ...detail,
+    respondBy: respondBy && timestamp(respondBy),
+    approvalLapsesAt: approvalLapsesAt && timestamp(approvalLapsesAt),
+    escalation: escalation && { ...escalation, lapsesAt: timestamp(escalation.lapsesAt) },
+  };
+}
+
 /** One entry with what lies beside it. `history` holds the draw that its answers belong to. */
 export function describeRecord(record: StoredRecord, history: StoredRecord[]): Line[] {
   const { digest, entry, detail } = record;
@@ -24,7 +39,7 @@ export function describeRecord(record: StoredRecord, history: StoredRecord[]): L
   const assessment = "assessment" in detail ? detail.assessment : undefined;
   const facts = [
     ...factsOf(entry),
-    ...factsOf(detail),
+    ...factsOf(withTimes(detail)),
     ...factsOf({ verdict: assessment?.verdict, tier: assessment?.tier }),
     ...factsOf({ requestedBy: request?.issuer, note, reason, purpose }),
   ];
@@ -56,7 +71,7 @@ function describeAnswer(item: ExamItem | undefined, answer: string, mark: Marked
   const findings = mark?.grade?.findings ?? [];
   return [
     [`  ${item.id}: `, verdict, ...notes.flatMap((note) => (note ? [`, ${note}`] : []))],
-    faint(`    ${oneLine(item.prompt)}`),
+    ...item.prompt.split("\n").map((line) => faint(`    ${line}`)),
     ...quoted(answer),
     ...findings.map(({ kind, state, point }) => `    ${kind}, ${state}: ${oneLine(point)}`),
   ];
