@@ -1,5 +1,6 @@
 import { prepared } from "../store/sql.js";
 import { MAX_COUNTED, type Overview } from "../views/overview.js";
+import { KINDS } from "../views/queue.js";
 import { waitingRows } from "./queue-rows.js";
 import type { Viewer } from "./viewer.js";
 
@@ -15,7 +16,7 @@ export async function viewOverview(viewer: Viewer): Promise<Overview> {
       id,
       versions: versions.filter((row) => row.id === id).map(({ version }) => version),
     })),
-    waiting: Math.min((await waitingRows(viewer, [0, 0], MAX_COUNTED)).length, MAX_COUNTED),
+    waiting: Math.min((await waitingRows(viewer, KINDS, [0, 0], MAX_COUNTED)).length, MAX_COUNTED),
     checkpoint: checkpoint ?? "",
     fault: fault ?? undefined,
   };

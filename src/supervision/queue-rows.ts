@@ -3,6 +3,7 @@ import { ESCALATION_LIFETIME, findEscalation } from "../actions/escalations.js";
 import type { ApplicationRow, EscalationRow } from "../store/schema.js";
 import { prepared } from "../store/sql.js";
 import { SEARCH_WINDOW } from "../views/page.js";
+import type { QueueItem } from "../views/queue.js";
 import type { Key } from "./paging.js";
 import type { Identifier, Prefix } from "./search.js";
 import { inEachPolicy, type Viewer } from "./viewer.js";
@@ -14,6 +15,12 @@ export type QueueRow = ApplicationRow | EscalationRow;
 export const isApplication = (row: QueueRow): row is ApplicationRow => "attempt" in row;
 
 export const oldestFirst = (row: QueueRow): Key => [isApplication(row) ? row.since : row.opened_at, row.position];
+
+export type Kinds = readonly QueueItem["kind"][];
+
+async function ofEach(kinds: Kinds, read: (kind: QueueItem["kind"]) => Promise<QueueRow[]>): Promise<QueueRow[]> {
+  return (await Promise.all(kinds.map(read))).flat();
+}
 
 /** A literal, so that the indexes of waiting rows are used. */
 const WAITING = fragment.lit("waiting" as const);
@@ -34,18 +41,22 @@ const waitingIn = (table: "applications" | "escalations", column: "since" | "lap
       .$castTo<QueueRow>(),
   );
 
-const waitingApplications = waitingIn("applications", "since");
-const waitingEscalations = waitingIn("escalations", "lapses_at");
+const WAITING_ROWS = {
+  application: waitingIn("applications", "since"),
+  escalation: waitingIn("escalations", "lapses_at"),
+};
 
-export function waitingRows(viewer: Viewer, [time, position]: Key, count: number): Promise<QueueRow[]> {
+export function waitingRows(viewer: Viewer, kinds: Kinds, [time, position]: Key, count: number): Promise<QueueRow[]> {
   const { sql, now } = viewer;
   // Every escalation lasts as long, so they lapse in the order that they opened.
   const lapsing = time + ESCALATION_LIFETIME;
-  const unlapsed = lapsing > now ? { time: lapsing, position } : { time: now + 1, position: -1 };
-  return inEachPolicy(viewer, async (policy) => [
-    ...(await sql.all(waitingApplications, { policy, time, position, count })),
-    ...(await sql.all(waitingEscalations, { policy, ...unlapsed, count })),
-  ]);
+  const from = {
+    application: { time, position },
+    escalation: lapsing > now ? { time: lapsing, position } : { time: now + 1, position: -1 },
+  };
+  return inEachPolicy(viewer, (policy) =>
+    ofEach(kinds, (kind) => sql.all(WAITING_ROWS[kind], { policy, count, ...from[kind] })),
+  );
 }
 
 const latestIn = (table: "applications" | "escalations") =>
@@ -59,10 +70,10 @@ const latestIn = (table: "applications" | "escalations") =>
       .$castTo<QueueRow>(),
   );
 
-const LATEST = [latestIn("applications"), latestIn("escalations")];
+const LATEST_ROWS = { application: latestIn("applications"), escalation: latestIn("escalations") };
 
-export async function latestRows({ sql }: Viewer, below: number, count: number): Promise<QueueRow[]> {
-  return (await Promise.all(LATEST.map((latest) => sql.all(latest, { below, count })))).flat();
+export function latestRows({ sql }: Viewer, kinds: Kinds, below: number, count: number): Promise<QueueRow[]> {
+  return ofEach(kinds, (kind) => sql.all(LATEST_ROWS[kind], { below, count }));
 }
 
 const byIdIn = (table: "applications" | "escalations") =>

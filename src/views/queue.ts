@@ -61,4 +61,7 @@ export interface QueueQuery extends SearchQuery {
   kind?: QueueItem["kind"];
 }
 
-export const waitingSince = (item: QueueItem): string => (item.kind === "application" ? item.since : item.openedAt);
+/** When it began to wait or, if it does not wait, when it opened: the time that lists are ordered by. */
+export function listedSince(item: QueueItem): string {
+  return item.kind === "application" && item.state === "waiting" ? item.since : item.openedAt;
+}

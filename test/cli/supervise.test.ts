@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { cli } from "../support/cli.js";
 import { refused, TestGate } from "../support/gate.js";
-import { right, wrongOn } from "../support/treasury.js";
+import { right, wrong, wrongOn } from "../support/treasury.js";
 
 let gate;
 const run = (...args) => cli([...args, "--url", gate.url], { cwd: gate.home });
@@ -41,6 +41,16 @@ describe("a supervisor's commands", () => {
       decision: { approved: true, note: "Sandbox only." },
       credential: { revocation: { note: "Drifted.", supervisorName: "Supervisor" } },
     });
+  });
+
+  test("list takes options for what no longer waits, and goes on from a key", async () => {
+    const ids = [(await gate.apply()).applicationId, (await gate.answered({ answer: wrong })).applicationId];
+    const list = async (...args) => JSON.parse((await run("list", "--json", ...args)).stdout);
+    const first = await list("--all", "--limit", "1");
+    expect(first.items).toMatchObject([{ id: ids[1], state: "failed" }]);
+    expect((await list("--all", "--limit", "1", "--after", first.next)).items).toMatchObject([{ id: ids[0] }]);
+    expect((await list("--state", "open")).items).toMatchObject([{ id: ids[0] }]);
+    expect((await run("list", "--limit", "0")).status).toBe(2);
   });
 
   test("deny is final", async () => {

@@ -61,3 +61,14 @@ inBrowser("the browser notices history that was rolled back, or rewritten, since
   await gate.inner.ledger.setFault("entry 2: it does not hash to its digest");
   await sees(page, "The gate has stopped issuing and allowing: entry 2");
 });
+
+inBrowser("history that cannot be checked is unknown, not faulty, and locks nobody out", async () => {
+  const gate = await TestGate.start();
+  const page = await signedIn(gate);
+  await page.route("**/ledger/consistency*", (request) => request.abort());
+  await gate.answered({ submission: { name: "Newcomer" } });
+  await page.reload();
+  await sees(page, "history could not be checked");
+  await sees(page, "Newcomer");
+  expect(await page.getByText(BANNER).count()).toBe(0);
+});

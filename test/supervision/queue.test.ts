@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { HOUR, MINUTE } from "../../src/crypto/time.js";
+import { SEARCH_WINDOW } from "../../src/views/page.js";
 import { TestGate } from "../support/gate.js";
 import { wrong } from "../support/treasury.js";
 
@@ -39,6 +40,25 @@ describe("the queue", () => {
     expect(idsOf(await gate.supervisor.list({ policy: "refunds" }))).toEqual([expected[2]]);
     expect((await everyPage(gate.supervisor, { state: "all", limit: 2 })).slice(2, -1)).toEqual(expected.toReversed());
     expect((await gate.supervisor.list({ state: "failed" })).items).toMatchObject([{ score: 0 }]);
+  });
+
+  test("finds an escalation at once behind more applications than a search looks through", async () => {
+    const gate = await TestGate.start();
+    const { client } = await gate.admit();
+    const row = await gate.db.selectFrom("applications").selectAll().executeTakeFirstOrThrow();
+    const flood = Array.from({ length: SEARCH_WINDOW + 1 }, (_, i) => ({
+      ...row,
+      position: 1000 + i,
+      id: `app-${i}`,
+      state: "waiting",
+    }));
+    await gate.db.insertInto("applications").values(flood).execute();
+    const { decisionId } = await client.decide(release(6000));
+
+    expect(idsOf(await gate.supervisor.list({ kind: "escalation" }))).toEqual([decisionId]);
+    expect(await gate.supervisor.list({ search: "payment" })).toEqual({ items: [], next: expect.any(String) });
+    expect(await everyPage(gate.supervisor, { search: "payment" })).toEqual([decisionId]);
+    expect((await gate.supervisor.overview()).waiting).toBe(100);
   });
 
   test("skips nothing when an earlier page is decided meanwhile", async () => {

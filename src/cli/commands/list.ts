@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { SupervisorClient } from "../../client/supervisor.js";
 import { formatDuration } from "../../crypto/time.js";
 import type { Page } from "../../views/page.js";
-import { KINDS, type QueueItem, type QueueQuery, STATES, waitingSince } from "../../views/queue.js";
+import { KINDS, listedSince, type QueueItem, type QueueQuery, STATES } from "../../views/queue.js";
 import { faint, type Line, print, table } from "../output.js";
 import type { RemoteOptions } from "../remote.js";
 import { connect, supervisorCommand } from "../supervision/connect.js";
@@ -15,7 +15,7 @@ export function register(program: Command): void {
     .summary("list what waits for a supervisor")
     .description("Lists the applications and escalated actions that wait, oldest first; or others, newest first.")
     .argument("[search]", "an id, an agent's DID, or words of a name, a policy or an operation")
-    .addOption(new Option("--all", "whatever its state").implies({ state: "all" }).conflicts("state"))
+    .addOption(new Option("--all", "whatever its state").implies({ state: "all" }))
     .addOption(new Option("--state <state>", "only those in this state").choices(STATES))
     .addOption(new Option("--kind <kind>", "only this kind").choices(KINDS))
     .option("--policy <id>", "only those under this policy")
@@ -46,7 +46,7 @@ async function gather(supervisor: SupervisorClient, query: QueueQuery, limit: nu
 
 function describe({ items, next }: Page<QueueItem>, filtered: boolean): Line[] {
   if (items.length === 0) return [filtered ? "Nothing matches." : "Nothing waits for you."];
-  const age = (item: QueueItem): string => formatDuration(Math.max(1000, Date.now() - Date.parse(waitingSince(item))));
+  const age = (item: QueueItem): string => formatDuration(Math.max(1000, Date.now() - Date.parse(listedSince(item))));
   const rows = items.map((item) => [item.id, item.state, age(item), item.policy, gist(item), agentText(item)]);
   const header = ["ID", "STATE", "AGE", "POLICY", "WHAT", "AGENT"].map(faint);
   return [...table([header, ...rows]), ...(next ? [faint(`For more, add: --after ${next}`)] : [])];

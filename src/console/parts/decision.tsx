@@ -5,7 +5,7 @@ import { useSession } from "../session.js";
 import { useAct } from "../use-act.js";
 import { Card } from "./layout.js";
 import { NoteField } from "./note-field.js";
-import { Failure } from "./states.js";
+import { Failure, Notice } from "./states.js";
 import { shortId, Text } from "./text.js";
 import { Time } from "./time.js";
 
@@ -21,7 +21,7 @@ interface Props {
 }
 
 export function Decision({ open, approval, decide, reload, children }: Props): VNode {
-  const { refresh } = useSession();
+  const { isFaulty, refresh } = useSession();
   const [note, setNote] = useState("");
   const [signed, setSigned] = useState(false);
   const onward = useRef<HTMLAnchorElement>(null);
@@ -39,6 +39,9 @@ export function Decision({ open, approval, decide, reload, children }: Props): V
   return (
     <Card title="Decision">
       <Failure error={error} />
+      {open && isFaulty && (
+        <Notice tone="bad" title="The ledger has a fault. Read the top of this page before you approve." />
+      )}
       <div class="stack" aria-live="polite">
         {children}
       </div>

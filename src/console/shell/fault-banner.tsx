@@ -3,18 +3,21 @@ import { Confirm } from "../parts/confirm.js";
 import { Notice } from "../parts/states.js";
 import { Text } from "../parts/text.js";
 import { useSession } from "../session.js";
-import { forgetCheckpoint } from "./ledger-watch.js";
+import { forgetCheckpoint, type Watched } from "./ledger-watch.js";
 
-export function FaultBanner({
-  historyFault,
-  entryFault,
-}: {
-  historyFault?: string;
-  entryFault?: string;
-}): VNode | null {
+const UNCHECKED = (
+  <Notice tone="unknown" title="The ledger's history could not be checked" urgent>
+    <p>
+      The gate gave no proof that it extends what this browser saw before. If this stays, tell whoever runs the gate.
+    </p>
+  </Notice>
+);
+
+export function FaultBanner({ watched, entryFault }: { watched: Watched; entryFault?: string }): VNode | null {
+  const { fault: historyFault, unchecked } = watched;
   const { client, overview, isFaulty, refresh } = useSession();
   const found = historyFault ?? entryFault;
-  if (!isFaulty) return null;
+  if (!isFaulty) return unchecked ? UNCHECKED : null;
   return (
     <Notice tone="bad" title="The ledger has a fault" urgent>
       {found && <p>{found}</p>}

@@ -12,6 +12,8 @@ export interface Watched {
   overview: Overview;
   /** What this browser found, as opposed to what the gate reports of itself. */
   fault?: string;
+  /** No proof could be had that the ledger extends the one that this browser saw before. */
+  unchecked?: boolean;
 }
 
 const slotFor = (gate: string): string => `checkpoint ${gate}`;
@@ -22,9 +24,14 @@ export async function watchLedger(client: SupervisorClient): Promise<Watched> {
   const kept = localStorage.getItem(slot);
   const overview = await client.overview();
   if (overview.checkpoint === kept) return { overview };
-  const fault = await faultBetween(client.connection, kept, overview.checkpoint);
-  if (!fault && localStorage.getItem(slot) === kept) localStorage.setItem(slot, overview.checkpoint);
-  return { overview, fault };
+  try {
+    const fault = await faultBetween(client.connection, kept, overview.checkpoint);
+    if (!fault && localStorage.getItem(slot) === kept) localStorage.setItem(slot, overview.checkpoint);
+    return { overview, fault };
+  } catch {
+    // Not a fault, and no reason to keep a supervisor from revoking. The next look tries again.
+    return { overview, unchecked: true };
+  }
 }
 
 /** For a ledger that was knowingly restored from a backup. */

@@ -33,7 +33,7 @@ export function SignedIn({ signer, refusal, forgetKey }: Props): VNode {
   const isFaulty = Boolean(overview.fault ?? fault ?? entryFault);
   return (
     <SessionContext.Provider value={{ client, overview, isFaulty, reportFault, refresh: watch.reload }}>
-      <Shell forgetKey={forgetKey} banner={<FaultBanner historyFault={fault} entryFault={entryFault} />} />
+      <Shell forgetKey={forgetKey} banner={<FaultBanner watched={watch.value} entryFault={entryFault} />} />
     </SessionContext.Provider>
   );
 }

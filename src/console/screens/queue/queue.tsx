@@ -31,7 +31,7 @@ const EMPTY = (
 export function QueueScreen({ filters }: { filters: Filters }): VNode {
   const { client } = useSession();
   const queue = useRead(() => client.list({ ...filters, limit: PAGE_SIZE }), filters);
-  const columns = ["Agent", "Asks for", "Result", "Policy", filters.state ? "When" : "Waiting"];
+  const columns = ["Agent", "Asks for", "Result", "Policy", filters.state ? "Opened" : "Waiting"];
   return (
     <>
       <Heading title="Queue">

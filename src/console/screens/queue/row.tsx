@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { type ApplicationSummary, type EscalationSummary, type QueueItem, waitingSince } from "../../../views/queue.js";
+import { type ApplicationSummary, type EscalationSummary, listedSince, type QueueItem } from "../../../views/queue.js";
 import { scoreText, VERDICTS } from "../../../views/wording.js";
 import { Badge, StateBadge } from "../../parts/badge.js";
 import { AgentName, counted, ShortId, Text } from "../../parts/text.js";
@@ -20,7 +20,7 @@ export function QueueRow({ item }: { item: QueueItem }): VNode {
       <td>{waits ? <Result item={item} /> : <StateBadge state={item.state} />}</td>
       <td class="muted">{item.policy}</td>
       <td>
-        <Time at={waitingSince(item)} bare={waits} />
+        <Time at={listedSince(item)} bare={waits} />
         {waits && item.kind === "escalation" && (
           <small>
             lapses <Time at={item.lapsesAt} />
