@@ -1,7 +1,7 @@
 import express, { type Request, type RequestHandler, type Response, Router } from "express";
-import type { Gate } from "../../authority/gate.js";
 import { isJsonObject, JsonError, type JsonObject, parseJson } from "../../crypto/json.js";
 import { badRequest, HttpError } from "../http.js";
+import type { OpenGate } from "../open-gate.js";
 import { type Caller, callerOf } from "./authzen/caller.js";
 import { evaluate, evaluateBatch } from "./authzen/evaluate.js";
 import { recordReport } from "./authzen/report.js";
@@ -12,7 +12,7 @@ const EVALUATION = "/access/v1/evaluation";
 const EVALUATIONS = "/access/v1/evaluations";
 
 /** OpenID AuthZEN 1.0, and one endpoint of our own, since AuthZEN has no way to say what then happened. */
-export function authzenRoutes(gate: Gate): Router {
+export function authzenRoutes(gate: OpenGate): Router {
   const endpoint =
     (answer: (caller: Caller, body: JsonObject) => Promise<object>): RequestHandler =>
     async (request, response) => {

@@ -1,10 +1,11 @@
 import { makeDecision } from "../../../actions/decision.js";
 import { type Question, readSignals } from "../../../actions/findings.js";
-import type { Gate } from "../../../authority/gate.js";
+
 import { digest } from "../../../crypto/digest.js";
 import { ourExt } from "../../../messages/catalogue.js";
 import type { DecideRequest, Decision } from "../../../messages/payloads.js";
 import { asTaskError } from "../../failures.js";
+import type { OpenGate } from "../../open-gate.js";
 import type { Caller } from "./caller.js";
 import type { Batch } from "./requests.js";
 
@@ -14,13 +15,14 @@ export interface Answer {
   context: object;
 }
 
-export async function evaluate(gate: Gate, caller: Caller, asked: DecideRequest): Promise<Answer> {
+export async function evaluate(gate: OpenGate, caller: Caller, asked: DecideRequest): Promise<Answer> {
   const { ext, ...decision } = await decideAndRedeem(gate, caller, asked);
+  gate.metrics.decided(decision);
   return { decision: decision.outcome === "ALLOW", context: { ...decision, ...ourExt({ ext }) } };
 }
 
 /** A gateway executes as soon as it hears `true`, so a costly action's grant is redeemed first, in the same write. */
-async function decideAndRedeem(gate: Gate, { did, key }: Caller, asked: DecideRequest): Promise<Decision> {
+async function decideAndRedeem(gate: OpenGate, { did, key }: Caller, asked: DecideRequest): Promise<Decision> {
   const { action } = asked;
   const question: Question = { ...asked, caller: did, agent: action.agent, actionDigest: digest(action) };
   const readings = await readSignals(gate, question);
@@ -35,7 +37,7 @@ async function decideAndRedeem(gate: Gate, { did, key }: Caller, asked: DecideRe
   });
 }
 
-export async function evaluateBatch(gate: Gate, caller: Caller, { questions, stopAt }: Batch): Promise<Answer[]> {
+export async function evaluateBatch(gate: OpenGate, caller: Caller, { questions, stopAt }: Batch): Promise<Answer[]> {
   // One item's failure must not hide that another's grant was redeemed.
   const answer = (question: DecideRequest): Promise<Answer> =>
     evaluate(gate, caller, question).catch(async (failure) => {
