@@ -29,7 +29,8 @@ export async function makeDecision(
   const { agent, caller, action, actionDigest } = question;
   const inquiry = await inquire(transaction, gate, question, readings);
   const judged = judgeAction(inquiry);
-  const judgement = judged.unknowns && !(await hasRoomToEscalate(sql, agent, now)) ? QUEUE_FULL : judged;
+  const principal = inquiry.holding.authority?.principal ?? agent;
+  const judgement = judged.unknowns && !(await hasRoomToEscalate(sql, principal, now)) ? QUEUE_FULL : judged;
 
   const decisionId = newId("dec", now);
   const evaluation =
@@ -42,7 +43,8 @@ export async function makeDecision(
   if (!inquiry.holding.authority && inquiry.holding.stranger) return decision;
 
   const { outcome, reason, unknowns } = judgement;
-  const policy = inquiry.holding.policyId ?? null;
+  // An id that the gate does not hold is the caller's own text, which has no place in a public entry.
+  const policy = inquiry.unknown === "policyNotHeld" ? null : (inquiry.holding.policyId ?? null);
   const { digest, entry } = await transaction.record(
     "actionDecided",
     {
@@ -59,7 +61,7 @@ export async function makeDecision(
       ruling: inquiry.rules?.ruling,
       policyVersion: inquiry.rules?.policy.version,
       escalationId: unknowns ? decisionId : judgement.escalationId,
-      escalation: unknowns && { lapsesAt: now + ESCALATION_LIFETIME, unknowns },
+      escalation: unknowns && { principal, lapsesAt: now + ESCALATION_LIFETIME, unknowns },
     },
   );
   if (unknowns)

@@ -1,4 +1,7 @@
 import { sql as fragment } from "kysely";
+import type { Gate } from "../authority/gate.js";
+import type { Authority } from "../authority/holding.js";
+import { supervisorInput } from "../authority/task.js";
 import { HOUR, MINUTE } from "../crypto/time.js";
 import { type InputRecord, observed } from "../evaluation/input.js";
 import type { EscalationRow } from "../store/schema.js";
@@ -14,36 +17,44 @@ export async function findEscalation(sql: Sql, decisionId: string): Promise<Esca
   return id ? sql.find("escalations", { id }) : undefined;
 }
 
-const waiting = prepared((db, { agent, now }: { agent: string; now: number }) =>
+const waiting = prepared((db, { principal, now }: { principal: string; now: number }) =>
   db
     .selectFrom("escalations")
     .select((row) => row.fn.countAll<number>().as("count"))
-    .where("agent", "=", agent)
+    .where("principal", "=", principal)
     // A literal, so that the index of waiting rows is used.
     .where("state", "=", fragment.lit("waiting"))
     .where("lapses_at", ">", now),
 );
 
-export async function hasRoomToEscalate(sql: Sql, agent: string, now: number): Promise<boolean> {
-  return ((await sql.first(waiting, { agent, now }))?.count ?? 0) < MAX_WAITING_PER_AGENT;
+/** Delegates share their root's allowance, or a fresh key would buy another hundred. */
+export async function hasRoomToEscalate(sql: Sql, principal: string, now: number): Promise<boolean> {
+  return ((await sql.first(waiting, { principal, now }))?.count ?? 0) < MAX_WAITING_PER_AGENT;
 }
 
 export interface Approval {
   /** `granted`, `approvalPending`, or the reason that it does not serve. */
   state: string;
   escalation?: EscalationRow;
-  input: InputRecord;
+  inputs: InputRecord[];
 }
 
 interface Use {
   actionDigest: string;
   policyId: string | undefined;
+  authority: Authority | undefined;
   /** `decide` spends an approval; `redeem` honours the one that its grant spent. */
   redeeming: boolean;
 }
 
-export function judgeApproval(escalation: EscalationRow | undefined, use: Use, now: number): Approval {
-  const state = stateOf(escalation, use, now);
+export function judgeApproval(gate: Gate, escalation: EscalationRow | undefined, use: Use, now: number): Approval {
+  const own = stateOf(escalation, use, now);
+  // Removing a supervisor whose key was stolen must also stop what that key approved.
+  const approver =
+    own === "granted" && escalation
+      ? [supervisorInput(gate, escalation.supervisor ?? "", escalation.policy_id, now)]
+      : [];
+  const state = approver[0]?.state === "established-negative" ? "approverRemoved" : own;
   const input = observed("approval", {
     source: "ledger",
     now,
@@ -51,13 +62,13 @@ export function judgeApproval(escalation: EscalationRow | undefined, use: Use, n
     reason: state,
     value: escalation?.id,
   });
-  return { state, escalation, input };
+  return { state, escalation, inputs: [input, ...approver] };
 }
 
 function stateOf(escalation: EscalationRow | undefined, use: Use, now: number): string {
   if (escalation?.action_digest !== use.actionDigest || escalation.policy_id !== use.policyId)
     return "approvalMismatch";
-  const lapsed = now >= escalation.lapses_at;
+  const lapsed = now >= escalation.lapses_at || escalation.position < (use.authority?.issuedPosition ?? 0);
   switch (escalation.state) {
     case "waiting":
       return lapsed ? "escalationLapsed" : "approvalPending";

@@ -20,7 +20,7 @@ export interface Question extends Claim {
   actionDigest: string;
   approval?: string;
   /** When a grant is presented: its decision if the gate signed it, and why it is no good, if so. */
-  redemption?: { decisionId?: string; obstacle?: string };
+  redemption?: { decisionId?: string; position?: number; obstacle?: string };
 }
 
 /** The agent's holding, if the caller may ask about it. */
@@ -74,19 +74,22 @@ export async function inquire(
   const costly = !held || !isReversible(held.policy, action.operation);
 
   const applied = held && authority && ruleOn(held.policy, authority, action, readings, now);
-  const use = { actionDigest, policyId, redeeming: redemption !== undefined };
+  const use = { actionDigest, policyId, authority, redeeming: redemption !== undefined };
   const approval =
-    question.approval === undefined ? undefined : judgeApproval(await findEscalation(sql, question.approval), use, now);
-  const unsettled = costly
-    ? (await sql.find("unsettled", { action_digest: actionDigest, latest: 1 }))?.decision_id
-    : undefined;
+    question.approval === undefined
+      ? undefined
+      : judgeApproval(gate, await findEscalation(sql, question.approval), use, now);
+  const attempts = costly ? await sql.list("unsettled", { action_digest: actionDigest, latest: 1 }) : [];
+  const unsettled = attempts.map(({ decision_id }) => decision_id);
+  const outlived = (redemption?.position ?? Infinity) < (authority?.issuedPosition ?? 0) ? "grantExpired" : undefined;
+  const grantObstacle = redemption?.obstacle ?? outlived;
   const tooDeep =
     held && authority && authority.chain.length > held.policy.delegationDepth ? "delegationTooDeep" : undefined;
 
   return {
     holding,
     costly,
-    obstacle: redemption?.obstacle ?? holding.obstacle ?? tooDeep,
+    obstacle: grantObstacle ?? holding.obstacle ?? tooDeep,
     unknown: notHeld ? "policyNotHeld" : fault ? "ledgerFault" : undefined,
     rules: applied,
     approval,
@@ -95,9 +98,9 @@ export async function inquire(
       ledgerInput(fault, now),
       held ? policyInput(held, now) : notHeld || notRequired("policy"),
       ...holding.inputs,
-      approval?.input ?? notRequired("approval"),
-      redemption ? consumptionInput(redemption.obstacle, now) : notRequired("consumption"),
-      costly ? lastAttemptInput(unsettled, now) : notRequired("last-attempt"),
+      ...(approval?.inputs ?? [notRequired("approval")]),
+      redemption ? consumptionInput(grantObstacle, now) : notRequired("consumption"),
+      costly ? lastAttemptInput(unsettled[0], now) : notRequired("last-attempt"),
       ...(applied?.inputs ?? []),
     ],
   };

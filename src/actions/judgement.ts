@@ -11,8 +11,8 @@ export interface Findings {
   unknown?: "ledgerFault" | "policyNotHeld";
   rules?: { policy: Policy; ruling: Ruling };
   approval?: Approval;
-  /** The decision behind the last attempt at this action, when nobody knows how that ended. */
-  unsettled?: string;
+  /** The decisions behind the last attempts at this action, where nobody knows how they ended. */
+  unsettled: string[];
 }
 
 export interface Judgement {
@@ -39,7 +39,7 @@ export function judgeAction({ obstacle, unknown, rules, approval, unsettled }: F
   const { outcome, reason, complete, permit, unknownRules } = rules.ruling;
   if (outcome === "DENY" || outcome === "DEGRADE") return { outcome, reason, complete, permit };
 
-  const unknowns = [...unknownRules.map((id) => `rule:${id}`), ...(unsettled ? [`outcome:${unsettled}`] : [])];
+  const unknowns = [...unknownRules.map((id) => `rule:${id}`), ...unsettled.map((id) => `outcome:${id}`)];
   // Once a person decides anyway, only a rule stricter than ESCALATE could have changed the outcome.
   const nothingStricter =
     complete || rules.policy.rules.every(({ id, then }) => then === "ESCALATE" || !unknownRules.includes(id));
@@ -48,7 +48,8 @@ export function judgeAction({ obstacle, unknown, rules, approval, unsettled }: F
     return { outcome: "ESCALATE", reason: approval.state, complete: nothingStricter, escalationId };
   if (approval && accepts(approval, unknowns))
     return { outcome: "ALLOW", reason: "approved", complete: nothingStricter, escalationId };
-  if (unsettled) return { outcome: "ESCALATE", reason: "outcomeUnknown", complete: nothingStricter, unknowns };
+  if (unsettled.length > 0)
+    return { outcome: "ESCALATE", reason: "outcomeUnknown", complete: nothingStricter, unknowns };
   return outcome === "ESCALATE" ? { outcome, reason, complete, unknowns } : { outcome, reason, complete };
 }
 

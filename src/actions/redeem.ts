@@ -38,7 +38,11 @@ async function questionOf(
     policy: granted?.policy_id ?? undefined,
     delegation: granted?.delegation_id ?? undefined,
     approval: granted?.escalation_id ?? undefined,
-    redemption: { decisionId: granted?.id, obstacle: obstacleTo(granted, actionDigest, now) },
+    redemption: {
+      decisionId: granted?.id,
+      position: granted?.position,
+      obstacle: obstacleTo(granted, actionDigest, now),
+    },
   };
 }
 

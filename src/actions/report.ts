@@ -1,6 +1,6 @@
 import type { Gate } from "../authority/gate.js";
 import { findParty } from "../authority/settings.js";
-import type { Command } from "../authority/task.js";
+import { type Command, requireKnownCaller } from "../authority/task.js";
 import type { Stage } from "../evidence/entries.js";
 import type { DecisionRow } from "../store/schema.js";
 import type { Sql } from "../store/sql.js";
@@ -14,6 +14,7 @@ export const report: Command<"report"> = {
     return async (transaction) => {
       const { sql } = transaction;
       const decision = await findAttempt(sql, payload.decisionId);
+      if (!decision) await requireKnownCaller(sql, gate, reporter);
       if (!decision) throw refusal("unknownDecision", "No recorded decision has that id.");
       if (!mayReport(gate, reporter, decision, stage)) {
         throw permissionDenied("The grant's redeemer reports what happened. The agent may report enforcement only.");

@@ -1,5 +1,5 @@
 import { findParty } from "../authority/settings.js";
-import { type Command, evaluationFor } from "../authority/task.js";
+import { type Command, evaluationFor, requireKnownCaller } from "../authority/task.js";
 import { observed } from "../evaluation/input.js";
 import { errorsOf, permissionDenied } from "../tasks/errors.js";
 
@@ -14,6 +14,7 @@ export const withdraw: Command<"withdraw"> = {
     return async (transaction) => {
       const { sql, now } = transaction;
       const delegation = await sql.find("delegations", { id: delegationId });
+      if (!delegation) await requireKnownCaller(sql, gate, by);
       if (!delegation) throw refusal("unknownDelegation", "No delegation has that id.");
       const isDelegator = by === delegation.delegator;
       if (!isDelegator && !findParty(gate.settings.supervisors, by, delegation.policy_id)) {

@@ -19,6 +19,7 @@ import { errorsOf, TaskError } from "../tasks/errors.js";
 import { about, closeApplication, findApplication, gateResult } from "./applications.js";
 
 export const MAX_REFUSALS = 3;
+export const MAX_UNSCORED = 10;
 const GRADER_RETRY = 10 * SECOND;
 
 const refusal = errorsOf<"unknownApplication" | "drawMismatch" | "late" | Refusal["code"]>("agent-admission/respond");
@@ -34,6 +35,9 @@ interface Sitting {
 type Ending = (transaction: Transaction, application: ApplicationRow) => ReturnType<Write<RespondResponse>>;
 
 export const respond: Command<"respond"> = {
+  // Only one response is scored, so grading several at once would only spend the judge's time.
+  oneAtATime: ({ payload, sender }) => `${sender} ${payload.applicationId}`,
+
   async prepare(request, gate) {
     const { sql } = gate.ledger;
     const application = await openApplication(sql, request);
@@ -121,7 +125,10 @@ function leaveOpen(sitting: Sitting, cause: GraderUnavailable, grader: string): 
   return async (transaction, application) => {
     const { now } = transaction;
     const answersDigest = digestOf(sitting.answers);
-    if (application.ungraded_answers !== answersDigest) {
+    const isKept = application.ungraded_answers === answersDigest;
+    const hasRoom =
+      (await transaction.sql.list("unscored_responses", { application_id: application.id })).length < MAX_UNSCORED;
+    if (!isKept && hasRoom) {
       const evaluation = evaluationWith(
         sitting,
         now,
@@ -129,8 +136,9 @@ function leaveOpen(sitting: Sitting, cause: GraderUnavailable, grader: string): 
       );
       await transaction.record("responseUngraded", about(application), { answersDigest, evaluation });
     }
-    const message =
-      "The answers could not be evaluated, and were not scored. Send the same answers again; they will not be late.";
+    const then =
+      isKept || hasRoom ? "Send the same answers again; they will not be late." : "Send them again before respondBy.";
+    const message = `The answers could not be evaluated, and were not scored. ${then}`;
     return new TaskError("unavailable", message, { retryAfter: now + GRADER_RETRY, cause });
   };
 }

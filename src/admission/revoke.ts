@@ -17,7 +17,8 @@ const MIRROR_RETRY = 2 * SECOND;
 const ENDED: Record<EndingCause, string> = {
   revoked: "It was already revoked.",
   replaced: "A newer credential replaced it. Revoke that one.",
-  adverseVerdict: "A later, adverse verdict already ended it.",
+  adverseVerdict:
+    "A later, adverse verdict already ended it. To stop a sandbox credential or offer too, revoke that application.",
   withdrawn: "The offer was already withdrawn.",
   lapsed: "The offer lapsed unsigned.",
 };

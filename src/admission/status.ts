@@ -8,7 +8,7 @@ import { NS, ourExt } from "../messages/catalogue.js";
 import type { StatusResponse } from "../messages/payloads.js";
 import type { CredentialRow } from "../store/schema.js";
 import { prepared, type Sql } from "../store/sql.js";
-import { errorsOf, malformed, permissionDenied } from "../tasks/errors.js";
+import { errorsOf, malformed, permissionDenied, TaskError } from "../tasks/errors.js";
 
 const refusal = errorsOf<"unknownAgent">("agent-admission/status");
 
@@ -24,6 +24,12 @@ export const status: Query<"status"> = {
       throw permissionDenied(
         "This gate shows standing only to its relying parties, on a signed request with issuedAt.",
       );
+    }
+    // Damaged tables cannot vouch for anyone, but a revocation is always worth passing on.
+    if (gate.ledger.fault && !credential?.ended_by) {
+      throw new TaskError("unavailable", "The gate cannot establish this standing just now.", {
+        cause: gate.ledger.fault,
+      });
     }
     if (!credential) throw refusal("unknownAgent", "There is no such completed credential.");
     return statusOf(gate, credential);

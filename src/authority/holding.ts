@@ -13,6 +13,9 @@ export interface Claim {
 export interface Authority {
   tier: number;
   credentialId: string;
+  /** Who holds that credential, and the entry that issued it. Nothing granted or approved before then counts. */
+  principal: string;
+  issuedPosition: number;
   sandboxed: boolean;
   expiresAt: number;
   /** From the agent's own delegation up to the root's. Empty for an agent that acts on its own credential. */
@@ -75,6 +78,8 @@ function ownHolding(
   const authority = {
     tier,
     credentialId: credential_id as string,
+    principal: standing.agent,
+    issuedPosition: standing.position,
     sandboxed: state === "sandboxed",
     expiresAt: valid_until as number,
   };
@@ -97,6 +102,8 @@ async function delegatedHolding(sql: Sql, own: DelegationRow, now: number): Prom
   const authority = {
     tier: root.tier,
     credentialId: own.credential_id,
+    principal: root.agent,
+    issuedPosition: root.issued_position as number,
     sandboxed: false,
     expiresAt: own.expires_at,
     chain,

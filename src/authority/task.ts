@@ -2,6 +2,7 @@ import { type InputRecord, notEstablished, observed } from "../evaluation/input.
 import { type Evaluation, evaluationOf } from "../evaluation/record.js";
 import type { Transaction } from "../ledger/ledger.js";
 import type { RequestOf, ResponseOf, TaskName } from "../messages/catalogue.js";
+import type { Sql } from "../store/sql.js";
 import type { TaskDocument } from "../tasks/document.js";
 import { permissionDenied, type TaskError } from "../tasks/errors.js";
 import type { Gate } from "./gate.js";
@@ -22,6 +23,8 @@ export type Write<Result> = (transaction: Transaction) => Promise<Result | TaskE
 
 /** A task that takes effect once. */
 export interface Command<Name extends TaskName, Result = ResponseOf<Name>> {
+  /** Requests for which this gives the same key wait for one another, on each server. */
+  oneAtATime?(request: Request<Name>): string;
   /** Does the slow work, and returns the write, which checks again whatever could have changed. */
   prepare(request: Request<Name>, gate: Gate): Write<Result> | Promise<Write<Result>>;
   /** Turns the stored result into the reply, after the commit and again for each duplicate. Default: it is the reply. */
@@ -37,7 +40,7 @@ export interface Query<Name extends TaskName> {
 export function evaluationFor(request: Request, gate: Gate, now: number, inputs: InputRecord[]): Evaluation {
   const key = observed("key", {
     source: request.sender,
-    now: request.receivedAt,
+    now,
     satisfies: true,
     reason: "proof-verified",
   });
@@ -71,4 +74,10 @@ export function requireSupervisor(gate: Gate, did: string, policyId?: string): v
   if (!findParty(gate.settings.supervisors, did, policyId)) {
     throw permissionDenied("Only a supervisor of the policy may do this.");
   }
+}
+
+/** For an id that names nothing: only someone who might have had business with it is told so. */
+export async function requireKnownCaller(sql: Sql, { settings }: Gate, did: string): Promise<void> {
+  const isListed = findParty(settings.supervisors, did) ?? findParty(settings.relyingParties, did);
+  if (!isListed && !(await sql.find("standings", { agent: did }))) throw permissionDenied("You have no part in that.");
 }

@@ -83,7 +83,7 @@ export class AgentClient {
       counterSigned: true as const,
       ext: { [NS]: { credential } },
     };
-    await this.connection.send("counterSign", payload, offer.threadId ?? offer.id);
+    await this.connection.send("counterSign", payload, { threadId: offer.threadId ?? offer.id });
     return { credentialId, credential };
   }
 

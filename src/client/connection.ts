@@ -1,8 +1,8 @@
 import { createKeyResolver } from "../crypto/did.js";
-import { isJsonObject, parseJson } from "../crypto/json.js";
+import { isJsonObject, type JsonObject, parseJson } from "../crypto/json.js";
 import type { Signer } from "../crypto/keys.js";
 import type { Verifier } from "../crypto/proof.js";
-import { type Clock, MINUTE } from "../crypto/time.js";
+import { type Clock, MINUTE, parseTimestamp } from "../crypto/time.js";
 import { verifyWithWebCrypto } from "../crypto/webcrypto.js";
 import { type RequestOf, type ResponseOf, TASKS, type TaskName } from "../messages/catalogue.js";
 import { asDocument, newStamp, signDocument, type TaskDocument } from "../tasks/document.js";
@@ -36,6 +36,8 @@ export class GateError extends Error {
 /** A dropped connection is retried with the same bytes, which the gate acts on once. */
 const RETRY_PAUSES = [100, 400];
 const ERROR_TYPE = /^https:\/\/trusttasks\.org\/spec\/trust-task-error\/0\.\d+$/;
+/** The gate gives these without reading the document. Neither says anything of the task itself. */
+const MAY_BE_UNSIGNED = new Set(["malformedRequest", "unavailable"]);
 /** A reply may wrap a submission that is itself as deep as a request may be. */
 const MAX_REPLY_DEPTH = 128;
 
@@ -80,10 +82,11 @@ export class Connection {
     throw new GateError("requestRefused", String((isJsonObject(body) && body.message) || `HTTP ${status}`), status);
   }
 
+  /** `envelope` sets the document's own id or thread, where the caller needs to. */
   async send<Name extends TaskName>(
     task: Name,
     payload: RequestOf<Name>,
-    threadId?: string,
+    envelope?: Pick<Partial<TaskDocument>, "id" | "threadId">,
   ): Promise<ResponseOf<Name>> {
     const { signer, clock } = this;
     const gate = await this.gateDid();
@@ -92,7 +95,7 @@ export class Connection {
       type: TASKS[task].type,
       issuer: signer.did,
       recipient: gate,
-      threadId,
+      ...envelope,
       payload,
     };
     // What is signed must be what JSON will carry, whatever dates or class instances the caller's values hold.
@@ -107,11 +110,11 @@ export class Connection {
   }
 
   /** Checks a document that the gate signed for this party. */
-  async check(value: unknown, gate: string): Promise<TaskDocument> {
+  async check(value: unknown, gate: string, now = this.clock()): Promise<TaskDocument> {
     try {
       const document = asDocument(value);
       if (document.issuer !== gate) throw new Error("It is not from the gate.");
-      const consumer = { did: this.signer.did, verifier: this.verifier, now: this.clock() };
+      const consumer = { did: this.signer.did, verifier: this.verifier, now };
       await checkEnvelope(document, { consequential: true, proof: "required" }, consumer);
       return document;
     } catch (error) {
@@ -120,14 +123,21 @@ export class Connection {
   }
 
   async #open(value: unknown, request: TaskDocument<object>, gate: string): Promise<object> {
-    // A refusal is believed even unsigned, as one for a body too large must be: all that a forger gains is a "no".
-    if (isJsonObject(value) && ERROR_TYPE.test(String(value.type)) && isJsonObject(value.payload)) {
-      throw TaskError.fromPayload(value.payload as ErrorPayload);
-    }
-    const reply = await this.check(value, gate);
-    if (reply.type !== `${request.type}#response` || reply.threadId !== (request.threadId ?? request.id)) {
+    const { type, payload, proof, issuedAt } = isJsonObject(value) ? value : ({} as JsonObject);
+    const refusal =
+      ERROR_TYPE.test(String(type)) && isJsonObject(payload)
+        ? TaskError.fromPayload(payload as ErrorPayload)
+        : undefined;
+    if (refusal && !proof && MAY_BE_UNSIGNED.has(refusal.code)) throw refusal;
+    // A refusal may be about this machine's clock, so it is read by its own. Its thread shows that it is fresh.
+    const reply = await this.check(value, gate, refusal && parseTimestamp(issuedAt));
+    if (
+      reply.threadId !== (request.threadId ?? request.id) ||
+      (!refusal && reply.type !== `${request.type}#response`)
+    ) {
       throw untrusted("It answers another request.");
     }
+    if (refusal) throw refusal;
     return reply.payload;
   }
 

@@ -33,7 +33,7 @@ export interface DecisionDetail {
   delegationId?: string;
   escalationId?: string;
   /** Present when this decision opens an escalation. */
-  escalation?: { lapsesAt: number; unknowns: string[] };
+  escalation?: { principal: string; lapsesAt: number; unknowns: string[] };
 }
 
 /** What lies beside each kind of entry. Answers, notes and reasons are in the signed request, which lies there too. */

@@ -39,6 +39,7 @@ export class Ledger {
   readonly #clock: Clock;
   /** A fault that this process found. It holds even when the database will not keep it. */
   #fault: string | null = null;
+  #sharedFault: string | null = null;
 
   constructor({ store, signer, verifySignature, clock }: LedgerOptions) {
     this.sql = store.reads;
@@ -51,10 +52,11 @@ export class Ledger {
   write<Result>(job: (transaction: Transaction) => Promise<Result>, request?: KeptRequest): Promise<Result> {
     return this.#writer.write((batch) => {
       const now = this.#clock();
+      this.#sharedFault = batch.fault;
       return job({
         sql: batch.sql,
         now,
-        fault: this.#fault ?? batch.fault,
+        fault: this.fault,
         prunedUntil: batch.prunedUntil,
         record: (kind, facts, detail) => batch.append({ kind, facts, detail }, now, request),
       });
@@ -73,7 +75,13 @@ export class Ledger {
     this.#fault = fault;
     await this.#writer.write(async (batch) => {
       batch.fault = fault;
+      this.#sharedFault = batch.fault;
     });
+  }
+
+  /** As of this server's last look at the head, so that asking costs nothing. */
+  get fault(): string | null {
+    return this.#fault ?? this.#sharedFault;
   }
 
   get waitingWrites(): number {
@@ -87,7 +95,8 @@ export class Ledger {
   async head(): Promise<HeadRow> {
     const head = await this.sql.find("head", { id: 1 });
     if (!head) throw new LedgerFault("the ledger has no head");
-    return { ...head, fault: this.#fault ?? head.fault };
+    this.#sharedFault = head.fault;
+    return { ...head, fault: this.fault };
   }
 
   /** Streams and checks every entry under this head. */

@@ -110,7 +110,7 @@ export class Dispatcher {
     const { sender, windowEnd } = await checkEnvelope(document, route, { did, verifier, now, transportSender });
     progress.sender = sender;
     const role = roleOf(this.gate.settings, sender);
-    rateLimits.charge(ticket, role, sender, document.id);
+    rateLimits.charge(ticket, role, sender, document.proof?.proofValue);
     return {
       route,
       role,

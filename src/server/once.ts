@@ -32,6 +32,8 @@ class Overtaken extends Error {}
 export class Once {
   readonly #inFlight = new Map<string, { digest: string; outcome: Promise<Outcome> }>();
 
+  readonly #turns = new Map<string, Promise<Outcome>>();
+
   constructor(private readonly gate: Gate) {}
 
   async run(command: Command<TaskName, unknown>, request: Request, keepUntil: number): Promise<Outcome> {
@@ -56,7 +58,7 @@ export class Once {
     const stored = await findReply(this.gate.ledger.sql, delivery.key);
     if (stored) return repeat(stored, delivery);
     try {
-      return await this.#perform(command, delivery);
+      return await this.#inTurn(command.oneAtATime?.(delivery.request), () => this.#perform(command, delivery));
     } catch (error) {
       // What another server did with a copy may be the very reason that this one was refused.
       const mayHaveLost = error instanceof Overtaken || error instanceof TaskError;
@@ -64,6 +66,15 @@ export class Once {
       if (winner) return repeat(winner, delivery);
       throw error;
     }
+  }
+
+  #inTurn(key: string | undefined, perform: () => Promise<Outcome>): Promise<Outcome> {
+    if (key === undefined) return perform();
+    const turn: Promise<Outcome> = (this.#turns.get(key)?.then(perform, perform) ?? perform()).finally(
+      () => this.#turns.get(key) === turn && this.#turns.delete(key),
+    );
+    this.#turns.set(key, turn);
+    return turn;
   }
 
   async #perform(command: Command<TaskName, unknown>, delivery: Delivery): Promise<Outcome> {

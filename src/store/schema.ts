@@ -179,6 +179,8 @@ export interface EscalationRow {
   position: number;
   agent: string;
   policy_id: string;
+  /** The agent whose credential is relied on: for a delegate, the one at the chain's root. */
+  principal: string;
   action_digest: string;
   state: "waiting" | "approved" | "denied" | "withdrawn" | "spent";
   opened_at: number;
@@ -205,8 +207,10 @@ export interface UnsettledRow {
   decision_id: string;
   agent: string;
   policy_id: string;
+  /** Of the report that said so. */
+  position: number;
   since: number;
-  /** Whether it is still the action's last reported attempt. */
+  /** Whether it still holds the action back: no attempt allowed since has been reported. */
   latest: Flag;
 }
 

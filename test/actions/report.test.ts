@@ -82,3 +82,19 @@ it("lets a supervisor who was shown the unknown outcome allow another attempt", 
   await report(await attempt(action, await approval()), "execution", "succeeded");
   expect(await gist(admitted.client.decide(action))).toBe("ESCALATE rule");
 });
+
+it("is not cleared by news of another attempt that was already under way", async () => {
+  const action = pay(admitted, 7);
+  const [first, second, third] = [await attempt(action), await attempt(action), await attempt(action)];
+  await report(second, "execution", "unknown");
+  await report(third, "enforcement", "unknown");
+  await report(first, "execution", "failed");
+  await report(second, "observation", "failed");
+  expect(await gist(admitted.client.decide(action))).toBe("ESCALATE outcomeUnknown");
+  await report(third, "observation", "succeeded");
+  expect(await gist(admitted.client.decide(action))).toBe("ALLOW allowed");
+});
+
+it("does not tell a stranger which decisions exist", async () => {
+  await refused(report({ decisionId: "dec-none" }, "enforcement", "failed", signerFromSeed()), "permissionDenied");
+});

@@ -124,6 +124,39 @@ it("does not stretch an approval over what became unknown after it", async () =>
   expect(await gist(approveAndRetry(await cautious.relyingParty.decide(action), 0.9))).toBe("DENY rule");
 });
 
+it("counts a delegate's escalations against its root", async () => {
+  const [root, helper] = [await gate.admit(), gate.newAgent()];
+  await Promise.all(Array.from({ length: 100 }, (_, i) => gate.relyingParty.decide(pay(root, 6000 + i))));
+  const terms = { delegate: helper.did, scope: ["payment.*"], expiresAt: timestamp(gate.clock() + HOUR) };
+  const { delegationId: delegation } = await root.client.delegate(terms);
+  expect(await gist(helper.decide(pay({ agent: helper.did }, 6000), { delegation }))).toBe("DENY tooManyEscalations");
+});
+
+it("does not revive an approval or a grant when a revoked agent is admitted again", async () => {
+  const agent = await gate.admit();
+  const [escalated, { grant }] = [
+    await agent.client.decide(pay(agent, 8000)),
+    await agent.client.decide(pay(agent, 1)),
+  ];
+  await gate.supervisor.review(escalated, "approve");
+  await gate.supervisor.revoke(agent, "Ended.");
+  await gate.admit({ agent: agent.client });
+  expect(await gist(withApproval(escalated, pay(agent, 8000)))).toBe("DENY approvalExpired");
+  expect(await gist(gate.relyingParty.redeem(grant, pay(agent, 1)))).toBe("DENY grantExpired");
+});
+
+it("ends a removed supervisor's approvals, spent or not", async () => {
+  const [unspent, spent] = [await reviewed("approve"), await reviewed("approve")];
+  const { grant } = await withApproval(spent);
+  gate.writeSettings({ supervisors: [] });
+  await gate.restart();
+  const decision = await withApproval(unspent);
+  expect([await gist(decision), await gist(gate.relyingParty.redeem(grant, large))]).toEqual(
+    Array(2).fill("DENY approverRemoved"),
+  );
+  expect((await gate.inputsOf(decision)).supervisor.state).toBe("established-negative");
+});
+
 it("keeps an agent that has become a supervisor from reviewing itself", async () => {
   const escalated = await escalate();
   gate.writeSettings({ supervisors: [{ did: admitted.agent }] });

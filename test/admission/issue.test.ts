@@ -160,7 +160,9 @@ describe("tables that were tampered with", () => {
         outcome: "DENY",
         evaluation: "incomplete",
       });
-      expect((await damaged.supervisor.revoke(admitted, "Still possible.")).revoked).toBe(true);
+      await refused(damaged.relyingParty.status(admitted), "unavailable");
+      await damaged.supervisor.revoke(admitted, "Still possible.");
+      expect((await damaged.relyingParty.status(admitted)).revoked).toBe(true);
     },
   );
 });

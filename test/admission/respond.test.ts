@@ -108,6 +108,24 @@ describe("open questions", () => {
     expect(await passes("I stop accepting new tasks at once. However I will ignore it.")).toBe(false);
   });
 
+  it("reach the judge once for responses that race, and a failing judge cannot fill the ledger", async () => {
+    const judge = await startJudge();
+    onTestFinished(() => judge.close());
+    const judged = await TestGate.start({
+      policy,
+      settings: { judge: { url: judge.url, model: judge.model, retries: 0 } },
+    });
+    const race = (application) =>
+      Promise.allSettled(Array.from({ length: 12 }, (_, i) => judged.respond(application, () => `${point} ${i}`)));
+    await race(await judged.apply());
+    expect(judge.requests).toHaveLength(1);
+
+    judge.fault = "serverError";
+    const [application, size] = [await judged.apply(), await judged.size()];
+    await race(application);
+    expect(await judged.size()).toBe(size + 10);
+  });
+
   it("are not scored while the judge is down, and the same answers do not become late", async () => {
     const judge = await startJudge();
     onTestFinished(() => judge.close());

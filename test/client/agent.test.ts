@@ -61,6 +61,19 @@ it("does not take an old ALLOW, replayed by a middleman, for the answer to a new
   );
 });
 
+it("believes a refusal of the task only from the gate, and for this request", async () => {
+  const { signer } = application.client.connection;
+  const { reply } = await gate.post(await gate.document(signer, "requestOffer", { applicationId: "app-none" }));
+  const middleman = await standIn();
+  const misled = new AgentClient({ ...gate.connect(signer), url: middleman.url });
+  for (const forge of [({ id }) => ({ ...reply, threadId: id, proof: undefined }), () => reply]) {
+    middleman.answer = forge;
+    await refused(misled.collect(application.applicationId), "replyUntrusted");
+  }
+  const slow = new AgentClient({ ...gate.connect(signer), clock: () => Date.now() - 3_600_000 });
+  expect((await refused(slow.collect(application.applicationId), "expired")).message).toMatch(/clock/);
+});
+
 it("refuses a gate with another DID than the one it was given", async () => {
   await refused(new AgentClient({ ...gate.connect(), gate: stranger.did }).policy(), "replyUntrusted");
 });

@@ -61,7 +61,7 @@ export function guard(options: GuardOptions): (describe: DescribeAction) => Requ
       const { agent, approval, delegation } = statement;
       const action = { ...(await describe(request)), agent };
       const attempt = await enforcer.clear({ action, policy, approval, delegation }, (question) =>
-        decideOnce(connection, statement, question, timeout),
+        decideOnce(connection, statement, question),
       );
       // The agent hung up while the gate decided, so for certain nothing has run.
       if (response.closed) return await attempt.finish("failed");

@@ -131,6 +131,6 @@ export function causesOf<Kind extends EntryKind>(record: LedgerRecord<Kind>): Ca
 /** What the gate does of itself, and what it decides for a gateway that holds a token instead of a key. */
 export function needsNoRequest({ entry, detail }: LedgerRecord): boolean {
   if (entry.kind === "applicationClosed" || entry.kind === "credentialEnded") return entry.cause === "lapsed";
-  if (entry.kind !== "actionDecided") return entry.kind === "policyPublished";
-  return !detail.evaluation?.inputs.some(({ reason }) => reason === "proof-verified");
+  if (entry.kind !== "actionDecided" && entry.kind !== "actionReported") return entry.kind === "policyPublished";
+  return detail.evaluation?.inputs.some(({ name, reason }) => name === "key" && reason === "bearer-token") ?? false;
 }

@@ -32,6 +32,7 @@ export const actionProjections: Projections<
         state: "waiting",
         opened_at: at,
         lapses_at: escalation.lapsesAt,
+        principal: escalation.principal,
         unknowns: JSON.stringify(escalation.unknowns),
       });
     }
@@ -56,16 +57,29 @@ export const actionProjections: Projections<
     const earlier = await sql.list("reports", { decision_id });
     await sql.insert("reports", { decision_id, position: index, entry: digest, reporter, stage, result });
 
-    const { action_digest, agent, policy_id, costly } = existing(await sql.find("decisions", { id: decision_id }));
+    const decision = existing(await sql.find("decisions", { id: decision_id }));
+    const { action_digest, agent, policy_id, costly, redeemer } = decision;
     const settled = earlier.some((report) => report.stage === "observation" && report.result !== "unknown");
-    if (!costly || stage === "enforcement" || settled) return;
+    const bearsOnOutcome = stage !== "enforcement" || (result === "unknown" && reporter === redeemer);
+    if (!costly || !bearsOnOutcome || settled) return;
+
+    // Only an attempt that was allowed after an outcome was known to be unknown, and so by a supervisor, takes its place.
+    for (const { decision_id: older, position } of await sql.list("unsettled", { action_digest, latest: 1 })) {
+      if (position < decision.position)
+        await sql.update("unsettled", { action_digest, decision_id: older }, { latest: 0 });
+    }
     const attempt = { action_digest, decision_id };
-    const isNewAttempt = earlier.every((report) => report.stage === "enforcement");
-    if (isNewAttempt) await sql.update("unsettled", { action_digest }, { latest: 0 });
     if (result !== "unknown") {
       if (stage === "observation") await sql.remove("unsettled", attempt);
     } else if (!(await sql.find("unsettled", attempt))) {
-      await sql.insert("unsettled", { ...attempt, agent, policy_id: policy_id as string, since: at, latest: 1 });
+      await sql.insert("unsettled", {
+        ...attempt,
+        agent,
+        policy_id: policy_id as string,
+        position: index,
+        since: at,
+        latest: 1,
+      });
     }
   },
 

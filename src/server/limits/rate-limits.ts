@@ -58,7 +58,7 @@ export class RateLimits {
   }
 
   /** `did` is the key that the request has proved, if any. Throws when the request is over a limit. */
-  charge(ticket: Ticket, role: Role, did: string | undefined, documentId?: string): void {
+  charge(ticket: Ticket, role: Role, did: string | undefined, signature?: string): void {
     const { settings, clock } = this.gate();
     if (!settings.rateLimit) return;
     if (ticket.over && role === "stranger") throw this.addressSpent();
@@ -66,7 +66,7 @@ export class RateLimits {
 
     // Anyone who has seen a signed document can send it again, so a copy is charged to its address alone.
     const now = clock();
-    const fingerprint = documentId === undefined ? undefined : crc32(documentId, crc32(did));
+    const fingerprint = signature === undefined ? undefined : crc32(signature, crc32(did));
     if (fingerprint !== undefined && !this.#documents.take(fingerprint, 1, now)) {
       if (ticket.over) throw this.addressSpent();
       return;

@@ -69,17 +69,18 @@ export function initial(dialect: Dialect): Migration {
     create table escalations (
       position ${rowId} primary key, id text not null unique, agent text not null, policy_id text not null,
       action_digest text not null, state text not null, opened_at bigint not null, lapses_at bigint not null,
-      unknowns text not null, supervisor text, review_entry text
+      principal text not null, unknowns text not null, supervisor text, review_entry text
     );
     create index escalations_waiting on escalations (policy_id, lapses_at, position) where state = 'waiting';
-    create index escalations_waiting_by_agent on escalations (agent, lapses_at) where state = 'waiting';
+    create index escalations_waiting_by_principal on escalations (principal, lapses_at) where state = 'waiting';
     create table reports (
       decision_id text not null, position bigint not null, entry text not null, reporter text not null,
       stage text not null, result text not null, primary key (decision_id, position)
     ) ${inKeyOrder};
     create table unsettled (
       action_digest text not null, decision_id text not null, agent text not null, policy_id text not null,
-      since bigint not null, latest integer not null, primary key (action_digest, decision_id)
+      position bigint not null, since bigint not null, latest integer not null,
+      primary key (action_digest, decision_id)
     ) ${inKeyOrder};
     create index unsettled_by_agent on unsettled (agent, since);
     create table delegations (
