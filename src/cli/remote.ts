@@ -19,15 +19,16 @@ function httpUrl(text: string): string {
   throw new InvalidArgumentError("It must start with http:// or https://.");
 }
 
+export const urlOption = (): Option =>
+  new Option("--url <url>", "the gate")
+    .env("ADMISSION_GATE_URL")
+    .default(`http://127.0.0.1:${DEFAULT_PORT}`)
+    .argParser(httpUrl);
+
 /** Adds the options of a command that talks to a running gate. */
 export function remote(command: Command, defaultKey?: string): Command {
   return command
-    .addOption(
-      new Option("--url <url>", "the gate")
-        .env("ADMISSION_GATE_URL")
-        .default(`http://127.0.0.1:${DEFAULT_PORT}`)
-        .argParser(httpUrl),
-    )
+    .addOption(urlOption())
     .addOption(
       new Option("--gate <did>", "the DID that it must have; default: the one it gives").env("ADMISSION_GATE_DID"),
     )

@@ -219,6 +219,7 @@ describe("reports", () => {
       .where("digest", "=", evidenceDigest)
       .executeTakeFirst();
     expect(JSON.parse(detail).evaluation.inputs).toMatchObject([{ name: "key", reason: "bearer-token" }]);
+    expect(await cli(["audit", "--home", gate.home])).toMatchObject({ status: 0 });
   });
 
   test("a reversible action is reported without being redeemed", async () => {

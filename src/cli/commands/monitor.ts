@@ -7,8 +7,9 @@ import { DAY, MINUTE, parseDuration, timestamp } from "../../crypto/time.js";
 import { replaceFile } from "../../store/files.js";
 import { readCheckpointFile } from "../ledger/checkpoint-file.js";
 import { gateOption } from "../ledger/options.js";
-import { DEFAULT_PORT, jsonOption } from "../options.js";
+import { jsonOption } from "../options.js";
 import { bad, caution, faint, good, type JsonOption, print, type Span, UsageError } from "../output.js";
+import { urlOption } from "../remote.js";
 
 interface Options extends JsonOption {
   url: string;
@@ -29,12 +30,7 @@ export function register(program: Command): void {
       "Checks that each checkpoint a gate shows extends the last, which it keeps in a file. Exits 1 on a fork, a " +
         "rollback or another key. A gate that cannot be reached is reported and asked again; with --once it is exit 3.",
     )
-    .addOption(
-      new Option("--url <url>", "the gate")
-        .env("ADMISSION_GATE_URL")
-        .default(`http://127.0.0.1:${DEFAULT_PORT}`)
-        .argParser(httpUrl),
-    )
+    .addOption(urlOption())
     .addOption(gateOption("the DID that it must have; default: the one first seen").env("ADMISSION_GATE_DID"))
     .option("--state <file>", "where the last checkpoint is kept", "checkpoint.txt")
     .addOption(new Option("--every <duration>", "the pause between looks").default(MINUTE, "1m").argParser(pause))
@@ -43,11 +39,6 @@ export function register(program: Command): void {
     .action(async (options: Options) => {
       process.exitCode = await follow(options);
     });
-}
-
-function httpUrl(text: string): string {
-  if (/^https?:$/.test(URL.parse(text)?.protocol ?? "")) return text;
-  throw new InvalidArgumentError("It must start with http:// or https://.");
 }
 
 function pause(text: string): number {
