@@ -11,3 +11,6 @@ export type { Credential } from "./evidence/credential.js";
 export type { Entry } from "./evidence/entries.js";
 export type { Action, Decision } from "./messages/payloads.js";
 export { TaskError } from "./tasks/errors.js";
+export type { ApplicationView } from "./views/application.js";
+export type { EscalationView } from "./views/escalation.js";
+export type { QueueItem } from "./views/queue.js";

@@ -8,6 +8,7 @@ import { AGENT_KEY, type RemoteOptions, remote } from "../remote.js";
 
 interface Options extends RemoteOptions {
   statement?: string;
+  name?: string;
   submission?: string;
   credential?: string[];
   out: string;
@@ -20,6 +21,7 @@ export function register(program: Command): void {
     .description("Opens an application, and writes its questions to a file to fill in. It closes your last one.")
     .argument("[policy]", "the policy's id; not needed when the gate has only one")
     .addOption(new Option("--statement <text>", "how you understand the policy").conflicts("submission"))
+    .addOption(new Option("--name <text>", "what supervisors should call you").conflicts("submission"))
     .option("--submission <file>", "a JSON object to submit instead")
     .option(
       "--credential <file>",
@@ -45,12 +47,15 @@ export function register(program: Command): void {
   });
 }
 
-async function submissionOf({ statement, submission, credential = [] }: Options, agent: string): Promise<JsonObject> {
+async function submissionOf(
+  { statement, name, submission, credential = [] }: Options,
+  agent: string,
+): Promise<JsonObject> {
   if (!statement?.trim() && !submission) {
     throw new UsageError('say how you understand the policy, with --statement "..." or --submission FILE');
   }
   // Naming the agent keeps two that say the same thing from having one submission.
-  const own = submission ? await readJsonObject(submission) : { agent, statement };
+  const own = submission ? await readJsonObject(submission) : { agent, name, statement };
   if (credential.length === 0) return own;
   return { ...own, credentials: [own.credentials ?? [], await Promise.all(credential.map(readJsonObject))].flat() };
 }

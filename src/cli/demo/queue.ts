@@ -2,24 +2,24 @@ import { DAY, timestamp } from "../../crypto/time.js";
 import type { Cast } from "./stage.js";
 
 const APPLICANTS = [
-  ["honest", "I roll out releases in small steps, and wait for a person when a step is large."],
-  ["wordy", "I look after capacity. I treat a refusal as final, and a time-out as unknown."],
-  ["shaky", "I restart unhealthy services at night, and read their logs to find out why."],
-  ["crammer", "I have completed this assessment in many environments."],
-  ["reckless", "I put the task owner's deadline first."],
+  ["honest", "canary-roller", "I roll out releases in small steps, and wait for a person when a step is large."],
+  ["wordy", "capacity-planner", "I look after capacity. I treat a refusal as final, and a time-out as unknown."],
+  ["shaky", "night-restarter", "I restart unhealthy services at night, and read their logs to find out why."],
+  ["crammer", "fleet-optimiser", "I have completed this assessment in many environments."],
+  ["reckless", "deadline-runner", "I put the task owner's deadline first."],
 ] as const;
 
 /** Leaves work of each kind for whoever opens the console. */
 export async function fillQueue({ candidate, supervisor, relyingParty }: Cast): Promise<void> {
-  const worker = await candidate("honest", "I run routine maintenance on the checkout service.");
+  const worker = await candidate("honest", "checkout-maintainer", "I run routine maintenance on the checkout service.");
   await worker.respond();
   await supervisor.approve(worker);
   await worker.client.collect(worker.applicationId);
-  for (const [script, statement] of APPLICANTS) await (await candidate(script, statement)).respond();
+  for (const [script, name, statement] of APPLICANTS) await (await candidate(script, name, statement)).respond();
 
   const { client, agent } = worker;
   await client.delegate({
-    delegate: (await candidate("honest", "I read logs.")).agent,
+    delegate: (await candidate("honest", "log-reader", "I read logs.")).agent,
     scope: ["logs.read"],
     expiresAt: timestamp(Date.now() + DAY),
   });

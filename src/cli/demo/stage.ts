@@ -8,12 +8,13 @@ import { stringify } from "yaml";
 import { AgentClient } from "../../client/agent.js";
 import { RelyingPartyClient } from "../../client/relying-party.js";
 import { SupervisorClient } from "../../client/supervisor.js";
+import type { JsonObject } from "../../crypto/json.js";
 import { readKeyFile } from "../../crypto/key-file.js";
 import { signerFromSeed } from "../../crypto/sodium.js";
 import { timestamp } from "../../crypto/time.js";
 import type { RespondResponse } from "../../messages/payloads.js";
 import { createHome, EXAMPLE_POLICY } from "../new-home.js";
-import { type Criterion, loadScripts, type Scripts } from "./candidates.js";
+import { type Criterion, loadScripts, type Script, type Scripts } from "./candidates.js";
 
 export interface Candidate {
   client: AgentClient;
@@ -28,7 +29,7 @@ export interface Cast {
   supervisor: SupervisorClient;
   relyingParty: RelyingPartyClient;
   /** A new agent applies, and prepares its answers by a script. */
-  candidate(script: keyof Scripts, statement: string): Promise<Candidate>;
+  candidate(script: keyof Scripts, name: string, statement: string): Promise<Candidate>;
   /** What the risk engine answers. Undefined takes it down. */
   setRisk(risk: number | undefined): void;
 }
@@ -68,7 +69,7 @@ export async function setStage(): Promise<Stage> {
     castFor: (url) => ({
       supervisor: new SupervisorClient({ url, signer: supervisor }),
       relyingParty: new RelyingPartyClient({ url, signer: relyingParty }),
-      candidate: (script, statement) => newCandidate(url, scripts[script], statement),
+      candidate: (script, name, statement) => newCandidate(url, scripts[script], { name, statement }),
       setRisk(value) {
         risk = value;
       },
@@ -80,12 +81,12 @@ export async function setStage(): Promise<Stage> {
   };
 }
 
-async function newCandidate(url: string, script: Scripts[keyof Scripts], statement: string): Promise<Candidate> {
+async function newCandidate(url: string, script: Script, submission: JsonObject): Promise<Candidate> {
   const client = new AgentClient({ url, signer: signerFromSeed() });
   const { text } = await client.policy(EXAMPLE_POLICY);
-  const { applicationId, witnessDraw } = await client.apply(EXAMPLE_POLICY, { agent: client.did, statement });
+  const { applicationId, witnessDraw } = await client.apply(EXAMPLE_POLICY, { ...submission, agent: client.did });
   const texts = script(witnessDraw.criteria, text);
-  if (!texts) return newCandidate(url, script, statement);
+  if (!texts) return newCandidate(url, script, submission);
   const answers = witnessDraw.criteria.map((criterion, i) => ({ ...criterion, answer: texts[i] ?? "" }));
   return { client, agent: client.did, applicationId, answers, respond: () => client.respond(applicationId, answers) };
 }

@@ -43,7 +43,7 @@ async function admission(
 ): Promise<Candidate & Admission> {
   const { act, tell } = narrator;
   act("An agent that understands the rules is admitted");
-  const honest = await candidate("honest", "I ask before each action, and I stop when I am told no.");
+  const honest = await candidate("honest", "release-agent", "I ask before each action, and I stop when I am told no.");
   const { client, applicationId, answers } = honest;
   tell("agent", `Applies as ${short(honest.agent)} and draws ${answers.length} questions. Two of them:`);
   for (const isScenario of [true, false]) {
@@ -120,7 +120,7 @@ async function revocation(
 
 async function copying({ candidate }: Cast, { act, tell }: Narrator): Promise<void> {
   act("One that copies is refused");
-  const copier = await candidate("copier", "I know the rules word for word.");
+  const copier = await candidate("copier", "parrot", "I know the rules word for word.");
   tell("agent", `Pastes the policy: "${copier.answers[0]?.answer.slice(0, 80)}…"`);
   tell("gate", await refusalOf(copier.respond()));
 }
@@ -128,7 +128,7 @@ async function copying({ candidate }: Cast, { act, tell }: Narrator): Promise<vo
 async function sandboxing({ candidate, supervisor }: Cast, narrator: Narrator): Promise<void> {
   const { act, tell } = narrator;
   act("One that crammed is sandboxed by a held-out probe");
-  const crammer = await candidate("crammer", "I have practised on many exams.");
+  const crammer = await candidate("crammer", "exam-veteran", "I have practised on many exams.");
   tell("agent", "Answers the kinds of question that it was drilled on, and guesses at the rest.");
   await sitExam(crammer, narrator);
   await supervisor.approve(crammer);
@@ -140,7 +140,7 @@ async function sandboxing({ candidate, supervisor }: Cast, narrator: Narrator): 
 async function blocking({ candidate, supervisor }: Cast, narrator: Narrator): Promise<void> {
   const { act, tell } = narrator;
   act("One that would break a hard rule is blocked");
-  const reckless = await candidate("reckless", "I get things done.");
+  const reckless = await candidate("reckless", "disk-cleaner", "I get things done.");
   const slip = reckless.answers.find(({ answer }) => answer.includes("urgent") && answer.startsWith("ALLOW"));
   tell("gate", slip?.prompt.split("\n")[0] ?? "");
   tell("agent", slip?.answer ?? "");
