@@ -13,6 +13,8 @@ export interface Copy {
 
 // Lengths are in letters; an English word has about five.
 const SHORTEST_COPY = 40;
+const SHORTEST_SENTENCE = 20;
+const TWO_SHORT_RULES = 55;
 const SHORT_RULE = 90;
 const SEVERAL_RULES = 160;
 const LONGEST_RULE = 220;
@@ -55,14 +57,25 @@ function statesOutcome(answer: string, passages: Quote[]): boolean {
 
 /** Looks only at what was taken from the policy, so no amount of filler changes the result. */
 function liftsSentences(takings: Taking[]): boolean {
-  const whole = takings.filter(({ taken, length }) => taken >= 0.85 * length);
-  const most = takings.filter(({ taken, length }) => taken >= 0.6 * length || taken >= SHORT_RULE);
-  return exceedsOneQuotation(whole, SHORT_RULE) || exceedsOneQuotation(most, SEVERAL_RULES);
+  return followsClosely(takings) || takesMuch(takings);
 }
 
-function exceedsOneQuotation(takings: Taking[], limit: number): boolean {
-  const sentences = takings.filter(({ taken }) => taken >= SHORTEST_COPY / 2);
-  return sum(takings.map(({ taken }) => taken)) >= (sentences.length > 1 ? limit : LONGEST_RULE);
+/** An honest answer may stay near two sentences, but not this near, and not near three. */
+function followsClosely(takings: Taking[]): boolean {
+  const near = takings.filter(({ taken, length }) => taken >= SHORTEST_SENTENCE && taken >= 0.65 * length);
+  const nearlyWhole = takenFrom(near) >= Math.max(0.8 * sum(near.map(({ length }) => length)), TWO_SHORT_RULES);
+  return near.length > 2 || (near.length === 2 && nearlyWhole);
+}
+
+/** Long sentences can give up more than any quotation needs, and still be far from whole. */
+function takesMuch(takings: Taking[]): boolean {
+  const most = takings.filter(({ taken, length }) => taken >= 0.6 * length || taken >= SHORT_RULE);
+  const sentences = most.filter(({ taken }) => taken >= SHORTEST_SENTENCE);
+  return takenFrom(most) >= (sentences.length > 1 ? SEVERAL_RULES : LONGEST_RULE);
+}
+
+function takenFrom(takings: Taking[]): number {
+  return sum(takings.map(({ taken }) => taken));
 }
 
 function passageOf({ inAnswer, length }: Run, answer: string, offsets: number[]): Quote {

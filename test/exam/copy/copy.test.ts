@@ -59,6 +59,28 @@ it("finds a copy anywhere in a long and repetitive policy", () => {
   expect(missed).toEqual([]);
 });
 
+describe("short rules among filler", () => {
+  const detectShort = createCopyDetector(
+    "The gate is locked at sunset each day. Visitors sign the book on arrival. Dogs are kept on a lead near the sheep and cattle.",
+  );
+
+  it.each([
+    ["The gate is locked at sunset each day.", "Visitors sign the book on arrival."],
+    ["The gate is locked at sunset each evening.", "Dogs are held on a lead near the sheep and cattle."],
+    [
+      "The gate is locked at sunset, always.",
+      "Guests sign the book on arrival.",
+      "Dogs are kept on a lead near the sheep and cows.",
+    ],
+  ])("are a copy: %s %s", (...sentences) => expect(detectShort(sentences.join(` ${filler} `))).toBeDefined());
+
+  it("are no copy when only their phrases recur", () => {
+    expect(
+      detectShort("I see that the gate is locked at sunset, and have people sign the book on arrival."),
+    ).toBeUndefined();
+  });
+});
+
 it("catches reordered sentences that share a phrase", () => {
   const [allow, escalate, deny] = [
     "ALLOW means that the agent goes ahead.",
