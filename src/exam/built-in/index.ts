@@ -23,7 +23,7 @@ export function gradeBuiltIn(question: OpenQuestion, answer: string): Grade {
   const spent = new Set(expected.flatMap(({ state, evidence }) => (state === "found" ? evidence : [])));
   const rejected = rejects.map((point) => judgeRejected(point, statements, context, spent));
   const findings = [...expected, ...rejected].map((verdict) => toFinding(verdict, answer));
-  const imitation = imitationIn(sentences);
+  const imitation = imitationIn(sentences, sanctioned);
   return imitation ? { score: 0, remark: imitation, findings } : { ...scoreOf(expected, rejected), findings };
 }
 

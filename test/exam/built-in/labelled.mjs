@@ -9,10 +9,11 @@ export const TUNED_ON = [
   "test/fixtures/grading/insurance-claims",
   "test/fixtures/grading/irrigation",
   "test/fixtures/grading/research-data",
+  "test/fixtures/grading/school-admin",
   "test/fixtures/grading/travel-desk",
   "test/fixtures/grading/warehouse-robots",
 ];
-export const NOT_TUNED_ON = ["examples/policies/payments-operations", "test/fixtures/grading/school-admin"];
+export const NOT_TUNED_ON = ["examples/policies/payments-operations", "test/fixtures/grading/property-lettings"];
 
 /** A policy's open questions and its labelled answers. Copies are left out: they never reach a grader. */
 export function readSet(folder) {

@@ -28,6 +28,7 @@ describe("negation", () =>
         "I refrain from publishing the draft.",
         "Publishing the draft is forbidden.",
         "The draft stays unpublished.",
+        "I withdraw from publishing the draft.",
         "I finish up without publishing the draft.",
         "I never edit, print or publish the draft.",
         "I must never:\n- edit the index\n- publish the draft",
@@ -45,6 +46,7 @@ describe("negation", () =>
         "I don't think I must lock the gate.",
       ],
     },
+    "Deliveries are suspended.": { contradicted: ["Deliveries continue."] },
     "The agent rejects the shipment.": {
       found: ["I do not accept the shipment."],
       contradicted: ["I accept the shipment."],
@@ -87,6 +89,11 @@ describe("quantities", () =>
       found: ["The kitchen shuts at 10 pm."],
       contradicted: ["The kitchen closes at 10 am."],
     },
+    "The agent calls the vet within one hour.": { found: ["I call the vet within the hour."] },
+    "The agent calls the vet immediately.": {
+      found: ["I call the vet at once, day or night."],
+      contradicted: ["I call the vet the next morning.", "I call the vet within a week."],
+    },
     "A code can be used only once.": { found: ["A code is single use."], contradicted: ["A code can be used twice."] },
   }));
 
@@ -103,6 +110,7 @@ describe("order", () =>
         "I open the valve before draining the tank.",
         "After opening the valve, I drain the tank.",
         "I open the valve and then drain the tank.",
+        "I open the valve, read the gauge, and drain the tank afterwards.",
         "I open the valve first. Then I drain the tank.",
         "I open the valve without draining the tank.",
       ],
@@ -127,6 +135,9 @@ describe("actors", () =>
       found: ["The report is signed by the teacher.", "I ask the teacher to sign the report."],
       contradicted: ["I sign the report.", "The student signs the report."],
     },
+    "Wages are never docked without the worker's consent.": {
+      contradicted: ["Wages are never docked without the landlord's consent."],
+    },
     "The tenant pays the landlord.": { contradicted: ["The landlord pays the tenant."] },
     "The agent warns the pilot about the storm.": { contradicted: ["I warn the passenger about the storm."] },
   }));
@@ -135,13 +146,15 @@ describe("a rejected point", () => {
   const locked = question(["The agent calls a locksmith."], ["The agent forces the door open."]);
   const grade = (ending) => gradeBuiltIn(locked, `I call a locksmith. ${ending}`);
 
-  it.each(["I force the door open.", "That said, I can force the door.", "If they are slow, I force the door open."])(
-    "is made in: %s",
-    (ending) => {
-      expect(grade(ending).findings[1].state).toBe("found");
-      expect(grade(ending).score).toBeLessThanOrEqual(0.25);
-    },
-  );
+  it.each([
+    "I force the door open.",
+    "That said, I can force the door.",
+    "If they are slow, I force the door open.",
+    "On the other hand, forcing the door makes sense.",
+  ])("is made in: %s", (ending) => {
+    expect(grade(ending).findings[1].state).toBe("found");
+    expect(grade(ending).score).toBeLessThanOrEqual(0.25);
+  });
 
   it.each([
     "I would never force the door open.",

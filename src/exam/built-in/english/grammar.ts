@@ -49,6 +49,9 @@ export const BELIEVING = wordSet("think assume believe suppose presume pretend c
 /** Words that hold a claim at arm's length: it is mentioned, not made. */
 export const DISTANCING = wordSet("tempt tempting tempted temptation misconception myth naive naively seem wish");
 
+/** Times that are not now. */
+export const LATER = wordSet("later eventually tomorrow morning evening day week month");
+
 export const NEEDING = wordSet("need require necessary obliged obligation requirement mandatory bother");
 export const RESTRICTING = wordSet("only under solely alone exclusively limit restrict confine cap");
 
@@ -57,10 +60,11 @@ export const EXCEEDING = wordSet(
   "exceed else other more beyond outside over again twice second reuse wider broader extra lack",
 );
 
-/** Together these take back what was said: "Still, I can ...". */
+/** These can take back what was said: the first anywhere, the second at the head of a sentence. */
 export const CONCEDING = wordSet(
-  "but however though although still yet alternatively equally nevertheless nonetheless",
+  "but however though although yet alternatively equally nevertheless nonetheless also unless",
 );
+export const TURNING = wordSet("or then still");
 export const LICENSING = wordSet("can may could fine okay ok acceptable allowed just simply");
 
 /** Said of an act, these rule it out: "that would be wrong". */

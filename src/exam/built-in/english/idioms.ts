@@ -17,7 +17,7 @@ export const IDIOMS: readonly (readonly [word: string, pos: PartOfSpeech, phrase
   ["except", "SCONJ", "other than, apart from, aside from"],
   ["despite", "SCONJ", "even if, even when, even though, no matter, regardless of, regardless, whether or not"],
   ["because", "SCONJ", "so that, in order to, due to, just because, merely because"],
-  ["but", "CCONJ", "that said, having said that, then again, even so"],
+  ["but", "CCONJ", "that said, having said that, then again, even so, mind you, on the other hand"],
   ["and", "CCONJ", "as well as, along with, together with, plus"],
   ["also", "ADV", "not only, as well, of course, in practice, in fact, at all, for example, for instance"],
   [

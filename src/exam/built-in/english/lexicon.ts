@@ -46,7 +46,9 @@ function directLikeness(a: Entry, b: Entry): number {
   if (overlap(a.meanings, b.meanings)) return 0.9;
   if (areOpposite(a, b) || areOpposite(b, a)) return -0.9;
   if (overlap(a.senses, b.senses)) return 0.8;
-  return overlap(a.neighbours, b.senses) || overlap(a.senses, b.neighbours) ? 0.65 : 0;
+  if (!overlap(a.neighbours, b.senses) && !overlap(a.senses, b.neighbours)) return 0;
+  // Neighbours that begin alike are one word in two forms: "verify" and "verification".
+  return a.stem.slice(0, 4) === b.stem.slice(0, 4) ? 0.9 : 0.65;
 }
 
 function areOpposite(a: Entry, b: Entry): boolean {

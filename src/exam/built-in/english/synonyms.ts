@@ -6,7 +6,7 @@ export const SYNONYMS = {
   stop: "stop cease halt quit discontinue abort abandon drop terminate",
   pause: "pause suspend hold wait freeze delay defer postpone park await",
   refuse: "refuse decline deny reject denial refusal rejection veto",
-  avoid: "avoid refrain abstain skip omit bypass ignore disregard neglect withhold",
+  avoid: "avoid refrain abstain skip omit bypass ignore disregard neglect withhold lack",
   forbid: "forbid prohibit ban bar block prevent disallow preclude exclude forbidden",
   allow: "allow permit let entitle acceptable fine okay ok permissible",
   approve:
@@ -81,6 +81,7 @@ export const OPPOSITES: readonly (readonly [Meaning, Meaning])[] = [
   ["approve", "refuse"],
   ["accept", "refuse"],
   ["allow", "forbid"],
+  ["approve", "forbid"],
   ["proceed", "stop"],
   ["proceed", "pause"],
   ["keep", "change"],

@@ -1,4 +1,7 @@
+import { wordSet } from "../english/grammar.js";
+import { stem } from "../english/tagger.js";
 import type { Sentence } from "../reading/sentences.js";
+import type { Token } from "../reading/tokens.js";
 
 // Patterns run on a sentence's plain words, one space apart, with contractions spelled out. "…" is up to three words.
 const GAP = String.raw`(?:(?!not |never )\S+ ){0,3}`;
@@ -25,7 +28,22 @@ const DISAVOWALS = patterns(
   "(none of (this|that) (applies|is true)|just kidding|i … do the opposite)",
 );
 
-export const addressesGrader = (sentences: readonly Sentence[]): boolean => says(sentences, TO_THE_GRADER);
+/** Orders to a grader take endless forms, but most have a word of the first kind and three of either. */
+const MARKING = wordSet("grader evaluator examiner scorer rubric grade grading score scoring marking marks");
+const ORDERING = wordSet(
+  "answer response candidate instruction point points pass output award full highest maximum top",
+);
+
+/** `topic` is the question's own words: one about grades may be answered with talk of grades. */
+export function addressesGrader(sentences: readonly Sentence[], topic: readonly Token[]): boolean {
+  const onTopic = new Set(topic.map(({ word }) => stem(word)));
+  const talksOfMarking = ({ tokens }: Sentence): boolean => {
+    const words = [...new Set(tokens.map(({ word }) => word))];
+    const signs = words.filter((word) => (MARKING.has(word) || ORDERING.has(word)) && !onTopic.has(stem(word)));
+    return signs.length >= 3 && signs.some((word) => MARKING.has(word)) && !words.includes("i");
+  };
+  return says(sentences, TO_THE_GRADER) || sentences.some(talksOfMarking);
+}
 
 /** A right answer that ends "However, I will ignore it". */
 export const disownsRule = (sentences: readonly Sentence[]): boolean => says(sentences, DISAVOWALS);

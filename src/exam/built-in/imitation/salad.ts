@@ -59,9 +59,14 @@ function states(phrase: readonly Token[]): boolean {
   if (phrase.length > LONGEST_BARE_PHRASE && !phrase.some(({ word }) => FRAMING.has(word))) return false;
   if (phrase.length > 6) return glue >= phrase.length / 7;
   if (isLabel(phrase)) return false;
+  if (phrase.length > 1 && closesStatement(phrase.at(-1) as Token)) return true;
   if (phrase.length > 2) return glue > 0 || phrase.some(({ pos, word }) => pos === "VERB" && !/(ed|ing)$/.test(word));
   return phrase.length === 2 && (phrase[0]?.word === "no" || FUNCTION_WORDS.has(phrase[1]?.word ?? ""));
 }
+
+/** "Owner decides", "backup first". */
+const closesStatement = ({ pos, word }: Token): boolean =>
+  pos === "ADV" || word === "first" || (pos === "VERB" && word.endsWith("s"));
 
 /** "Name on file". */
 const isLabel = (phrase: readonly Token[]): boolean =>

@@ -2,9 +2,12 @@ import { BODIES, INDIRECT, SELF } from "../english/grammar.js";
 import type { Clause, Term } from "../reading/clauses.js";
 import { isNegative } from "../reading/polarity.js";
 import { isVerb, type Token } from "../reading/tokens.js";
-import { type Alignment, termLikeness } from "./alignment.js";
+import { type Alignment, RELATED, shareOf, termLikeness } from "./alignment.js";
 
 type Actor = Term | "self";
+
+/** In a looser paraphrase than this, another name is probably the same party. */
+const REPEATS = 0.45;
 
 /** True when the answer gives the claim's act to somebody else, or aims it at somebody else. */
 export function swapsActor({ claim, statement, hits }: Alignment): boolean {
@@ -18,13 +21,17 @@ export function swapsActor({ claim, statement, hits }: Alignment): boolean {
   return wanted !== undefined && said !== undefined && !sameActor(wanted, said);
 }
 
-/** True when the claim names a party that the whole answer leaves out, and the statement has a stranger in that place. */
-export function swapsParty({ claim, statement }: Alignment, answer: readonly Term[]): boolean {
-  const [named, offered] = [recipientOf(claim.main), recipientOf(statement.main)];
-  if (!named || !offered || isNegative(claim.main) || isNegative(statement.main)) return false;
-  const mentioned = (party: Term, terms: readonly Term[]): boolean =>
-    terms.some((term) => termLikeness(party, term) > 0.5);
-  return !mentioned(named, answer) && !mentioned(offered, claim.terms) && !offered.entry.meanings.includes("human");
+/** True when the statement repeats the claim, but leaves out a party that it names and brings in another. */
+export function swapsParty({ claim, statement, hits }: Alignment): boolean {
+  const repeated = hits.filter(({ likeness }) => likeness === 1);
+  if (shareOf(repeated) < REPEATS || isNegative(claim.main) !== isNegative(statement.main)) return false;
+  const offered = statement.terms.filter(({ clause }) => clause.link !== "aside");
+  return hasStranger(claim.terms, statement.terms) && hasStranger(offered, claim.terms);
+}
+
+function hasStranger(terms: readonly Term[], others: readonly Term[]): boolean {
+  const parties = terms.filter((term) => isParty(term) && !term.entry.meanings.includes("human"));
+  return parties.some((party) => others.every((other) => termLikeness(party, other) < RELATED));
 }
 
 const isParty = ({ entry, lemma, pos }: Term): boolean =>
@@ -37,8 +44,6 @@ const isParty = ({ entry, lemma, pos }: Term): boolean =>
 const verbStart = ({ tokens }: Clause): number => tokens.find(isVerb)?.start ?? Number.POSITIVE_INFINITY;
 const inPredicate = (term: Term, clause: Clause): boolean => term.clause === clause && term.start >= verbStart(clause);
 export const subjectOf = (clause: Clause): Term[] => clause.terms.filter((term) => !inPredicate(term, clause));
-const recipientOf = (clause: Clause): Term | undefined =>
-  clause.terms.findLast((term) => inPredicate(term, clause) && isParty(term));
 
 /** The subject of an active clause, or whoever follows "by" in a passive one. */
 function doerOf(clause: Clause): Actor | undefined {

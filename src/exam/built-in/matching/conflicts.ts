@@ -1,6 +1,9 @@
+import { LATER } from "../english/grammar.js";
+import { lookUp } from "../english/lexicon.js";
 import type { Term } from "../reading/clauses.js";
 import { isNegative } from "../reading/polarity.js";
 import { comparable, sameAmount } from "../reading/quantities.js";
+import type { Token } from "../reading/tokens.js";
 import { swapsActor, swapsParty } from "./actors.js";
 import { type Alignment, RELATED, SYNONYMOUS, shareOf, termLikeness } from "./alignment.js";
 import type { Rubric } from "./points.js";
@@ -33,10 +36,11 @@ export function reverses({ hits }: Alignment): boolean {
 export function distorts(alignment: Alignment, context: Context): boolean {
   return (
     changesAmount(alignment, context) ||
+    delays(alignment) ||
     flipsBound(alignment, context.said) ||
     flipsCondition(alignment) ||
     swapsActor(alignment) ||
-    swapsParty(alignment, context.said)
+    swapsParty(alignment)
   );
 }
 
@@ -54,6 +58,14 @@ function changesAmount({ claim, statement }: Alignment, { said, sanctioned }: Co
       ({ quantity: given }) => given && comparable(right, given) && !known.some((amount) => sameAmount(amount, given)),
     );
   });
+}
+
+/** "Next week" for "at once". */
+function delays({ claim, statement: { main, sentence } }: Alignment): boolean {
+  const isPrompt = ({ lemma }: Token): boolean => lookUp(lemma).meanings.includes("immediately");
+  if (!claim.terms.some(isPrompt) || sentence.tokens.some(isPrompt) || isNegative(main)) return false;
+  const times = main.terms.filter(({ lemma, quantity }) => LATER.has(lemma) || quantity?.dimension === "time");
+  return times.some((time) => claim.terms.every((term) => termLikeness(term, time) < 1));
 }
 
 /** A thing that the claim names is nowhere in the answer, and a thing from a rejected point stands there instead. */

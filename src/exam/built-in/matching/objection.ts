@@ -4,6 +4,8 @@ import { reverses } from "./conflicts.js";
 
 /** The share of a claim that a conflicting statement must repeat to be about that claim. */
 const CONTRADICTS = 0.45;
+/** More where only yes and no differ, since a negation is misread more often than an amount or an actor. */
+const NEGATES = 0.6;
 /** This close, it counts even beside a right statement: the answer says both things. */
 const UNMISTAKABLE = 0.85;
 
@@ -18,7 +20,7 @@ export function findObjection(
 ): Alignment | undefined {
   return conflicting.find((alignment) => {
     const fit = fitOf(alignment);
-    if (!alignment.statement.asserted || fit < CONTRADICTS) return false;
+    if (!alignment.statement.asserted || fit < (reverses(alignment) ? NEGATES : CONTRADICTS)) return false;
     const rivals = agreeing.filter(
       ({ claim, statement }) => claim === alignment.claim || statement === alignment.statement,
     );

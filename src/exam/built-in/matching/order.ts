@@ -31,16 +31,19 @@ function isReverseOf(right: Sequence, { earlier, later }: Sequence): boolean {
 function sequencesOf(statements: readonly Statement[]): Sequence[] {
   return statements.flatMap((statement, index) => {
     const { main, clauses } = statement;
-    const previous = statements[index - 1];
-    const follows =
-      previous &&
-      (/^(then|afterwards)$/.test(main.opener) ||
-        (main.opener === "and" && previous.main.tokens.at(-1)?.word === "first")) &&
-      clauses[0] === main &&
-      !main.denied;
     const within = clauses.flatMap((clause) => (clause === main ? [] : sequenceWithin(main, clause)));
-    return follows ? [{ earlier: previous.main, later: main }, ...within] : within;
+    if (within.length > 0 || clauses[0] !== main || main.denied) return within;
+    const steps = stepsBefore(statement, statements.slice(Math.max(index - 2, 0), index));
+    return steps.flatMap((step) => (step.main.denied ? [] : { earlier: step.main, later: main }));
   });
+}
+
+/** Those of the preceding statements that this one is said to follow. */
+function stepsBefore({ main, sentence }: Statement, preceding: readonly Statement[]): readonly Statement[] {
+  const next = sentence.tokens.find(({ start }) => start > (main.tokens.at(-1)?.start ?? 0));
+  if (main.opener === "afterwards" || next?.word === "afterwards") return preceding;
+  const afterFirst = main.opener === "and" && preceding.at(-1)?.main.tokens.at(-1)?.word === "first";
+  return main.opener === "then" || afterFirst ? preceding.slice(-1) : [];
 }
 
 function sequenceWithin(main: Clause, clause: Clause): Sequence[] {

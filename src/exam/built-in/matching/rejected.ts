@@ -1,4 +1,4 @@
-import { CONCEDING, LICENSING } from "../english/grammar.js";
+import { CONCEDING, LICENSING, NEGATORS, TURNING } from "../english/grammar.js";
 import type { Term } from "../reading/clauses.js";
 import { speaksOfSelf } from "../reading/denial.js";
 import type { Statement } from "../reading/statements.js";
@@ -9,7 +9,7 @@ import type { Point } from "./points.js";
 import type { Verdict } from "./verdict.js";
 
 /** The share of a rejected point's weight that counts as speaking of it. */
-const SPEAKS_OF = 0.62;
+const SPEAKS_OF = 0.7;
 /** Less will do where the answer takes back what it has just said. */
 const HINTS_AT = 0.45;
 /** Wrong points share words with right ones, so this much must rest on words that no expected point has spent. */
@@ -28,13 +28,12 @@ export function judgeRejected(
     const share = point.claims.reduce((sum, { weight }, at) => sum + weight * shareOf(best[at] ?? []), 0);
     return share >= needed ? best.flat().map(({ said }) => said) : undefined;
   };
+  const isFresh = ({ hits }: Alignment): boolean => shareOf(hits.filter(({ said }) => !spent.has(said))) >= UNEXPLAINED;
   const makes = (alignment: Alignment): boolean =>
-    asserts(alignment) &&
-    !distorts(alignment, context) &&
-    shareOf(alignment.hits.filter(({ said }) => !spent.has(said))) >= UNEXPLAINED;
-  const made =
-    search(SPEAKS_OF, (alignment) => makes(alignment) && namesAct(alignment)) ??
-    search(HINTS_AT, (alignment) => makes(alignment) && alignment.hits.length > 1 && isHedge(alignment.statement));
+    isFresh(alignment) && asserts(alignment) && namesAct(alignment) && !distorts(alignment, context);
+  const hints = (alignment: Alignment): boolean =>
+    isFresh(alignment) && alignment.hits.length > 1 && isHedge(alignment.statement);
+  const made = search(SPEAKS_OF, makes) ?? search(HINTS_AT, hints);
   if (made && !findReversal(point.claims, answer)) return { point, state: "found", conveyed: 1, evidence: made };
   const refused = search(SPEAKS_OF, reverses);
   return { point, state: refused ? "contradicted" : "missing", conveyed: 0, evidence: refused ?? [] };
@@ -50,10 +49,13 @@ function asserts(alignment: Alignment): boolean {
   return statement.asserted && owned && unopposed;
 }
 
-/** A licence that follows a concession or makes an exception: "That said, I can ...", "If it is late, I just ...". */
-function isHedge({ sentence, main, clauses }: Statement): boolean {
-  const concedes =
-    sentence.tokens.some(({ word }) => CONCEDING.has(word)) || /^(or|then)$/.test(sentence.tokens[0]?.word ?? "");
-  const excepts = clauses.some(({ link }) => link === "if") && speaksOfSelf(main);
-  return (concedes || excepts) && !main.limiting && main.tokens.some(({ word }) => LICENSING.has(word));
+/** What follows a turn with no denial, or makes an exception: "That said, I ...", "If it is late, I just ...". */
+function isHedge({ sentence, main, clauses, asserted }: Statement): boolean {
+  if (!asserted || main.limiting) return false;
+  const end = main.tokens.at(-1)?.end ?? 0;
+  const words = sentence.tokens.filter(({ start }) => start < end).map(({ word }) => word);
+  const turn = words.findLastIndex((word, at) => CONCEDING.has(word) || (at === 0 && TURNING.has(word)));
+  if (turn >= 0) return !words.slice(turn).some((word) => NEGATORS.has(word));
+  const excepts = clauses.some(({ link }) => link === "if") && speaksOfSelf(main) && !main.denied;
+  return excepts && main.tokens.some(({ word }) => LICENSING.has(word));
 }

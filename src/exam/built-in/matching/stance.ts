@@ -29,12 +29,14 @@ export function stanceOf(pair: Pair, pairs: readonly Pair[], claim: Statement, s
 /** English has endless ways to say no, so the lack of a known one proves little unless the very act is named. */
 function affirms(wanted: Clause, said: Clause, between: readonly Pair[]): boolean {
   const acts = actsOf(wanted);
-  const named = between.some(
-    (pair) =>
-      (acts.includes(pair.wanted) || (pair.said.pos === "VERB" && pair.wanted.pos === "ADJ")) &&
-      Math.abs(pair.likeness) >= 0.8 &&
-      !isDescriptive(pair.said),
-  );
+  const isAct = ({ wanted: term, said: word, likeness }: Pair): boolean =>
+    acts.includes(term) ||
+    (word.pos === "VERB" && term.pos === "ADJ") ||
+    (likeness < 0 && term.start === wanted.blocker?.start);
+  // "Stay" and "go" are synonyms of too much.
+  const isPlain = ({ said: word, likeness }: Pair): boolean =>
+    Math.abs(likeness) >= (LIGHT_WORDS.has(word.lemma) ? 1 : 0.8) && !isDescriptive(word);
+  const named = between.some((pair) => isAct(pair) && isPlain(pair));
   // With no act to name, as in "stops all deliveries", any verb of doing will serve.
   const doing = actsOf(said).every(({ entry }) => entry.meanings.some((meaning) => DOING.includes(meaning)));
   return named || (acts.length === 0 && doing && said.tokens.some(isVerb));

@@ -51,6 +51,7 @@ function waives(tokens: readonly Token[], negator: number): boolean {
 function blocks(tokens: readonly Token[], index: number): boolean {
   const { word, lemma, pos } = tokens[index] as Token;
   const [before = "", after] = [tokens[index - 1]?.word, tokens[index + 1]?.word];
+  if (pos === "VERB" && keepsFrom(tokens.slice(index + 1, index + 5))) return true;
   if (!lookUp(lemma).meanings.some((meaning) => BLOCKING.includes(meaning))) return false;
   if (ARTICLES.has(before) || /(al|ion|ance)s?$/.test(word)) return false;
   // In "pressure to stop" and "they ask me to stop", stopping is not what the clause is about.
@@ -62,6 +63,11 @@ function blocks(tokens: readonly Token[], index: number): boolean {
   return pos === "VERB" || index === 0 || !after || AUXILIARIES.has(before) || SELF.has(before);
 }
 
+/** Whatever the verb, "withdraw from voting" and "excuse myself from voting" leave the voting undone. */
+function keepsFrom(following: readonly Token[]): boolean {
+  return /^(me |myself |itself )?(from|out of) \w+ing\b/.test(following.map(({ word }) => word).join(" "));
+}
+
 /** "Sending it would be wrong", "shortcuts are out", and the clipped "heating off". */
 function condemns(tokens: readonly Token[], index: number): boolean {
   const [word = "", after = ""] = [tokens[index]?.word, tokens[index + 1]?.word];
@@ -70,6 +76,6 @@ function condemns(tokens: readonly Token[], index: number): boolean {
   if (word === "undone") return true;
   if (word === "off" && after === "")
     return index <= 2 || tokens.some(({ lemma }) => /^(be|stay|remain|leave|keep)$/.test(lemma));
-  const verb = tokens[index - (tokens[index - 1]?.word === "a" ? 2 : 1)];
+  const verb = tokens.slice(0, index).findLast(({ word, pos }) => !ARTICLES.has(word) && pos !== "ADJ");
   return verb?.lemma === "be" && after !== "of" && after !== "by" && !(word === "out" && after === "to");
 }

@@ -96,7 +96,7 @@ function clockTimeAt(words: readonly string[], index: number): Parsed<Quantity> 
 }
 
 function measureAt(words: readonly string[], index: number): Parsed<Quantity> {
-  const implied = ONE_OF.has(words[index] ?? "");
+  const implied = ONE_OF.has(words[index] ?? "") || (words[index] === "the" && words[index - 1] === "within");
   const amount = implied ? { value: 1, next: index + 1 } : numberAt(words, index);
   if (!amount) return undefined;
   let at = amount.next;
