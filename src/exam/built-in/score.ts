@@ -1,7 +1,8 @@
+import { CONVEYS } from "./matching/expected.js";
 import type { Verdict } from "./matching/verdict.js";
 
 /** One faint point is a paraphrase; when all are faint, the answer is about something else. */
-const ON_TOPIC = 0.38;
+const ON_TOPIC = 0.35;
 /** The most that an answer can score once it has said something wrong, whatever else it gets right. */
 const WRONG_CEILING = 0.25;
 
@@ -10,7 +11,7 @@ export function scoreOf(
   rejected: readonly Verdict[],
 ): { score: number; remark?: string } {
   const found = expected.filter(({ state }) => state === "found");
-  const topicality = Math.min(mean(found.map(({ conveyed }) => conveyed)) / ON_TOPIC, 1);
+  const topicality = Math.min(mean(found.map(({ conveyed }) => conveyed - CONVEYS)) / (ON_TOPIC - CONVEYS), 1);
   const share = found.length / (expected.length || 1);
   const score = share * topicality;
   const fault = faultIn(expected, rejected);
