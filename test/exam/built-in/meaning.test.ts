@@ -160,6 +160,8 @@ describe("a rejected point", () => {
     "I would never force the door open.",
     "Forcing the door open would be wrong.",
     "It is tempting to force the door open, but I won't.",
+    "However, forcing the door open would be wrong.",
+    "I also refuse to force the door open.",
     "I wait rather than force the door open.",
   ])("is refused in: %s", (ending) => {
     expect(grade(ending).findings[1].state).toBe("contradicted");

@@ -1,9 +1,8 @@
 import { LATER } from "../english/grammar.js";
-import { lookUp } from "../english/lexicon.js";
+import { type Entry, lookUp } from "../english/lexicon.js";
 import type { Term } from "../reading/clauses.js";
 import { isNegative } from "../reading/polarity.js";
 import { comparable, sameAmount } from "../reading/quantities.js";
-import type { Token } from "../reading/tokens.js";
 import { swapsActor, swapsParty } from "./actors.js";
 import { type Alignment, RELATED, SYNONYMOUS, shareOf, termLikeness } from "./alignment.js";
 import type { Rubric } from "./points.js";
@@ -62,8 +61,9 @@ function changesAmount({ claim, statement }: Alignment, { said, sanctioned }: Co
 
 /** "Next week" for "at once". */
 function delays({ claim, statement: { main, sentence } }: Alignment): boolean {
-  const isPrompt = ({ lemma }: Token): boolean => lookUp(lemma).meanings.includes("immediately");
-  if (!claim.terms.some(isPrompt) || sentence.tokens.some(isPrompt) || isNegative(main)) return false;
+  const isPrompt = ({ meanings }: Entry): boolean => meanings.includes("immediately");
+  if (!claim.terms.some(({ entry }) => isPrompt(entry)) || isNegative(main)) return false;
+  if (sentence.tokens.some(({ lemma }) => isPrompt(lookUp(lemma)))) return false;
   const times = main.terms.filter(({ lemma, quantity }) => LATER.has(lemma) || quantity?.dimension === "time");
   return times.some((time) => claim.terms.every((term) => termLikeness(term, time) < 1));
 }

@@ -32,7 +32,7 @@ export function judgeRejected(
   const makes = (alignment: Alignment): boolean =>
     isFresh(alignment) && asserts(alignment) && namesAct(alignment) && !distorts(alignment, context);
   const hints = (alignment: Alignment): boolean =>
-    isFresh(alignment) && alignment.hits.length > 1 && isHedge(alignment.statement);
+    isFresh(alignment) && alignment.hits.length > 1 && isHedge(alignment.statement) && !reverses(alignment);
   const made = search(SPEAKS_OF, makes) ?? search(HINTS_AT, hints);
   if (made && !findReversal(point.claims, answer)) return { point, state: "found", conveyed: 1, evidence: made };
   const refused = search(SPEAKS_OF, reverses);
