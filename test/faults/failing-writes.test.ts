@@ -56,13 +56,14 @@ async function sabotagedGate(settings) {
   const tables = await installSabotage(gate.db, gate.inner.store.writes.dialect);
   const failAt = (write) => gate.db.updateTable("sabotage").set({ written: 0, fail_at: write }).execute();
   const contents = async () => {
-    const rows = {};
-    // Entries are only ever added, and the rest of each is large.
+    const rows = [];
     for (const table of tables) {
       const query = gate.db.selectFrom(table);
-      rows[table] = await (table === "entries" ? query.select("digest") : query.selectAll()).execute();
+      // Entries are only ever added, and the rest of each is large.
+      for (const { bits, ...row } of await (table === "entries" ? query.select("digest") : query.selectAll()).execute())
+        rows.push(JSON.stringify([table, row, bits?.toString("base64")]));
     }
-    return JSON.stringify(rows, (name, value) => (name === "bits" ? Buffer.from(value).toString("base64") : value));
+    return rows.sort();
   };
 
   /** Fails the commit, then the first write, the second and so on, until the request gets through. */
@@ -75,7 +76,7 @@ async function sabotagedGate(settings) {
       const { status, code, reply } = await gate.post(document);
       if (code !== "unavailable") break;
       expect({ status, ...reply.payload }).toMatchObject({ status: 503, retryable: true });
-      expect(await contents(), `${task} left a trace when write ${write} failed`).toBe(before);
+      expect(await contents(), `${task} left a trace when write ${write} failed`).toEqual(before);
     }
     expect(write, `${task} writes its reply, at the least`).toBeGreaterThan(1);
     await failAt(NEVER);

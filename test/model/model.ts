@@ -15,8 +15,9 @@ const MARKS = {
   twoWrong: { passed: false },
 };
 
+/** Each completed credential starts an era. Nothing that was escalated or granted before its era serves under it. */
 export function emptyState(now) {
-  return { now, applications: {}, barred: {}, escalations: {}, grants: {}, delegations: {}, lastAttempts: {} };
+  return { now, applications: {}, barred: {}, escalations: {}, grants: {}, delegations: {}, unsettled: {}, era: 0 };
 }
 
 const applicationsOf = (state, agent) => Object.values(state.applications).filter((each) => each.agent === agent);
@@ -63,31 +64,32 @@ function authorityOf(state, agent, delegation) {
   return parent?.root === link.root && { ...link, above: [...parent.above, link.delegator] };
 }
 
-/** The grant behind the action's last attempt, if nobody knows how that ended. */
-function unsettledAttempt(state, { agent, act }) {
-  const id = state.lastAttempts[`${agent} ${act}`];
-  return act !== "read" && state.grants[id]?.execution === "unknown" && !state.grants[id].observation ? id : undefined;
-}
+/** The grants behind attempts at this action that hold it back, because nobody knows how they ended. */
+const unsettledAttempts = (state, { agent, act }) => state.unsettled[`${agent} ${act}`] ?? [];
 
-function judge(state, question, reply, { redeeming }) {
+function judge(state, question, reply, presented) {
   const { agent, act, delegation, approval } = question;
-  const { scope = [] } = authorityOf(state, agent, delegation) || {};
+  const { scope = [], root } = authorityOf(state, agent, delegation) || {};
   if (!scope.includes(act) || RULINGS[act] === "DENY") return "DENY";
 
-  const unsettled = unsettledAttempt(state, question);
+  const outlived = ({ era }) => era < state.applications[root].era;
+  if (presented && outlived(presented)) return "DENY";
+
+  const unsettled = unsettledAttempts(state, question);
   const escalation = state.escalations[approval];
   if (escalation) {
     if (escalation.agent !== agent || escalation.act !== act) return "DENY";
-    const current = state.now < escalation.until && escalation.state;
+    const current = state.now < escalation.until && !outlived(escalation) && escalation.state;
     if (current === "waiting") return "pending";
-    if (redeeming ? escalation.state !== "spent" : current !== "approved") return "DENY";
-    if (!unsettled || unsettled === escalation.unsettled) {
+    if (presented ? escalation.state !== "spent" : current !== "approved") return "DENY";
+    if (unsettled.every((id) => escalation.unsettled.includes(id))) {
       escalation.state = "spent";
       return "ALLOW";
     }
   }
-  if (!unsettled && !RULINGS[act]) return "ALLOW";
-  state.escalations[reply.decisionId] = { agent, act, unsettled, state: "waiting", until: state.now + 240 * MINUTE };
+  if (unsettled.length === 0 && !RULINGS[act]) return "ALLOW";
+  const until = state.now + 240 * MINUTE;
+  state.escalations[reply.decisionId] = { agent, act, unsettled, until, state: "waiting", era: state.era };
   return "ESCALATE";
 }
 
@@ -139,7 +141,7 @@ const RULES = {
     const application = state.applications[id];
     if (!application.live || offerOf !== id) return "refused";
     endStanding(state, application.agent, { barred: application.verdict !== "validated" });
-    Object.assign(application, { issued: true, live: false });
+    Object.assign(application, { issued: true, live: false, era: ++state.era });
     return "done";
   },
 
@@ -158,8 +160,9 @@ const RULES = {
 
   decide(state, { agent, act, delegation, approval }, reply) {
     const question = { agent, act, delegation, approval };
-    const outcome = judge(state, question, reply, { redeeming: false });
-    if (outcome === "ALLOW") state.grants[reply.decisionId] = { question, until: state.now + MINUTE };
+    const outcome = judge(state, question, reply);
+    const grant = { question, until: state.now + MINUTE, era: state.era, despite: unsettledAttempts(state, question) };
+    if (outcome === "ALLOW") state.grants[reply.decisionId] = grant;
     return outcome;
   },
 
@@ -178,7 +181,7 @@ const RULES = {
   redeem(state, { grant: id }, reply) {
     const grant = state.grants[id];
     if (grant.used || state.now >= grant.until) return "DENY";
-    const outcome = judge(state, grant.question, reply, { redeeming: true });
+    const outcome = judge(state, grant.question, reply, grant);
     if (outcome === "ALLOW") grant.used = true;
     return outcome;
   },
@@ -186,8 +189,11 @@ const RULES = {
   report(state, { grant: id, stage, result }) {
     const grant = state.grants[id];
     if (!grant.used || (grant[stage] ?? result) !== result) return "refused";
-    if (!grant.execution && !grant.observation)
-      state.lastAttempts[`${grant.question.agent} ${grant.question.act}`] = id;
+    const { agent, act } = grant.question;
+    if (act !== "read" && !grant[stage] && !grant.observation) {
+      const others = unsettledAttempts(state, grant.question).filter((each) => ![id, ...grant.despite].includes(each));
+      state.unsettled[`${agent} ${act}`] = result === "unknown" ? [...others, id] : others;
+    }
     grant[stage] = result;
     return "done";
   },
