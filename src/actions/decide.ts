@@ -32,7 +32,7 @@ export const decide: Command<"decide", { decision: Decision; agent: string; issu
 
   async finish({ decision, agent, issuedAt }, { grants }) {
     return decision.outcome === "ALLOW"
-      ? { ...decision, grant: await grants.sign({ ...decision, agent, issuedAt }) }
+      ? { grant: await grants.sign({ agent, issuedAt, ...decision }), ...decision }
       : decision;
   },
 };

@@ -57,7 +57,12 @@ export async function makeDecision(
       redeems: question.redemption?.decisionId,
     },
     {
-      ...{ caller, action, reason, evaluation, costly: inquiry.costly, delegationId: question.delegation },
+      caller,
+      action,
+      reason,
+      evaluation,
+      costly: inquiry.costly,
+      delegationId: question.delegation,
       ruling: inquiry.rules?.ruling,
       policyVersion: inquiry.rules?.policy.version,
       escalationId: unknowns ? decisionId : judgement.escalationId,
@@ -71,7 +76,7 @@ export async function makeDecision(
       { event: "escalationWaiting", id: decisionId, policy: policy ?? "" },
       entry.index,
     );
-  return { ...decision, evidenceDigest: digest };
+  return { evidenceDigest: digest, ...decision };
 }
 
 /** What the caller is told. That an evaluation was incomplete is all that it learns of why. */

@@ -42,7 +42,11 @@ export const delegate: Command<"delegate"> = {
       const { digest } = await transaction.record(
         "authorityDelegated",
         {
-          ...{ delegationId, policy: policyId, delegator, delegate: payload.delegate, scope: payload.scope },
+          delegationId,
+          policy: policyId,
+          delegator,
+          delegate: payload.delegate,
+          scope: payload.scope,
           parent: payload.parent ?? null,
           credentialId: authority.credentialId,
           expiresAt: timestamp(expiresAt),

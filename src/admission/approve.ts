@@ -35,7 +35,7 @@ export const approve: Command<"approve"> = {
       ]);
       const record = await transaction.record(
         "supervisorGate",
-        { ...about(application), passed, supervisor, understanding },
+        { passed, supervisor, understanding, ...about(application) },
         { evaluation },
       );
       const ext =

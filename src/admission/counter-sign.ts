@@ -38,11 +38,11 @@ export const counterSign: Command<"counterSign", { credentialId: string }> = {
       const { verdict, tier } = entry;
       const [understandingChallenge = "", supervisorApproval = ""] = gates.map(({ evidenceDigest }) => evidenceDigest);
       const facts = {
-        ...about(application),
         credentialId,
         verdict,
         tier,
         gates: { understandingChallenge, supervisorApproval },
+        ...about(application),
       };
       const issued = await transaction.record("credentialIssued", facts, { evaluation });
       await markAnchors(transaction, gate, { event: "issued", credentialId, tier }, issued.entry.index);

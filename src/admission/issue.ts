@@ -53,7 +53,7 @@ async function runChecks(gate: Gate, application: ApplicationRow): Promise<Issua
   const { id, version } = verified.opening.entry.policy;
   const held = await gate.policies.of(gate.ledger.sql, { policy_id: id, policy_version: version });
   const tier = tierFollowsFromAssessment(application, evidence, held.terms.tiers);
-  return { ...evidence, opening: verified.opening, held, verdict, tier };
+  return { opening: verified.opening, held, verdict, tier, ...evidence };
 }
 
 function offer(request: Request<"requestOffer">, gate: Gate, issuable: Issuable): Write<UnsignedOffer> {

@@ -68,7 +68,13 @@ export async function recordOffer(
   const validUntil = now + held.policy.credentialLifetime;
 
   const draft = draftCredential({
-    ...{ gate: gate.did, agent, applicationId, accountable, policy: held.ref, verdict, tier },
+    gate: gate.did,
+    agent,
+    applicationId,
+    accountable,
+    policy: held.ref,
+    verdict,
+    tier,
     scope: scopeOf(held.terms.tiers, tier),
     validFrom: now,
     validUntil,
@@ -76,7 +82,6 @@ export async function recordOffer(
   });
   const anchors = gate.settings.anchors.map(({ namespace }) => namespace);
   const offer: DraftOffer = {
-    ...newStamp(now),
     type: OFFER.type,
     issuer: gate.did,
     recipient: agent,
@@ -90,13 +95,14 @@ export async function recordOffer(
       credential: await withProof(draft, gate.signer, { created: timestamp(now), proofPurpose: "assertionMethod" }),
       ...(anchors.length > 0 && { ext: { [NS]: { anchors } } }),
     },
+    ...newStamp(now),
   };
   const detail = { offer, serial, statusList: list, statusIndex: index, evaluation };
   return transaction.record("credentialOffered", { applicationId, agent, verdict, tier }, detail);
 }
 
 export function offerFrom({ digest, detail: { offer } }: LedgerRecord<"credentialOffered">): UnsignedOffer {
-  return { ...offer, payload: { ...offer.payload, ledgerHead: digest } };
+  return { ...offer, payload: { ledgerHead: digest, ...offer.payload } };
 }
 
 const LAPSED_AT_ONCE = 64;

@@ -153,7 +153,7 @@ function score(sitting: Sitting, assessment: Assessment, grader: string): Ending
       : notRequired("grader");
     const record = await transaction.record(
       "understandingGate",
-      { ...about(application), passed, score, threshold, grader },
+      { passed, score, threshold, grader, ...about(application) },
       { assessment, evaluation: evaluationWith(sitting, now, graded) },
     );
     if (passed) {

@@ -17,7 +17,7 @@ export const status: Query<"status"> = {
     const { policy } = ourExt(payload);
     if (policy !== undefined && (typeof policy !== "string" || policy.includes("\0")))
       throw malformed(`ext["${NS}"].policy must be a policy id.`);
-    const credential = await findCredential(gate.ledger.sql, { ...payload, policy });
+    const credential = await findCredential(gate.ledger.sql, { policy, ...payload });
     // With no time of issue, a signed request could be replayed for ever.
     const reader = document.issuedAt ? sender : undefined;
     if (!mayReadStanding(gate, reader, credential?.agent ?? payload.agent, credential?.policy_id ?? policy)) {

@@ -83,7 +83,7 @@ function ownHolding(
     sandboxed: state === "sandboxed",
     expiresAt: valid_until as number,
   };
-  return { policyId, inputs, authority: { ...authority, chain: [] } };
+  return { policyId, inputs, authority: { chain: [], ...authority } };
 }
 
 async function delegatedHolding(sql: Sql, own: DelegationRow, now: number): Promise<Holding> {

@@ -74,7 +74,7 @@ function signingKeys(did: string, document: DIDDocument | null): DidKey[] {
     const key = method.controller === did ? publicKeyOf(method) : undefined;
     const id = idOf(method);
     const purposes = PROOF_PURPOSES.filter((purpose) => document[purpose]?.some((listed) => idOf(listed) === id));
-    return key ? [{ ...key, id, purposes }] : [];
+    return key ? [{ id, purposes, ...key }] : [];
   });
 }
 

@@ -55,7 +55,7 @@ export async function createProof(document: object, signer: Signer, options: Pro
     ...options,
     ...("@context" in unsecured && { "@context": unsecured["@context"] }),
   };
-  return { ...config, proofValue: toMultibase(await signer.sign(signedBytes(config, unsecured))) };
+  return Object.assign(config, { proofValue: toMultibase(await signer.sign(signedBytes(config, unsecured))) });
 }
 
 /** The document with a proof as its `proof` member. */
@@ -64,7 +64,8 @@ export async function withProof<T extends object>(
   signer: Signer,
   options: ProofOptions,
 ): Promise<T & { proof: Proof }> {
-  return { ...document, proof: await createProof(document, signer, options) };
+  const { proof: _, ...unsecured } = document as JsonObject;
+  return Object.assign(unsecured as T, { proof: await createProof(document, signer, options) });
 }
 
 function signedBytes(config: JsonObject, document: JsonObject): Uint8Array {

@@ -19,8 +19,12 @@ export function parseTimestamp(text: unknown, maxOffset = "23:59"): number | und
   return Number(day) > daysInMonth || offset > maxOffset ? undefined : Date.parse(whole);
 }
 
+let latest = { time: Number.NaN, text: "" };
+
+/** A decision's record names one moment a dozen times, so the last is remembered. */
 export function timestamp(time: number): string {
-  return new Date(time).toISOString();
+  if (time !== latest.time) latest = { time, text: new Date(time).toISOString() };
+  return latest.text;
 }
 
 const UNITS = { d: DAY, h: HOUR, m: MINUTE, s: SECOND, ms: 1 } as const;

@@ -1,7 +1,6 @@
 import { equalBytes } from "@noble/curves/utils.js";
 import { signCheckpoint } from "../crypto/checkpoint.js";
 import { randomSalt } from "../crypto/digest.js";
-import { canonicalJson } from "../crypto/json.js";
 import type { Signer } from "../crypto/keys.js";
 import { Frontier, leafHash, type TreeHead } from "../crypto/merkle.js";
 import { sha256Hex } from "../crypto/sha256.js";
@@ -14,6 +13,7 @@ import type { LedgerRecord, NewDetail } from "./details.js";
 import type { Heads } from "./heads.js";
 import { project } from "./projection.js";
 import { LedgerFault } from "./records.js";
+import { ledgerText } from "./text.js";
 import { joinHashes, splitHashes } from "./tree.js";
 
 /** A signed request, as RFC 8785 text. */
@@ -85,11 +85,11 @@ export class LedgerBatch implements Batch {
     request?: KeptRequest,
   ): Promise<LedgerRecord<Kind>> {
     const { size: index, digest: previous } = this.#head;
-    const detail = { ...event.detail, salt: randomSalt(), request: request?.digest ?? null };
-    const detailText = canonicalJson(detail);
+    const detail = { salt: randomSalt(), request: request?.digest ?? null, ...event.detail };
+    const detailText = ledgerText(detail);
     const header = { format: ENTRY_FORMAT, index, previous, at: timestamp(now), commitment: sha256Hex(detailText) };
-    const entry = { ...event.facts, ...header, kind: event.kind };
-    const text = canonicalJson(entry);
+    const entry = { kind: event.kind, ...event.facts, ...header };
+    const text = ledgerText(entry);
     const record = { digest: sha256Hex(text), entry, detail } as LedgerRecord<Kind>;
 
     const leaf = leafHash(text);

@@ -1,8 +1,8 @@
 import type { Gate } from "../authority/gate.js";
 import type { Command, Request, Write } from "../authority/task.js";
-import { canonicalJson } from "../crypto/json.js";
 import { sha256Hex } from "../crypto/sha256.js";
 import type { KeptRequest } from "../ledger/batch.js";
+import { ledgerText } from "../ledger/text.js";
 import type { TaskName } from "../messages/catalogue.js";
 import { findReply, keepReply, replyKey } from "../store/replies.js";
 import type { ReplyRow } from "../store/schema.js";
@@ -37,7 +37,7 @@ export class Once {
   constructor(private readonly gate: Gate) {}
 
   async run(command: Command<TaskName, unknown>, request: Request, keepUntil: number): Promise<Outcome> {
-    const text = canonicalJson(request.document);
+    const text = ledgerText(request.document);
     const delivery = {
       request,
       keepUntil,

@@ -97,7 +97,7 @@ export class Sql {
 
   /** Inserts a row, or overwrites the one that has its key. */
   async put<T extends Table>(table: T, key: Partial<Schema[T]>, values: Partial<Schema[T]>): Promise<void> {
-    const row = { ...key, ...values };
+    const row = Object.assign({}, key, values);
     const statement = shaped(`put ${table} ${Object.keys(key)} ${Object.keys(values)}`, (db, args) =>
       db
         .insertInto(table as string)
@@ -115,7 +115,7 @@ export class Sql {
         .set(pick(args, changes))
         .where((row) => row.and(pick(args, where))),
     );
-    await this.all(statement, { ...where, ...changes });
+    await this.all(statement, Object.assign({}, where, changes));
   }
 
   async remove<T extends Table>(table: T, where: Partial<Schema[T]>): Promise<void> {

@@ -45,6 +45,8 @@ function openFile(file: string, use: Use): Database.Database {
     refuseIfRetired(connection, use);
     if (use === "serving") connection.pragma("journal_mode = WAL");
     connection.pragma("synchronous = FULL");
+    // Index pages are rewritten by most commits. A longer log, of 32 MB, copies each of them back less often.
+    connection.pragma("wal_autocheckpoint = 8000");
     return connection;
   } catch (error) {
     connection.close();

@@ -29,6 +29,8 @@ export async function openStore(location: string): Promise<Store> {
     const writes = await connect(location, "serving", 2);
     opened.push(writes);
     await migrate(writes.db, writes.dialect);
+    // A second SQLite connection would lose its cache at each commit. A batch never yields, so reads hardly wait for it.
+    if (writes.dialect === "sqlite") return { writes, reads: writes, close };
     const reads = await connect(location, "serving", 8);
     opened.push(reads);
     return { writes, reads, close };

@@ -1,8 +1,11 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { Sql, StoreError, storeError } from "./sql.js";
 
 export const MAX_BATCH = 256;
 export const MAX_WAITING = 2048;
+/** A commit costs as much as several requests, so a batch smaller than this is worth a few milliseconds' wait. */
+const WORTH_A_COMMIT = 32;
+const MAX_GATHERING = 10;
 
 /** What the jobs of one transaction share. */
 export interface Batch {
@@ -34,6 +37,7 @@ class Spoiled<B> extends Error {
 export class Writer<B extends Batch> {
   readonly #waiting: Job<B>[] = [];
   #draining: Promise<void> | undefined;
+  #lastBatch = 0;
 
   constructor(
     private readonly sql: Sql,
@@ -58,11 +62,23 @@ export class Writer<B extends Batch> {
 
   async #drain(): Promise<void> {
     do {
-      // Lets every request that has already arrived join the batch.
-      await nextTurn();
-      await this.#commit(this.#waiting.splice(0, MAX_BATCH));
+      await this.#gather();
+      const jobs = this.#waiting.splice(0, MAX_BATCH);
+      await this.#commit(jobs);
+      this.#lastBatch = jobs.length;
     } while (this.#waiting.length > 0);
     this.#draining = undefined;
+  }
+
+  /** Lets what has already arrived join the batch. Under load it waits while more keeps coming; a lone client never waits. */
+  async #gather(): Promise<void> {
+    await nextTurn();
+    const deadline = performance.now() + MAX_GATHERING;
+    let seen = this.#lastBatch > 1 ? 0 : 1;
+    while (this.#waiting.length > seen && this.#waiting.length < WORTH_A_COMMIT && performance.now() < deadline) {
+      seen = this.#waiting.length;
+      await sleep(1);
+    }
   }
 
   async #commit(jobs: Job<B>[]): Promise<void> {

@@ -75,7 +75,7 @@ function addressingOf(request: Partial<TaskDocument>): Addressing {
 
 export function successReply<P>(request: TaskDocument, payload: P, issuer: string, stamp: Stamp): TaskDocument<P> {
   const type = `${request.type.replace(/#request$/, "")}#response`;
-  return { ...stamp, type, issuer, ...addressingOf(request), payload };
+  return { type, issuer, ...addressingOf(request), payload, ...stamp };
 }
 
 export function errorReply(

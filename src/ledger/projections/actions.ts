@@ -14,7 +14,6 @@ export const actionProjections: Projections<
       action_digest: entry.actionDigest,
     };
     await sql.insert("decisions", {
-      ...decided,
       at,
       caller,
       policy_id: entry.policy,
@@ -24,16 +23,17 @@ export const actionProjections: Projections<
       delegation_id: detail.delegationId ?? null,
       escalation_id: escalationId ?? null,
       redeems: entry.redeems ?? null,
+      ...decided,
     });
     if (escalation) {
       await sql.insert("escalations", {
-        ...decided,
         policy_id: entry.policy as string,
         state: "waiting",
         opened_at: at,
         lapses_at: escalation.lapsesAt,
         principal: escalation.principal,
         unknowns: JSON.stringify(escalation.unknowns),
+        ...decided,
       });
     }
     if (entry.outcome !== "ALLOW") return;

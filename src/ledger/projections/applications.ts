@@ -21,7 +21,6 @@ export const applicationProjections: Projections<
   async applicationOpened(sql, { entry, detail }, at) {
     const opening = { policy_id: entry.policy.id, position: entry.index, opened_at: at };
     await sql.insert("applications", {
-      ...opening,
       id: entry.applicationId,
       agent: entry.agent,
       policy_version: entry.policy.version,
@@ -30,6 +29,7 @@ export const applicationProjections: Projections<
       since: at,
       respond_by: detail.respondBy,
       refusals: 0,
+      ...opening,
     });
     await sql.put("submissions", { digest: detail.submissionDigest }, { agent: entry.agent });
     for (const attestation of new Set(detail.vouchers.map(({ digest }) => digest))) {

@@ -32,7 +32,6 @@ export const credentialProjections: Projections<
     const { credentialSubject: subject, validUntil } = detail.offer.payload.credential;
     const holder = { agent: entry.agent, policy_id: subject.policy };
     await sql.insert("credentials", {
-      ...holder,
       serial: detail.serial,
       application_id: entry.applicationId,
       policy_version: subject.policyVersion,
@@ -43,6 +42,7 @@ export const credentialProjections: Projections<
       status_index: detail.statusIndex,
       offer_entry: digest,
       lapses_at: Date.parse(detail.offer.expiresAt as string),
+      ...holder,
     });
     await sql.update("applications", { id: entry.applicationId }, { state: "offered", since: at });
     if (entry.verdict === "failedHeldOut") await setAdverseStanding(sql, holder, "sandboxed", entry.index);
