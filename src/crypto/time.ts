@@ -16,7 +16,9 @@ export function parseTimestamp(text: unknown, maxOffset = "23:59"): number | und
   const [whole, year, month, day, offset = "00:00"] = match;
   // The calendar repeats every 400 years; the shift keeps Date.UTC from reading years below 100 as 19xx.
   const daysInMonth = new Date(Date.UTC(Number(year) + 400, Number(month), 0)).getUTCDate();
-  return Number(day) > daysInMonth || offset > maxOffset ? undefined : Date.parse(whole);
+  if (Number(day) > daysInMonth || offset > maxOffset) return undefined;
+  // V8 drops the leading zeros of a fraction that has ten digits or more.
+  return Date.parse(whole.replace(/(?<=\.\d{3})\d+/, ""));
 }
 
 let latest = { time: Number.NaN, text: "" };

@@ -25,7 +25,7 @@ const JSON_SAMPLES = [
   '{"a":1,"b":{"a":[1.5e3,-0.1,true,null]},"c":"\\u00e9\\"\\\\:{","\\uffff":0,"😀":9007199254740991,"2":[],"10":{}}',
   `${"[".repeat(MAX_JSON_DEPTH)}0${"]".repeat(MAX_JSON_DEPTH)}`,
 ];
-const TIMESTAMPS = ["2024-02-29T23:59:59Z", "1900-02-28T00:00:00.123456+05:30", "0001-12-31T12:00:00.5-23:59"];
+const TIMESTAMPS = ["2024-02-29T23:59:59Z", "1900-02-28T00:00:00.0123456789+05:30", "0001-12-31T12:00:00.5-23:59"];
 const OUTCOMES = [
   "ALLOW, it is within the limit.",
   "**Decision:** deny.",
