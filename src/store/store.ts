@@ -85,6 +85,8 @@ async function connectPostgres(url: string, use: Use, poolSize: number): Promise
     connectionTimeoutMillis: 5 * SECOND,
     keepAlive: true,
     lock_timeout: 10 * SECOND,
+    // A server that freezes or is cut off while it holds the ledger's head must not stop the others.
+    idle_in_transaction_session_timeout: use === "reading" ? undefined : 10 * SECOND,
     options: use === "reading" ? "-c default_transaction_read_only=on" : "-c synchronous_commit=on",
   });
   // A lost connection fails the query that next uses it. Unheard, its event would end the process.

@@ -1,5 +1,6 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
+import pg from "pg";
 import { describe, expect, it } from "vitest";
 import { createKeyFile } from "../../src/crypto/key-file.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
@@ -115,6 +116,29 @@ describePostgres("two gates on one PostgreSQL", () => {
     expect([...new Set(anchor.received.map(({ event }) => event))]).toEqual(["issued", "revoked"]);
     expect(anchor.received.every((mark) => mark.credentialId === credentialId)).toBe(true);
     await expectCleanAudit(gate);
+  });
+
+  it("go on when one freezes while it holds the ledger's head", { timeout }, async () => {
+    const { gate, servers } = await twoGates();
+    const [frozen, healthy] = servers;
+    const load = new Load(gate, frozen);
+    const watcher = new pg.Client(gate.settings.database);
+    await watcher.connect();
+    await until(async () => {
+      frozen.signal("SIGSTOP");
+      const { rowCount } = await watcher.query("select from head for update skip locked");
+      if (rowCount > 0) frozen.signal("SIGCONT");
+      return rowCount === 0;
+    }).finally(() => watcher.end());
+
+    const signer = signerFromSeed();
+    const document = await gate.document(signer, "apply", applyPayload(signer.did));
+    await until(async () => (await post(healthy, document)).status === 200);
+    load.acknowledged.push({ document, text: (await post(healthy, document)).text });
+
+    frozen.signal("SIGCONT");
+    load.servers = servers;
+    await load.expectNothingLost();
   });
 
   it("refuse to share an empty database when their keys differ, and leave the ledger sound", { timeout }, async () => {
