@@ -1,4 +1,4 @@
-import { mkdir, open, readFile } from "node:fs/promises";
+import { link, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { parseJson } from "./json.js";
 import { type KeyFile, type Signer, seedOf, toKeyFile } from "./keys.js";
@@ -19,12 +19,16 @@ export async function createKeyFile(path: string): Promise<Signer> {
   const seed = randomSeed();
   const signer = signerFromSeed(seed);
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  const file = await open(path, "wx", 0o600).catch((cause: NodeJS.ErrnoException) => {
-    throw cause.code === "EEXIST" ? new KeyFileError("keyExists", `${path} exists, and is left as it is`) : cause;
-  });
-  await file.writeFile(`${JSON.stringify(toKeyFile(signer.did, seed), null, 2)}\n`);
-  await file.sync();
-  await file.close();
+  // The name appears only once the key is whole, so neither a crash nor a second process meets an empty file.
+  const draft = `${path}.${crypto.randomUUID()}.partial`;
+  try {
+    await writeFile(draft, `${JSON.stringify(toKeyFile(signer.did, seed), null, 2)}\n`, { mode: 0o600, flush: true });
+    await link(draft, path).catch((cause: NodeJS.ErrnoException) => {
+      throw cause.code === "EEXIST" ? new KeyFileError("keyExists", `${path} exists, and is left as it is`) : cause;
+    });
+  } finally {
+    await rm(draft, { force: true });
+  }
   return signer;
 }
 

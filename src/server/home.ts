@@ -3,11 +3,12 @@ import { mkdir, readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { PolicyFile } from "../authority/policies.js";
 import { type Settings, settingsSchema } from "../authority/settings.js";
-import { createKeyFile, readSeed } from "../crypto/key-file.js";
+import { createKeyFile, type KeyFileError, readSeed } from "../crypto/key-file.js";
 import { signerFromSeed } from "../crypto/sodium.js";
 import { openPolicy } from "../policy/load.js";
 import { InvalidFile } from "../policy/problems.js";
 import { readYamlFile } from "../policy/yaml-file.js";
+import { sync } from "../store/files.js";
 import { inSnapshot } from "../store/snapshot.js";
 import type { Sql } from "../store/sql.js";
 import { openReadOnly, openStore, type Store } from "../store/store.js";
@@ -93,7 +94,11 @@ export async function gateSeed(home: string, sql: Sql): Promise<Uint8Array> {
   const owner = await ownerOf(sql);
   if (!existsSync(gateKey)) {
     if (owner) throw new HomeError(`the ledger belongs to ${owner}, but its key is missing; restore ${gateKey}`);
-    await createKeyFile(gateKey);
+    await createKeyFile(gateKey).catch((error: KeyFileError) => {
+      if (error.code !== "keyExists") throw error;
+    });
+    // A ledger must not outlive a power cut that its key does not.
+    for (const folder of [dirname(gateKey), home]) await sync(folder);
   }
   const seed = await readSeed(gateKey);
   if (owner && owner !== signerFromSeed(seed).did)

@@ -1,9 +1,11 @@
 import { expect, it } from "vitest";
 import { digest } from "../../src/crypto/digest.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
+import { gateSeed } from "../../src/server/home.js";
 import { expectCleanAudit } from "../support/audit.js";
 import { TestGate } from "../support/gate.js";
 import { applyPayload } from "../support/requests.js";
+import { scratch } from "../support/scratch.js";
 import { standIn } from "../support/stand-in.js";
 import { until } from "./processes.js";
 
@@ -40,4 +42,10 @@ it("keeps the fault of a ledger that was rolled back, even in the batch that tri
   const [, fault] = await Promise.all([ledger.setFault(null), ledger.write(async ({ fault }) => fault)]);
 
   expect(fault).toMatch(/no longer extends/);
+});
+
+it("gives two first starts on one home the same key", async () => {
+  const [home, noLedger] = [scratch(), { find: async () => undefined }];
+  const [one, other] = await Promise.all([gateSeed(home, noLedger), gateSeed(home, noLedger)]);
+  expect(one).toEqual(other);
 });
