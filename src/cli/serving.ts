@@ -1,5 +1,6 @@
 import { closeSync } from "node:fs";
 import { isatty } from "node:tty";
+import { setFlagsFromString } from "node:v8";
 import { SECOND } from "../crypto/time.js";
 import { CONNECTION_LIMITS } from "../server/listener.js";
 import { createLog } from "../server/log.js";
@@ -13,6 +14,8 @@ export async function serveUntilStopped(
   { home, port, host }: { home: string; port: number; host?: string },
   announce: (running: RunningGate) => void | Promise<void>,
 ): Promise<void> {
+  // Left alone on a large machine, V8 lets the heap grow to four times what is live before it collects.
+  setFlagsFromString("--heap-growing-percent=50");
   const log = createLog(process.stderr, logLevel());
   const running = await startGate({ home, port, host, log });
   const stopped = obeySignals(running);

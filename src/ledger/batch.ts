@@ -6,6 +6,7 @@ import { Frontier, leafHash, type TreeHead } from "../crypto/merkle.js";
 import { sha256Hex } from "../crypto/sha256.js";
 import { timestamp } from "../crypto/time.js";
 import { ENTRY_FORMAT, type EntryKind, type Facts } from "../evidence/entries.js";
+import type { Pruned } from "../store/replies.js";
 import type { HeadRow } from "../store/schema.js";
 import { prepared, type Sql } from "../store/sql.js";
 import type { Batch } from "../store/writer.js";
@@ -70,12 +71,13 @@ export class LedgerBatch implements Batch {
     if (fault !== null || this.frontier) this.#head.fault = fault;
   }
 
-  get prunedUntil(): number {
-    return this.#head.pruned_until;
+  get pruned(): Pruned {
+    return { until: this.#head.pruned_until, givenBy: this.#head.pruned_given_by };
   }
 
-  set prunedUntil(time: number) {
-    this.#head.pruned_until = time;
+  notePruned({ until, givenBy }: Pruned): void {
+    this.#head.pruned_until = Math.max(this.#head.pruned_until, until);
+    this.#head.pruned_given_by = Math.max(this.#head.pruned_given_by, givenBy);
   }
 
   /** Appends an entry, and makes the change of state that follows from it. */

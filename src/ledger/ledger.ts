@@ -3,6 +3,7 @@ import type { Signer, VerifySignature } from "../crypto/keys.js";
 import { leafHash, verifyInclusion } from "../crypto/merkle.js";
 import type { Clock } from "../crypto/time.js";
 import type { EntryKind, Facts, ProvenEntry } from "../evidence/entries.js";
+import { type Pruned, pruneReplies } from "../store/replies.js";
 import type { HeadRow } from "../store/schema.js";
 import type { Sql } from "../store/sql.js";
 import type { Store } from "../store/store.js";
@@ -20,7 +21,7 @@ export interface Transaction {
   now: number;
   /** While there is one, nothing may be issued or allowed. */
   fault: string | null;
-  prunedUntil: number;
+  pruned: Pruned;
   record<Kind extends EntryKind>(kind: Kind, facts: Facts[Kind], detail: NewDetail<Kind>): Promise<LedgerRecord<Kind>>;
 }
 
@@ -57,17 +58,15 @@ export class Ledger {
         sql: batch.sql,
         now,
         fault: this.fault,
-        prunedUntil: batch.prunedUntil,
+        pruned: batch.pruned,
         record: (kind, facts, detail) => batch.append({ kind, facts, detail }, now, request),
       });
     });
   }
 
-  /** `remove` deletes old replies, and returns the latest time that any of them was to be kept until. */
-  prune(remove: (sql: Sql) => Promise<number>): Promise<void> {
-    return this.#writer.write(async (batch) => {
-      batch.prunedUntil = Math.max(batch.prunedUntil, await remove(batch.sql));
-    });
+  /** Removes some old replies, and notes in the head how far that has gone. */
+  prune(before: number): Promise<void> {
+    return this.#writer.write(async (batch) => batch.notePruned(await pruneReplies(batch.sql, before)));
   }
 
   /** Stops issuance and allowing on every server that shares the ledger; null lets them go on. */

@@ -3,7 +3,7 @@ import { endLapsedOffers } from "../admission/offer.js";
 import type { Gate } from "../authority/gate.js";
 import { HOUR, MINUTE, SECOND } from "../crypto/time.js";
 import { LedgerFault } from "../ledger/records.js";
-import { hasRepliesToPrune, pruneReplies } from "../store/replies.js";
+import { hasRepliesToPrune } from "../store/replies.js";
 import { reportFault } from "./failures.js";
 import type { OpenGate } from "./open-gate.js";
 
@@ -42,8 +42,7 @@ export function startChores(gate: OpenGate): () => Promise<void> {
 
 export async function pruneOldReplies({ ledger, clock }: Gate, stopping?: AbortSignal): Promise<void> {
   const before = clock() - REPLY_GRACE;
-  while (!stopping?.aborted && (await hasRepliesToPrune(ledger.sql, before)))
-    await ledger.prune((sql) => pruneReplies(sql, before));
+  while (!stopping?.aborted && (await hasRepliesToPrune(ledger.sql, before))) await ledger.prune(before);
 }
 
 /** Rehashes the whole ledger between requests. Only a clean pass lifts a fault, such as after a restore. */

@@ -4,11 +4,11 @@ import { sha256Hex } from "../crypto/sha256.js";
 import type { KeptRequest } from "../ledger/batch.js";
 import { ledgerText } from "../ledger/text.js";
 import type { TaskName } from "../messages/catalogue.js";
-import { findReply, keepReply, replyKey } from "../store/replies.js";
+import { findReply, keepReply, type Pruned, replyKey } from "../store/replies.js";
 import type { ReplyRow } from "../store/schema.js";
 import { newStamp, type Stamp } from "../tasks/document.js";
 import { type ErrorPayload, TaskError } from "../tasks/errors.js";
-import { expired } from "../tasks/freshness.js";
+import { CONSEQUENTIAL, expired } from "../tasks/freshness.js";
 
 /** How a document was answered. It is all that is needed to give the same reply again. */
 export interface Outcome {
@@ -87,21 +87,33 @@ export class Once {
     }
   }
 
-  #write(write: Write<unknown>, { kept, key, keepUntil }: Delivery): Promise<Outcome> {
+  #write(write: Write<unknown>, { request, kept, key, keepUntil }: Delivery): Promise<Outcome> {
     return this.gate.ledger.write(async (transaction) => {
-      // Only a clock that has stepped back lets a document in whose first copy may have been forgotten.
-      if (keepUntil <= transaction.prunedUntil) throw expired();
+      if (mayBeForgotten(request, keepUntil, transaction.pruned)) throw expired();
       const written = await write(transaction);
       const stamp = newStamp(transaction.now);
       const [result, error] = written instanceof TaskError ? [undefined, written] : [written, undefined];
       if (!error?.retryable) {
         const reply = JSON.stringify({ stamp, result, error: error?.payload });
-        if (!(await keepReply(transaction.sql, { id: key, digest: kept.digest, reply, keep_until: keepUntil })))
+        if (
+          !(await keepReply(transaction.sql, {
+            id: key,
+            digest: kept.digest,
+            reply,
+            given_at: transaction.now,
+            keep_until: keepUntil,
+          }))
+        )
           throw new Overtaken();
       }
       return { stamp, result, error, repeated: false };
     }, kept);
   }
+}
+
+/** Only a clock that has been set back lets in a document whose first copy could have been answered and pruned. */
+function mayBeForgotten({ document }: Request, keepUntil: number, { until, givenBy }: Pruned): boolean {
+  return keepUntil <= until && Date.parse(document.issuedAt ?? "") <= givenBy + CONSEQUENTIAL.skewMs;
 }
 
 /** The framework's own codes come from its checks, which leave no trace. A task's final refusal is its answer. */

@@ -12,10 +12,10 @@ export function findReply(sql: Sql, id: string): Promise<ReplyRow | undefined> {
   return sql.find("replies", { id });
 }
 
-const insertIfNew = prepared((db, { id, digest, reply, keep_until }: ReplyRow) =>
+const insertIfNew = prepared((db, { id, digest, reply, given_at, keep_until }: ReplyRow) =>
   db
     .insertInto("replies")
-    .values({ id, digest, reply, keep_until })
+    .values({ id, digest, reply, given_at, keep_until })
     .onConflict((conflict) => conflict.column("id").doNothing())
     .returning("keep_until"),
 );
@@ -37,16 +37,22 @@ const oldest = prepared((db, { before }: { before: number }) =>
 );
 
 const removeUntil = prepared((db, { until }: { until: number }) =>
-  db.deleteFrom("replies").where("keep_until", "<=", until),
+  db.deleteFrom("replies").where("keep_until", "<=", until).returning("given_at"),
 );
 
 export async function hasRepliesToPrune(sql: Sql, before: number): Promise<boolean> {
   return (await sql.first(oldest, { before })) !== undefined;
 }
 
-/** Removes some of the replies that were to be kept until before this time, and returns the latest of their times. */
-export async function pruneReplies(sql: Sql, before: number): Promise<number> {
+/** The bounds of what has been pruned. */
+export interface Pruned {
+  until: number;
+  givenBy: number;
+}
+
+/** Removes some of the replies that were to be kept until before this time. */
+export async function pruneReplies(sql: Sql, before: number): Promise<Pruned> {
   const until = (await sql.all(oldest, { before })).at(-1)?.keep_until ?? 0;
-  await sql.all(removeUntil, { until });
-  return until;
+  const removed = await sql.all(removeUntil, { until });
+  return { until, givenBy: removed.reduce((latest, { given_at }) => Math.max(latest, given_at), 0) };
 }

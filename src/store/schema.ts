@@ -17,8 +17,9 @@ export interface HeadRow {
   checkpoint: string | null;
   /** Why nothing is issued or allowed. */
   fault: string | null;
-  /** Replies kept until this time or earlier may have been pruned. */
+  /** No pruned reply was to be kept for longer than the first, or was given after the second. */
   pruned_until: number;
+  pruned_given_by: number;
 }
 
 export interface EntryRow {
@@ -37,6 +38,7 @@ export interface ReplyRow {
   id: string;
   digest: string;
   reply: string;
+  given_at: number;
   keep_until: number;
 }
 

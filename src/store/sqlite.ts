@@ -75,7 +75,8 @@ export function connectSqlite(file: string, use: Use): Kysely<Schema> {
   // Kysely prepares a statement each time that it runs one.
   const statements = new LRUCache<string, Database.Statement>({
     max: 500,
-    memoMethod: (text) => connection.prepare(text),
+    // SQLite plans a statement anew each time that a bare LIMIT parameter is bound.
+    memoMethod: (text) => connection.prepare(text.replaceAll("limit ?", "limit ? + 0")),
   });
   const database: SqliteDatabase = {
     prepare: (text) => statements.memo(text),

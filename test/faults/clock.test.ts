@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { DAY, HOUR, MINUTE, SECOND } from "../../src/crypto/time.js";
+import { DAY, HOUR, MINUTE, SECOND, timestamp } from "../../src/crypto/time.js";
 import { pruneOldReplies } from "../../src/server/chores.js";
 import { expectCleanAudit } from "../support/audit.js";
 import { refused, TestGate } from "../support/gate.js";
@@ -77,5 +77,18 @@ it("refuses a document whose first copy it may have forgotten, and takes newer o
   expect(await gate.size()).toBe(size);
   gate.advance(SECOND);
   expect(await client.decide(read())).toMatchObject({ outcome: "ALLOW" });
+  await expectCleanAudit(gate);
+});
+
+it("takes new documents once a clock that leapt ahead is set right", async () => {
+  const gate = await TestGate.start();
+  const admitted = await gate.admit();
+  const expiresAt = timestamp(gate.clock() + 20 * DAY);
+  await gate.post(await gate.document(gate.supervisorSigner, "openSession", {}, { expiresAt }));
+  gate.advance(365 * DAY);
+  await pruneOldReplies(gate.inner);
+  gate.advance(-364 * DAY);
+
+  expect(await gate.supervisor.revoke(admitted, "Left its scope.")).toMatchObject({ revoked: true });
   await expectCleanAudit(gate);
 });

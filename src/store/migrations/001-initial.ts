@@ -7,13 +7,16 @@ export function initial(dialect: Dialect): Migration {
   const statements = `
     create table head (
       id integer primary key, size bigint not null, digest text, frontier bytea not null, checkpoint text, fault text,
-      pruned_until bigint not null
+      pruned_until bigint not null, pruned_given_by bigint not null
     );
     create table entries (
       position ${rowId} primary key, digest text not null unique, subtrees bytea not null, entry text not null,
       detail text not null, request text
     );
-    create table replies (id text primary key, digest text not null, reply text not null, keep_until bigint not null);
+    create table replies (
+      id text primary key, digest text not null, reply text not null, given_at bigint not null,
+      keep_until bigint not null
+    );
     create index replies_by_age on replies (keep_until);
     create table outbox (
       subject text not null, destination text not null, position bigint not null, body text not null,
@@ -94,7 +97,7 @@ export function initial(dialect: Dialect): Migration {
   return {
     async up(db: Kysely<unknown>): Promise<void> {
       for (const statement of statements.split(";")) await sql.raw(statement).execute(db);
-      await sql`insert into head (id, size, frontier, pruned_until) values (1, 0, ${Buffer.alloc(0)}, 0)`.execute(db);
+      await sql`insert into head values (1, 0, null, ${Buffer.alloc(0)}, null, null, 0, 0)`.execute(db);
     },
   };
 }
