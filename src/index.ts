@@ -1,7 +1,7 @@
 export { type Admission, AgentClient, type DecideOptions } from "./client/agent.js";
 export { type ConnectOptions, GateError } from "./client/connection.js";
 export type { Offer } from "./client/offer.js";
-export { type Challenge, Challenger, type Presentation, present } from "./client/presentation.js";
+export { type Challenge, Challenger, type Presentation, PresenterUnproven, present } from "./client/presentation.js";
 export { RelyingPartyClient, type Status } from "./client/relying-party.js";
 export { SupervisorClient } from "./client/supervisor.js";
 export { createKeyFile, readKeyFile } from "./crypto/key-file.js";

@@ -9,10 +9,8 @@ import type { Decision } from "../messages/payloads.js";
 import { newId } from "../store/ids.js";
 import { ESCALATION_LIFETIME, hasRoomToEscalate } from "./escalations.js";
 import { inquire, type Question } from "./findings.js";
-import { type Judgement, judgeAction } from "./judgement.js";
+import { disclosed, judgeAction, QUEUE_FULL } from "./judgement.js";
 import type { Readings } from "./ruling.js";
-
-const QUEUE_FULL: Judgement = { outcome: "DENY", reason: "tooManyEscalations", complete: true };
 
 /**
  * Decides an action and records why. `decide` and `redeem` differ only in the question that they bring.
@@ -37,7 +35,7 @@ export async function makeDecision(
     "sender" in request
       ? evaluationFor(request, gate, now, inquiry.inputs)
       : evaluationOf(gate.did, now, [request, ...inquiry.inputs]);
-  const decision = { decisionId, actionDigest, ...coarse(judgement) };
+  const decision = { decisionId, actionDigest, ...disclosed(judgement) };
   if (caller !== agent || question.redemption) Object.assign(decision, { ext: { [NS]: forRelyingParty(evaluation) } });
   // Anyone can make a key, so an agent that the gate has never dealt with must not make the ledger grow.
   if (!inquiry.holding.authority && inquiry.holding.stranger) return decision;
@@ -77,17 +75,4 @@ export async function makeDecision(
       entry.index,
     );
   return { evidenceDigest: digest, ...decision };
-}
-
-/** What the caller is told. That an evaluation was incomplete is all that it learns of why. */
-function coarse(judgement: Judgement): Pick<Decision, "outcome" | "reason" | "evaluation" | "retryable" | "permit"> {
-  const { outcome, reason, complete, permit } = judgement;
-  const mayChange = !complete && outcome !== "ALLOW";
-  return {
-    outcome,
-    reason: mayChange && reason !== "approvalPending" ? "evaluationIncomplete" : reason,
-    evaluation: complete ? "complete" : "incomplete",
-    retryable: mayChange || judgement === QUEUE_FULL,
-    permit,
-  };
 }

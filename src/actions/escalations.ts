@@ -9,7 +9,7 @@ import { prepared, type Sql } from "../store/sql.js";
 
 export const ESCALATION_LIFETIME = 4 * HOUR;
 export const APPROVAL_LIFETIME = 30 * MINUTE;
-export const MAX_WAITING_PER_AGENT = 100;
+const MAX_WAITING_PER_AGENT = 100;
 
 /** Asking again while an escalation waits makes another decision, whose id leads to the same escalation. */
 export async function findEscalation(sql: Sql, decisionId: string): Promise<EscalationRow | undefined> {

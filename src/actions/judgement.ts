@@ -1,3 +1,4 @@
+import type { Decision } from "../messages/payloads.js";
 import type { Outcome } from "../policy/outcome.js";
 import type { Policy } from "../policy/policy.js";
 import type { Ruling } from "../policy/rules.js";
@@ -28,6 +29,8 @@ export interface Judgement {
 
 const deny = (reason: string, complete = true): Judgement => ({ outcome: "DENY", reason, complete });
 
+export const QUEUE_FULL: Judgement = deny("tooManyEscalations");
+
 /** The decision table of docs/actions.md. The first row that applies decides. */
 export function judgeAction({ obstacle, unknown, rules, approval, unsettled }: Findings): Judgement {
   if (unknown === "policyNotHeld" && (!obstacle || obstacle === "notAdmitted")) return deny(unknown, false);
@@ -57,4 +60,19 @@ export function judgeAction({ obstacle, unknown, rules, approval, unsettled }: F
 function accepts({ escalation }: Approval, unknowns: string[]): boolean {
   const accepted: string[] = JSON.parse(escalation?.unknowns ?? "[]");
   return unknowns.every((unknown) => accepted.includes(unknown));
+}
+
+/** What the caller is told. That an evaluation was incomplete is all that it learns of why. */
+export function disclosed(
+  judgement: Judgement,
+): Pick<Decision, "outcome" | "reason" | "evaluation" | "retryable" | "permit"> {
+  const { outcome, reason, complete, permit } = judgement;
+  const mayChange = !complete && outcome !== "ALLOW";
+  return {
+    outcome,
+    reason: mayChange && reason !== "approvalPending" ? "evaluationIncomplete" : reason,
+    evaluation: complete ? "complete" : "incomplete",
+    retryable: mayChange || judgement === QUEUE_FULL,
+    permit,
+  };
 }

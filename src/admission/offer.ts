@@ -17,7 +17,7 @@ import { newStamp, type TaskDocument } from "../tasks/document.js";
 import { closeApplication, findApplication, gateResult } from "./applications.js";
 import { type Evidence, refusal, type Verified } from "./issuance-checks.js";
 
-export const OFFER_LIFETIME = 7 * DAY;
+const OFFER_LIFETIME = 7 * DAY;
 
 export type UnsignedOffer = TaskDocument<IssueRequest>;
 

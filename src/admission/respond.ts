@@ -18,8 +18,8 @@ import type { Sql } from "../store/sql.js";
 import { errorsOf, TaskError } from "../tasks/errors.js";
 import { about, closeApplication, findApplication, gateResult } from "./applications.js";
 
-export const MAX_REFUSALS = 3;
-export const MAX_UNSCORED = 10;
+const MAX_REFUSALS = 3;
+const MAX_UNSCORED = 10;
 const GRADER_RETRY = 10 * SECOND;
 
 const refusal = errorsOf<"unknownApplication" | "drawMismatch" | "late" | Refusal["code"]>("agent-admission/respond");

@@ -5,7 +5,7 @@ import { FetchFailure, fetchBytes } from "../evaluation/http.js";
 import type { ApplyRequest } from "../messages/payloads.js";
 import { errorsOf } from "../tasks/errors.js";
 
-export const MAX_SUBMISSION_BYTES = 128 * 1024;
+const MAX_SUBMISSION_BYTES = 128 * 1024;
 const FETCH_TIMEOUT = 5 * SECOND;
 
 const refusal = errorsOf<"submissionUnavailable" | "submissionNotCanonical">("agent-admission/apply");

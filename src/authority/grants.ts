@@ -3,7 +3,7 @@ import { type CryptoKey, errors, importJWK, type JSONWebKeySet, jwtVerify, SignJ
 import { ed25519KeyOf, type Signer } from "../crypto/keys.js";
 import { MINUTE, SECOND } from "../crypto/time.js";
 
-export const GRANT_LIFETIME = MINUTE;
+const GRANT_LIFETIME = MINUTE;
 
 export interface GrantClaims {
   decisionId: string;

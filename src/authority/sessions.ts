@@ -1,7 +1,7 @@
 import { errors, jwtVerify, SignJWT } from "jose";
 import { type Clock, MINUTE, SECOND } from "../crypto/time.js";
 
-export const SESSION_LIFETIME = 15 * MINUTE;
+const SESSION_LIFETIME = 15 * MINUTE;
 
 /** A token says who holds it and nothing more. What they may do is looked up in the settings at each use. */
 export interface Sessions {

@@ -9,12 +9,7 @@ import { MINUTE } from "./time.js";
 /** To accept another DID method, spread its resolver in here. */
 const DID_METHODS: ResolverRegistry = { ...didKey() };
 
-export const PROOF_PURPOSES = [
-  "authentication",
-  "assertionMethod",
-  "capabilityInvocation",
-  "capabilityDelegation",
-] as const;
+const PROOF_PURPOSES = ["authentication", "assertionMethod", "capabilityInvocation", "capabilityDelegation"] as const;
 export type ProofPurpose = (typeof PROOF_PURPOSES)[number];
 
 export interface DidKey extends PublicKey {

@@ -20,7 +20,7 @@ export interface HttpAuthoritiesOptions {
   clock: Clock;
 }
 
-export const MAX_ANSWER_BYTES = 16 * 1024;
+const MAX_ANSWER_BYTES = 16 * 1024;
 
 /** The authorities that gate.yaml describes, by name. */
 export function httpAuthorities(options: HttpAuthoritiesOptions): Map<string, Authority<Subject>> {

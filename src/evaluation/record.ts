@@ -8,12 +8,6 @@ export interface Evaluation {
   inputs: InputRecord[];
 }
 
-/** All that the caller of a decision learns: enough to know whether trying again could help. */
-export type Conclusion =
-  | { decision: "permit" }
-  | { decision: "refuse"; refusal: "permanent"; reason: "denied" }
-  | { decision: "refuse"; refusal: "transient"; reason: "evaluation-incomplete" };
-
 export type RelyingPartyInput = Pick<InputRecord, "name" | "state" | "asOf" | "boundSeconds">;
 
 export const MAX_NAMED_INPUTS = 128;
@@ -48,13 +42,6 @@ function abridged(inputs: readonly InputRecord[]): InputRecord[] {
     return { ...notEstablished(name, { source: "various", reason: "too-many-inputs" }), state, provenance: "inferred" };
   });
   return [...sorted.slice(0, MAX_NAMED_INPUTS), ...counts];
-}
-
-/** For a decision that needs every input to hold. A known "no" wins: finding out the rest could not change it. */
-export function conclusionOf(inputs: readonly InputRecord[]): Conclusion {
-  if (inputs.some(isNegative)) return { decision: "refuse", refusal: "permanent", reason: "denied" };
-  if (inputs.some(isUncertain)) return { decision: "refuse", refusal: "transient", reason: "evaluation-incomplete" };
-  return { decision: "permit" };
 }
 
 /** Enough for a relying party to apply its own freshness bounds, and nothing of sources, reasons or values. */

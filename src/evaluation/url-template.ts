@@ -1,6 +1,6 @@
 import { isLoopback } from "./http.js";
 
-export const PLACEHOLDERS = ["agent", "operation", "target", "signal"] as const;
+const PLACEHOLDERS = ["agent", "operation", "target", "signal"] as const;
 type Placeholder = (typeof PLACEHOLDERS)[number];
 
 const PLACEHOLDER = new RegExp(`\\{(${PLACEHOLDERS.join("|")})\\}`, "g");

@@ -9,7 +9,7 @@ import { pathsOf, readPolicies, readSettings } from "./home.js";
 import type { OpenGate } from "./open-gate.js";
 
 /** How long gate.yaml must lie still before it is read, so that a save in several writes is seen whole. */
-const SETTLE = 100;
+export const SETTLE = 100;
 
 /** Brings changes in the home into force. A file that cannot be used changes nothing, and the log says why. */
 export class Reloader {

@@ -3,7 +3,7 @@ import { guarded, pagesOf, TABLE_KEYS } from "./snapshot.js";
 import { Sql, StoreError } from "./sql.js";
 
 /** The database that was to be filled already holds a ledger, and is left as it is. */
-export class TargetNotEmpty extends Error {
+class TargetNotEmpty extends Error {
   readonly code = "targetNotEmpty";
 
   constructor(size: number) {

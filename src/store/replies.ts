@@ -25,7 +25,7 @@ export async function keepReply(sql: Sql, row: ReplyRow): Promise<boolean> {
   return (await sql.first(insertIfNew, row)) !== undefined;
 }
 
-export const PRUNED_AT_ONCE = 500;
+const PRUNED_AT_ONCE = 500;
 
 const oldest = prepared((db, { before }: { before: number }) =>
   db

@@ -1,7 +1,7 @@
 import type { Verdict } from "../policy/scope.js";
 import type { SearchQuery } from "./page.js";
 
-export const APPLICATION_STATES = [
+const APPLICATION_STATES = [
   "open",
   "waiting",
   "approved",
@@ -14,7 +14,7 @@ export const APPLICATION_STATES = [
   "revoked",
   "closed",
 ] as const;
-export const ESCALATION_STATES = ["waiting", "approved", "spent", "denied", "withdrawn", "lapsed"] as const;
+const ESCALATION_STATES = ["waiting", "approved", "spent", "denied", "withdrawn", "lapsed"] as const;
 export const STATES = [...new Set([...APPLICATION_STATES, ...ESCALATION_STATES])];
 export const KINDS = ["application", "escalation"] as const;
 

@@ -8,7 +8,7 @@ import {
   observed,
   policyNotHeld,
 } from "../../src/evaluation/input.js";
-import { conclusionOf, evaluationOf, forRelyingParty, MAX_NAMED_INPUTS } from "../../src/evaluation/record.js";
+import { evaluationOf, forRelyingParty, MAX_NAMED_INPUTS } from "../../src/evaluation/record.js";
 
 const yes = observed("key", { source: "did:key", now: 0, satisfies: true });
 const no = observed("credential", { source: "ledger", now: 0, satisfies: false, reason: "revoked", value: "c-1" });
@@ -46,13 +46,6 @@ describe("an input", () => {
 });
 
 describe("an evaluation", () => {
-  it("permits, refuses for now, or refuses for good", () => {
-    expect(unneeded.state).toBe("not-required");
-    expect(conclusionOf([yes, unneeded])).toEqual({ decision: "permit" });
-    expect(conclusionOf([yes, unknown]).refusal).toBe("transient");
-    expect(conclusionOf([stale, unknown, no]).refusal).toBe("permanent");
-  });
-
   it("stays bounded, and loses no state and no count", () => {
     const runs = fc.array(fc.tuple(fc.constantFrom(yes, no, unknown, stale, unneeded), fc.nat(150)), { maxLength: 6 });
     const count = (inputs, state) =>

@@ -1,14 +1,36 @@
 import { expect, it } from "vitest";
+import { disclosed, judgeAction } from "../../src/actions/judgement.js";
 import { judge, policyNotHeld, SKEW_TOLERANCE } from "../../src/evaluation/input.js";
-import { conclusionOf, evaluationOf } from "../../src/evaluation/record.js";
+import { evaluationOf } from "../../src/evaluation/record.js";
+import { applyRules } from "../../src/policy/rules.js";
+import { ONE_QUESTION, policyOf } from "../support/policies.js";
 import { describeShared, sharedJson } from "../support/shared.js";
+
+const policy = await policyOf(`
+title: One input
+text: policy.md
+threshold: 1
+${ONE_QUESTION}
+tiers: [{ tier: 0, scope: [] }, { tier: 1, minScore: 1, scope: [act] }]
+signals: { input: { authority: source, maxAge: 1h } }
+rules: [{ id: needed, action: act, when: signals.input == false, then: DENY }]`);
+
+/** Puts an input through the server's rules and decision table, and says in the vectors' words what its caller is told. */
+function conclusionOf({ value }) {
+  const signals = new Map(value === undefined ? [] : [["input", value]]);
+  const ruling = applyRules(policy, { operation: "act", tier: 1, signals });
+  const { outcome, retryable, reason } = disclosed(judgeAction({ rules: { policy, ruling }, unsettled: [] }));
+  if (outcome === "ALLOW") return { decision: "permit" };
+  const words = { rule: "denied", evaluationIncomplete: "evaluation-incomplete" };
+  return { decision: "refuse", refusal: retryable ? "transient" : "permanent", reason: words[reason] };
+}
 
 function evaluate({ hop, input: name, decisionAt, boundSeconds, observation }) {
   const { outcome, asOf, satisfies, availableAt } = observation;
   const now = Date.parse(decisionAt);
   const seen =
     outcome === "value"
-      ? { asOf: Date.parse(asOf), satisfies, availableAt: availableAt && Date.parse(availableAt) }
+      ? { asOf: Date.parse(asOf), satisfies, value: satisfies, availableAt: availableAt && Date.parse(availableAt) }
       : { failure: outcome };
   const input =
     outcome === "profile-not-held"
@@ -20,7 +42,7 @@ function evaluate({ hop, input: name, decisionAt, boundSeconds, observation }) {
 /** An evaluation in the vectors' words. */
 function summary({ gate, at, inputs }) {
   const [input] = inputs;
-  const conclusion = conclusionOf(inputs);
+  const conclusion = conclusionOf(input);
   return {
     ...conclusion,
     ...input,

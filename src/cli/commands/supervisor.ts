@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
 import type { Party } from "../../authority/settings.js";
 import { HomeError, pathsOf, readPolicies, readSettings } from "../../server/home.js";
+import { SETTLE } from "../../server/reload.js";
 import { addSupervisor, removeSupervisor } from "../../server/supervisor-list.js";
 import { type HomeOption, homeOption, jsonOption } from "../options.js";
 import { faint, type Line, print, table, UsageError } from "../output.js";
@@ -33,6 +35,7 @@ export function register(program: Command): void {
       const did = text.trim();
       if (policies) await requirePolicies(home, policies);
       const supervisors = await addSupervisor(home, { did, name, policies });
+      await gateHasFollowed();
       print(options, { supervisors }, () => [`${did} is a supervisor.`, ...describe(supervisors)]);
     });
 
@@ -40,6 +43,7 @@ export function register(program: Command): void {
     .argument("<did>", "their key")
     .action(async (did: string, options: HomeOption) => {
       const supervisors = await removeSupervisor(options.home, did.trim());
+      await gateHasFollowed();
       print(options, { supervisors }, () => [`Removed ${did}.`, ...describe(supervisors)]);
     });
 
@@ -48,6 +52,9 @@ export function register(program: Command): void {
     print(options, { supervisors }, () => describe(supervisors));
   });
 }
+
+/** So that the next command in a script meets the change. */
+const gateHasFollowed = (): Promise<void> => sleep(3 * SETTLE);
 
 /** Otherwise, run in the wrong folder, it would write a gate.yaml that no gate reads. */
 function requireHome(home: string): void {

@@ -3,7 +3,7 @@ import { open, rm } from "node:fs/promises";
 import { NotAnExport } from "../../ledger/export.js";
 
 /** Far above the largest entry, which holds a policy of 1 MiB with its prose. */
-export const MAX_LINE_LENGTH = 16 * 1024 * 1024;
+const MAX_LINE_LENGTH = 16 * 1024 * 1024;
 
 /** Never writes over a file, and leaves none behind if the ledger turns out to have a fault. */
 export async function writeNewFile(file: string, pieces: AsyncIterable<string>, mode: number): Promise<void> {
