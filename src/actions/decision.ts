@@ -36,7 +36,10 @@ export async function makeDecision(
       ? evaluationFor(request, gate, now, inquiry.inputs)
       : evaluationOf(gate.did, now, [request, ...inquiry.inputs]);
   const decision = { decisionId, actionDigest, ...disclosed(judgement) };
-  if (caller !== agent || question.redemption) Object.assign(decision, { ext: { [NS]: forRelyingParty(evaluation) } });
+  const inputs = caller !== agent || question.redemption ? forRelyingParty(evaluation) : undefined;
+  // A bad parameter is the caller's own mistake, so naming it gives nothing away.
+  const detail = judgement.reason === "invalidParams" ? inquiry.rules?.ruling.detail : undefined;
+  if (inputs || detail) Object.assign(decision, { ext: { [NS]: { detail, ...inputs } } });
   // Anyone can make a key, so an agent that the gate has never dealt with must not make the ledger grow.
   if (!inquiry.holding.authority && inquiry.holding.stranger) return decision;
 

@@ -47,6 +47,7 @@ it.each([undefined, "100", null])("blames the caller, finally, for an amount of 
   expect(await ask(pay(admitted, amount))).toMatchObject({
     outcome: "DENY",
     reason: "invalidParams",
+    ext: { [NS]: { detail: expect.stringContaining("amount") } },
     evaluation: "complete",
     retryable: false,
   });

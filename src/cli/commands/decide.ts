@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { DecideOptions } from "../../client/agent.js";
+import { ourExt } from "../../messages/catalogue.js";
 import { connectAgent } from "../candidate/connect.js";
 import { jsonObjectIn } from "../json-file.js";
 import { bad, caution, good, print } from "../output.js";
@@ -34,8 +35,10 @@ export function register(program: Command): void {
         { policy, approval, delegation },
       );
       const { outcome, reason, decisionId, permit, evaluation } = decision;
+      const { detail } = ourExt(decision);
       print(options, decision, () => [
         [STYLE[outcome](outcome), `  ${reason}  ${decisionId}`],
+        ...(typeof detail === "string" ? [detail] : []),
         ...(permit ? [`Still permitted: ${permit.join(", ") || "nothing"}`] : []),
         ...(outcome === "ESCALATE" ? [`Once a supervisor has approved, ask again with --approval ${decisionId}`] : []),
       ]);
