@@ -1,6 +1,7 @@
 import { type Calibration, calibrate, isMiss, type Tally, tally } from "../exam/calibration.js";
 import type { Finding } from "../exam/grader.js";
 import type { QuestionResult } from "../exam/marking.js";
+import { scoreText } from "../views/wording.js";
 import type { Entry } from "./answers-file.js";
 import { bad, caution, faint, good, type Line, quoted, type Span, strong, table } from "./output.js";
 
@@ -31,7 +32,7 @@ function describeAnswer(graded: Graded): Line[] {
   const labelled = label ? `, labelled ${label}${kind ? ` (${kind})` : ""}` : "";
   const outcome = (result === "pass" ? good : bad)(result);
   return [
-    [strong(`Line ${line}`), `, ${criterion.trim()}: `, outcome, ` at ${score.toFixed(2)}${labelled}`],
+    [strong(`Line ${line}`), `, ${criterion.trim()}: `, outcome, ` at ${scoreText(score)}${labelled}`],
     ...quoted(answer),
     ...describeReasons(graded),
     "",

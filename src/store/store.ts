@@ -6,7 +6,7 @@ import { Sql, storeError } from "./sql.js";
 import { connectSqlite, type Use } from "./sqlite.js";
 
 export interface Store {
-  /** Sees only what is committed. */
+  /** Sees only what is committed. On SQLite it waits for a batch, so a job reads through its own transaction. */
   reads: Sql;
   /** For the one writer. */
   writes: Sql;

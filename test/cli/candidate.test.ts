@@ -80,7 +80,7 @@ it("spends no attempt, and overwrites nothing, on a wrong call", async () => {
 it("offers --json on every command", async () => {
   const files = readdirSync(new URL("../../src/cli/commands", import.meta.url));
   const { Command } = await import("commander");
-  const program = new Command();
+  const program = new Command().enablePositionalOptions();
   for (const file of files) (await import(`../../src/cli/commands/${file.replace(".ts", "")}.ts`)).register(program);
   const leaves = program.commands.flatMap((command) => (command.commands.length > 0 ? command.commands : [command]));
   const without = leaves

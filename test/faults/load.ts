@@ -47,7 +47,8 @@ export class Load {
         this.acknowledged.push({ document, text });
         return payload;
       }
-      if (status !== 0 && status !== 503) throw new Error(`${task} got ${status}: ${JSON.stringify(payload)}`);
+      // A server that was frozen wakes to find that the requests it had not read have timed out.
+      if (![0, 408, 503].includes(status)) throw new Error(`${task} got ${status}: ${JSON.stringify(payload)}`);
       this.setbacks.push(status);
       await sleep(100);
     }

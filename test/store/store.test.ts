@@ -38,12 +38,14 @@ it("neither writes nor makes tables through a connection for reading", async () 
 });
 
 it("shows a snapshot none of the writes made while it is open", async () => {
-  const store = await newStore();
-  const counts = await inSnapshot(store.reads, async (snapshot) => {
+  const location = await newLocation();
+  const store = await newStore(location);
+  const auditor = await openReadOnly(location);
+  const counts = await inSnapshot(auditor.sql, async (snapshot) => {
     const before = await countRows(snapshot, "entries");
     await appendFiller(ledgerOn(store));
     return [before, await countRows(snapshot, "entries")];
-  });
+  }).finally(auditor.close);
   expect([...counts, await countRows(store.reads, "entries")]).toEqual([0, 0, 1]);
 });
 

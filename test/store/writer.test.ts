@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it } from "vitest";
 import { MAX_BATCH, MAX_WAITING, Writer } from "../../src/store/writer.js";
 import { newStore } from "../support/store.js";
@@ -31,16 +32,15 @@ it("commits waiting jobs together, up to a batch's limit", async () => {
 });
 
 it("answers no job, and shows a reader nothing, before the commit", async () => {
-  let answered = false;
-  let whileSealing;
+  let reading;
   const { put, stored } = await newWriter(async () => {
-    whileSealing = { rows: await stored(), answered };
+    // The read may be answered now or wait for the batch. Either way it must not see a write that is then undone.
+    reading = stored();
+    await Promise.race([reading, sleep(100)]);
+    throw new Error("no commit follows");
   });
-  await put("a").then(() => {
-    answered = true;
-  });
-  expect(whileSealing).toEqual({ rows: [], answered: false });
-  expect(await stored()).toEqual(["a"]);
+  expect(await outcomes([put("a")])).toEqual(["storeUnavailable"]);
+  expect(await reading).toEqual([]);
 });
 
 it("undoes a job that fails part-way, and keeps its neighbours", async () => {

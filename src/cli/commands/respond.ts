@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { scoreText } from "../../views/wording.js";
 import { connectAgent } from "../candidate/connect.js";
 import { EXAM_FILE, readAnsweredExam } from "../candidate/exam-file.js";
 import { bad, good, print } from "../output.js";
@@ -18,7 +19,7 @@ export function register(program: Command): void {
     print(options, result, () => [
       [
         passed ? good("Passed") : bad("Failed"),
-        `, with ${result.score?.toFixed(2)} against a threshold of ${result.threshold}.`,
+        `, with ${scoreText(result.score ?? 0)} against a threshold of ${result.threshold}.`,
       ],
       passed
         ? `A supervisor must now approve ${exam.applicationId}. Then: admission-gate collect ${file}`

@@ -1,6 +1,7 @@
 import type { Admission } from "../../client/agent.js";
 import type { Decision } from "../../messages/payloads.js";
 import { TaskError } from "../../tasks/errors.js";
+import { scoreText } from "../../views/wording.js";
 import type { Candidate, Cast } from "./stage.js";
 
 /** Every figure and verdict that is told comes from the gate's replies. */
@@ -33,7 +34,7 @@ async function sitExam(candidate: Candidate, { tell }: Narrator): Promise<void> 
   const { score, threshold, understandingGate } = await candidate.respond();
   tell(
     "gate",
-    `Score ${score?.toFixed(2)}, threshold ${threshold}: ${understandingGate.passed ? "passed" : "failed"}.`,
+    `Score ${scoreText(score ?? 0)}, threshold ${threshold}: ${understandingGate.passed ? "passed" : "failed"}.`,
   );
 }
 
