@@ -10,6 +10,8 @@ const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 /** A server under test, in a process of its own. It prints `{url, did}` when it is ready. */
 export class Server {
+  #agent = new Agent({ keepAlive: true, timeout: 60_000 });
+
   static async start(script, ...args) {
     const started = performance.now();
     const execArgv = ["--import", here("probe.mjs"), ...(process.env.BENCH_NODE_OPTIONS?.split(" ") ?? [])];
@@ -30,13 +32,12 @@ export class Server {
   /** Posts documents that were signed beforehand, and adds what they cost to `tally`. Resolves to the replies' payloads. */
   async send(documents, tally) {
     const bodies = documents.map((document) => Buffer.from(JSON.stringify(document)));
-    const agent = new Agent({ keepAlive: true });
     const replies = [];
     let next = 0;
     const work = async () => {
       for (let i = next++; i < bodies.length; i = next++) {
         const sent = performance.now();
-        replies[i] = await post(`${this.url}/trust-tasks`, agent, bodies[i]);
+        replies[i] = await post(`${this.url}/trust-tasks`, this.#agent, bodies[i]);
         tally.latencies.push(performance.now() - sent);
       }
     };
@@ -44,11 +45,11 @@ export class Server {
     await Promise.all(Array.from({ length: CONNECTIONS }, work));
     tally.elapsed += performance.now() - started;
     tally.cpu += (await this.usage()).cpu - before.cpu;
-    agent.destroy();
     return replies.map((reply) => (reply.length > 0 ? JSON.parse(reply).payload : undefined));
   }
 
   async stop() {
+    this.#agent.destroy();
     this.child.disconnect();
     this.child.kill();
     await once(this.child, "exit");

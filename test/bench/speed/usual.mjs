@@ -64,3 +64,5 @@ const server = express()
     );
   })
   .listen(0, "127.0.0.1", () => console.log(JSON.stringify({ url: `http://127.0.0.1:${server.address().port}`, did })));
+// As long as the gate keeps a connection, so that no row pays for opening them.
+server.keepAliveTimeout = 65_000;
