@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 const timeouts = { testTimeout: 60_000, hookTimeout: 60_000 };
-const onBothDatabases = ["test/{store,ledger,authority,admission,actions,supervision}/**/*.test.ts"];
+const onBothDatabases = ["test/{store,ledger,gate,standing,admission,actions,supervision}/**/*.test.ts"];
 const postgres = { name: "postgres", include: onBothDatabases, env: { TEST_DATABASE: "postgres" }, ...timeouts };
 const hasPostgres = Boolean(process.env.TEST_POSTGRES_URL || process.env.CI);
 

@@ -1,8 +1,8 @@
-import { findParty } from "../authority/settings.js";
-import type { Command } from "../authority/task.js";
 import { digest } from "../crypto/digest.js";
-import type { Decision } from "../messages/payloads.js";
-import { permissionDenied } from "../tasks/errors.js";
+import type { Command } from "../gate/handler.js";
+import { findParty } from "../gate/settings.js";
+import { permissionDenied } from "../protocol/errors.js";
+import type { Decision } from "../protocol/payloads.js";
 import { makeDecision } from "./decision.js";
 import { readSignals } from "./findings.js";
 

@@ -1,11 +1,11 @@
-import type { Gate } from "../authority/gate.js";
-import { notifySupervisors } from "../authority/outbox.js";
-import { evaluationFor, type Request } from "../authority/task.js";
-import type { InputRecord } from "../evaluation/input.js";
-import { evaluationOf, forRelyingParty } from "../evaluation/record.js";
+import type { Gate } from "../gate/gate.js";
+import { evaluationFor, type Request } from "../gate/handler.js";
+import { notifySupervisors } from "../gate/outbox.js";
 import type { Transaction } from "../ledger/ledger.js";
-import { NS } from "../messages/catalogue.js";
-import type { Decision } from "../messages/payloads.js";
+import { NS } from "../protocol/catalogue.js";
+import type { Decision } from "../protocol/payloads.js";
+import type { InputRecord } from "../signals/input.js";
+import { evaluationOf, forRelyingParty } from "../signals/record.js";
 import { newId } from "../store/ids.js";
 import { ESCALATION_LIFETIME, hasRoomToEscalate } from "./escalations.js";
 import { inquire, type Question } from "./findings.js";

@@ -1,9 +1,9 @@
 import { sql as fragment } from "kysely";
-import type { Gate } from "../authority/gate.js";
-import type { Authority } from "../authority/holding.js";
-import { supervisorInput } from "../authority/task.js";
 import { HOUR, MINUTE } from "../crypto/time.js";
-import { type InputRecord, observed } from "../evaluation/input.js";
+import type { Gate } from "../gate/gate.js";
+import { supervisorInput } from "../gate/handler.js";
+import { type InputRecord, observed } from "../signals/input.js";
+import type { Authority } from "../standing/holding.js";
 import type { EscalationRow } from "../store/schema.js";
 import { prepared, type Sql } from "../store/sql.js";
 

@@ -1,7 +1,7 @@
-import type { Decision } from "../messages/payloads.js";
 import type { Outcome } from "../policy/outcome.js";
 import type { Policy } from "../policy/policy.js";
 import type { Ruling } from "../policy/rules.js";
+import type { Decision } from "../protocol/payloads.js";
 import type { Approval } from "./escalations.js";
 
 /** All that was found out about an action. */

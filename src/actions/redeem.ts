@@ -1,10 +1,10 @@
-import { grantExpiry } from "../authority/grants.js";
-import { findParty } from "../authority/settings.js";
-import type { Command, Request } from "../authority/task.js";
 import { digest } from "../crypto/digest.js";
+import { grantExpiry } from "../gate/grants.js";
+import type { Command, Request } from "../gate/handler.js";
+import { findParty } from "../gate/settings.js";
+import { permissionDenied } from "../protocol/errors.js";
 import type { DecisionRow } from "../store/schema.js";
 import type { Sql } from "../store/sql.js";
-import { permissionDenied } from "../tasks/errors.js";
 import { makeDecision } from "./decision.js";
 import { type Question, readSignals } from "./findings.js";
 

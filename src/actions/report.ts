@@ -1,10 +1,10 @@
-import type { Gate } from "../authority/gate.js";
-import { findParty } from "../authority/settings.js";
-import { type Command, requireKnownCaller } from "../authority/task.js";
 import type { Stage } from "../evidence/entries.js";
+import type { Gate } from "../gate/gate.js";
+import { type Command, requireKnownCaller } from "../gate/handler.js";
+import { findParty } from "../gate/settings.js";
+import { errorsOf, permissionDenied } from "../protocol/errors.js";
 import type { DecisionRow } from "../store/schema.js";
 import type { Sql } from "../store/sql.js";
-import { errorsOf, permissionDenied } from "../tasks/errors.js";
 
 const refusal = errorsOf<"unknownDecision" | "alreadyReported">("action/report");
 

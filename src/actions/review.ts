@@ -1,7 +1,7 @@
-import { type Command, evaluationFor, requireSupervisor, supervisorInput } from "../authority/task.js";
-import type { ReviewRequest } from "../messages/payloads.js";
+import { type Command, evaluationFor, requireSupervisor, supervisorInput } from "../gate/handler.js";
+import { errorsOf } from "../protocol/errors.js";
+import type { ReviewRequest } from "../protocol/payloads.js";
 import type { EscalationRow } from "../store/schema.js";
-import { errorsOf } from "../tasks/errors.js";
 import { APPROVAL_LIFETIME, findEscalation } from "./escalations.js";
 
 const refusal = errorsOf<

@@ -1,10 +1,10 @@
-import { type Authority, delegatedScope } from "../authority/holding.js";
-import { type InputRecord, notEstablished, notRequired, observed, type SignalValue } from "../evaluation/input.js";
-import type { Signals } from "../evaluation/signals.js";
-import type { Action } from "../messages/payloads.js";
 import type { Policy } from "../policy/policy.js";
 import { applyRules, type Ruling, signalsFor } from "../policy/rules.js";
 import { signalFact } from "../policy/syntax.js";
+import type { Action } from "../protocol/payloads.js";
+import { type InputRecord, notEstablished, notRequired, observed, type SignalValue } from "../signals/input.js";
+import type { Signals } from "../signals/signals.js";
+import { type Authority, delegatedScope } from "../standing/holding.js";
 
 /** Signals, and the policy whose definitions they answer. */
 export interface Readings {

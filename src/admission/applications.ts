@@ -1,10 +1,10 @@
-import type { Gate } from "../authority/gate.js";
-import { markAnchors } from "../authority/outbox.js";
-import type { Evaluation } from "../evaluation/record.js";
 import type { ClosingCause, EndingCause } from "../evidence/entries.js";
+import type { Gate } from "../gate/gate.js";
+import { markAnchors } from "../gate/outbox.js";
 import type { LedgerRecord } from "../ledger/details.js";
 import type { Transaction } from "../ledger/ledger.js";
-import type { GateResult } from "../messages/payloads.js";
+import type { GateResult } from "../protocol/payloads.js";
+import type { Evaluation } from "../signals/record.js";
 import type { ApplicationRow, CredentialRow } from "../store/schema.js";
 import { prepared, type Sql } from "../store/sql.js";
 

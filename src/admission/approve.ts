@@ -1,8 +1,8 @@
-import { type Command, evaluationFor, requireSupervisor, supervisorInput } from "../authority/task.js";
-import { notRequired, observed } from "../evaluation/input.js";
-import { nextStep } from "../messages/catalogue.js";
+import { type Command, evaluationFor, requireSupervisor, supervisorInput } from "../gate/handler.js";
+import { nextStep } from "../protocol/catalogue.js";
+import { errorsOf } from "../protocol/errors.js";
+import { notRequired, observed } from "../signals/input.js";
 import type { ApplicationRow } from "../store/schema.js";
-import { errorsOf } from "../tasks/errors.js";
 import { about, findApplication, gateResult } from "./applications.js";
 
 const refusal = errorsOf<"unknownApplication" | "supervisorIsAgent" | "alreadyDecided" | "notAnswered">(

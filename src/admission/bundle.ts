@@ -1,17 +1,17 @@
-import type { Gate } from "../authority/gate.js";
 import { digest } from "../crypto/digest.js";
 import { withProof } from "../crypto/proof.js";
 import { timestamp } from "../crypto/time.js";
 import { type ENTRY_KINDS, type EvidenceBundle, STATUS_TYPE, STEPS, type Step } from "../evidence/bundle.js";
 import type { Credential } from "../evidence/credential.js";
 import type { ProvenEntry } from "../evidence/entries.js";
+import type { Gate } from "../gate/gate.js";
 import { LedgerFault, readRecord, requestOf, type StoredRecord } from "../ledger/records.js";
-import { ourExt } from "../messages/catalogue.js";
-import type { Ext } from "../messages/payloads.js";
 import { publish } from "../policy/published.js";
+import { ourExt } from "../protocol/catalogue.js";
+import { TaskError } from "../protocol/errors.js";
+import type { Ext } from "../protocol/payloads.js";
 import type { CredentialRow } from "../store/schema.js";
 import type { Sql } from "../store/sql.js";
-import { TaskError } from "../tasks/errors.js";
 import { statusOf } from "./status.js";
 
 /** `asOf` is a time from before the row was read, so that the status never claims to be fresher than it is. */

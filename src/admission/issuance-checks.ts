@@ -1,11 +1,11 @@
-import type { Gate } from "../authority/gate.js";
-import { findParty } from "../authority/settings.js";
 import { SECOND } from "../crypto/time.js";
 import type { IssuedVerdict } from "../evidence/credential.js";
+import type { Gate } from "../gate/gate.js";
+import { findParty } from "../gate/settings.js";
 import { LedgerFault, openRecord, readRecord, type StoredRecord } from "../ledger/records.js";
 import { type Tier, tierFor } from "../policy/scope.js";
+import { errorsOf } from "../protocol/errors.js";
 import type { ApplicationRow } from "../store/schema.js";
-import { errorsOf } from "../tasks/errors.js";
 
 export const refusal = errorsOf<
   | "unknownApplication"

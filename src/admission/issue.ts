@@ -1,4 +1,4 @@
-import type { Gate } from "../authority/gate.js";
+import type { Gate } from "../gate/gate.js";
 import {
   type Command,
   evaluationFor,
@@ -7,13 +7,13 @@ import {
   type Request,
   supervisorInput,
   type Write,
-} from "../authority/task.js";
-import { observed } from "../evaluation/input.js";
+} from "../gate/handler.js";
 import { readRecord } from "../ledger/records.js";
-import { nextStep } from "../messages/catalogue.js";
+import { nextStep } from "../protocol/catalogue.js";
+import { signDocument } from "../protocol/document.js";
+import { TaskError } from "../protocol/errors.js";
+import { observed } from "../signals/input.js";
 import type { ApplicationRow } from "../store/schema.js";
-import { signDocument } from "../tasks/document.js";
-import { TaskError } from "../tasks/errors.js";
 import { about, endEarlierAdmission } from "./applications.js";
 import {
   bothGatesPassed,

@@ -1,19 +1,19 @@
-import { type Gate, policyUrl, statusListUrl } from "../authority/gate.js";
-import type { HeldPolicy } from "../authority/policies.js";
-import type { Request } from "../authority/task.js";
 import { withProof } from "../crypto/proof.js";
 import { DAY, timestamp } from "../crypto/time.js";
-import type { Evaluation } from "../evaluation/record.js";
 import { draftCredential, type IssuedVerdict } from "../evidence/credential.js";
 import { statusEntry } from "../evidence/status-list.js";
+import { type Gate, policyUrl, statusListUrl } from "../gate/gate.js";
+import type { Request } from "../gate/handler.js";
+import type { HeldPolicy } from "../gate/policies.js";
 import type { DraftOffer, LedgerRecord } from "../ledger/details.js";
 import type { Transaction } from "../ledger/ledger.js";
-import { NS, OFFER } from "../messages/catalogue.js";
-import type { IssueRequest } from "../messages/payloads.js";
 import { scopeOf } from "../policy/scope.js";
+import { NS, OFFER } from "../protocol/catalogue.js";
+import { newStamp, type TaskDocument } from "../protocol/document.js";
+import type { IssueRequest } from "../protocol/payloads.js";
+import type { Evaluation } from "../signals/record.js";
 import type { ApplicationRow } from "../store/schema.js";
 import { prepared, type Sql } from "../store/sql.js";
-import { newStamp, type TaskDocument } from "../tasks/document.js";
 import { closeApplication, findApplication, gateResult } from "./applications.js";
 import { type Evidence, refusal, type Verified } from "./issuance-checks.js";
 

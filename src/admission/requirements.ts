@@ -1,11 +1,11 @@
-import type { Gate } from "../authority/gate.js";
 import { isJsonObject, type JsonObject } from "../crypto/json.js";
-import { type InputRecord, observed } from "../evaluation/input.js";
 import { checkAttestation } from "../evidence/attestations/check.js";
 import { listOf, Unaccepted } from "../evidence/attestations/claims.js";
+import type { Gate } from "../gate/gate.js";
 import type { Voucher } from "../ledger/details.js";
 import type { Policy } from "../policy/policy.js";
-import { errorsOf, TaskError } from "../tasks/errors.js";
+import { errorsOf, TaskError } from "../protocol/errors.js";
+import { type InputRecord, observed } from "../signals/input.js";
 
 /** Anyone with a key may apply, so the work that one application can cause is bounded. */
 const MAX_CREDENTIALS = 8;

@@ -1,13 +1,13 @@
-import type { Gate } from "../authority/gate.js";
-import { anchorsReached } from "../authority/outbox.js";
-import { type Command, evaluationFor, requireSupervisor, supervisorInput } from "../authority/task.js";
 import { SECOND, timestamp } from "../crypto/time.js";
 import type { EndingCause } from "../evidence/entries.js";
-import { nextStep } from "../messages/catalogue.js";
-import type { AnchorRef, RevokeRequest } from "../messages/payloads.js";
+import type { Gate } from "../gate/gate.js";
+import { type Command, evaluationFor, requireSupervisor, supervisorInput } from "../gate/handler.js";
+import { anchorsReached } from "../gate/outbox.js";
+import { nextStep } from "../protocol/catalogue.js";
+import { errorsOf } from "../protocol/errors.js";
+import type { AnchorRef, RevokeRequest } from "../protocol/payloads.js";
 import type { ApplicationRow, CredentialRow } from "../store/schema.js";
 import type { Sql } from "../store/sql.js";
-import { errorsOf } from "../tasks/errors.js";
 import { closeApplication, endCredential, findApplication, isLive, latestApplications } from "./applications.js";
 
 const refusal = errorsOf<"unknownCredential" | "alreadyRevoked" | "mirrorFailed">("agent-admission/revoke");

@@ -1,8 +1,8 @@
-import { type Gate, statusListUrl } from "../authority/gate.js";
 import type { JsonObject } from "../crypto/json.js";
 import { withProof } from "../crypto/proof.js";
 import { timestamp } from "../crypto/time.js";
 import { draftStatusList, emptyBits, encodeList, STATUS_LIST_LENGTH } from "../evidence/status-list.js";
+import { type Gate, statusListUrl } from "../gate/gate.js";
 import { endLapsedOffers } from "./offer.js";
 
 /** Signed afresh from one row, so a revocation shows in the very next fetch. Undefined for a list that is not in use. */

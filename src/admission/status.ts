@@ -1,14 +1,14 @@
-import { type Gate, policyUrl } from "../authority/gate.js";
-import { anchorsReached } from "../authority/outbox.js";
-import { findParty } from "../authority/settings.js";
-import { standingOf } from "../authority/standing.js";
-import type { Query } from "../authority/task.js";
 import { timestamp } from "../crypto/time.js";
-import { NS, ourExt } from "../messages/catalogue.js";
-import type { StatusResponse } from "../messages/payloads.js";
+import { type Gate, policyUrl } from "../gate/gate.js";
+import type { Query } from "../gate/handler.js";
+import { anchorsReached } from "../gate/outbox.js";
+import { findParty } from "../gate/settings.js";
+import { NS, ourExt } from "../protocol/catalogue.js";
+import { errorsOf, malformed, permissionDenied, TaskError } from "../protocol/errors.js";
+import type { StatusResponse } from "../protocol/payloads.js";
+import { standingOf } from "../standing/standing.js";
 import type { CredentialRow } from "../store/schema.js";
 import { prepared, type Sql } from "../store/sql.js";
-import { errorsOf, malformed, permissionDenied, TaskError } from "../tasks/errors.js";
 
 const refusal = errorsOf<"unknownAgent">("agent-admission/status");
 

@@ -1,9 +1,9 @@
 import { canonicalJson, isJsonObject, JsonError, type JsonObject, parseJson } from "../crypto/json.js";
 import { sha256Hex } from "../crypto/sha256.js";
 import { SECOND } from "../crypto/time.js";
-import { FetchFailure, fetchBytes } from "../evaluation/http.js";
-import type { ApplyRequest } from "../messages/payloads.js";
-import { errorsOf } from "../tasks/errors.js";
+import { FetchFailure, fetchBytes } from "../net/http.js";
+import { errorsOf } from "../protocol/errors.js";
+import type { ApplyRequest } from "../protocol/payloads.js";
 
 const MAX_SUBMISSION_BYTES = 128 * 1024;
 const FETCH_TIMEOUT = 5 * SECOND;

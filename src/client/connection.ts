@@ -4,10 +4,10 @@ import type { Signer } from "../crypto/keys.js";
 import type { Verifier } from "../crypto/proof.js";
 import { type Clock, MINUTE, parseTimestamp } from "../crypto/time.js";
 import { verifyWithWebCrypto } from "../crypto/webcrypto.js";
-import { type RequestOf, type ResponseOf, TASKS, type TaskName } from "../messages/catalogue.js";
-import { asDocument, newStamp, signDocument, type TaskDocument } from "../tasks/document.js";
-import { checkEnvelope } from "../tasks/envelope.js";
-import { type ErrorPayload, TaskError } from "../tasks/errors.js";
+import { type RequestOf, type ResponseOf, TASKS, type TaskName } from "../protocol/catalogue.js";
+import { asDocument, newStamp, signDocument, type TaskDocument } from "../protocol/document.js";
+import { checkEnvelope } from "../protocol/envelope.js";
+import { type ErrorPayload, TaskError } from "../protocol/errors.js";
 import type { About } from "../views/about.js";
 
 export interface ConnectOptions {

@@ -5,7 +5,7 @@ import { type TreeHead, verifyConsistency } from "../crypto/merkle.js";
 import { NoteError } from "../crypto/signed-note.js";
 import { SECOND } from "../crypto/time.js";
 import { verifyWithWebCrypto } from "../crypto/webcrypto.js";
-import { FetchFailure, fetchBytes, fetchJson } from "../evaluation/http.js";
+import { FetchFailure, fetchBytes, fetchJson } from "../net/http.js";
 
 export interface Watch {
   /** The gate's base URL. */

@@ -1,8 +1,8 @@
 import { verifyProof } from "../crypto/proof.js";
 import { CREDENTIAL_KINDS, type OfferedCredential } from "../evidence/credential.js";
-import { OFFER } from "../messages/catalogue.js";
-import type { IssueRequest } from "../messages/payloads.js";
-import type { TaskDocument } from "../tasks/document.js";
+import { OFFER } from "../protocol/catalogue.js";
+import type { TaskDocument } from "../protocol/document.js";
+import type { IssueRequest } from "../protocol/payloads.js";
 import { type Connection, GateError } from "./connection.js";
 
 export type Offer = TaskDocument<IssueRequest & { credential: OfferedCredential }>;

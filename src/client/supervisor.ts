@@ -1,5 +1,5 @@
 import type { EvidenceBundle } from "../evidence/bundle.js";
-import type * as Payload from "../messages/payloads.js";
+import type * as Payload from "../protocol/payloads.js";
 import type { AgentView, StandingView } from "../views/agent.js";
 import type { ApplicationView } from "../views/application.js";
 import type { EscalationView } from "../views/escalation.js";

@@ -1,4 +1,4 @@
-import { canonicalize } from "json-canonicalize";
+import { configure } from "safe-stable-stringify";
 
 export type JsonObject = Record<string, unknown>;
 
@@ -13,9 +13,15 @@ export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** RFC 8785. Values from outside must come through {@link parseJson} first. */
+/** Strict, or an infinite number would get the digest of `null`. */
+const stringify = configure({ strict: true });
+
+/**
+ * RFC 8785, which for I-JSON is `JSON.stringify` with members sorted. Values from outside must come through
+ * {@link parseJson} first. An absent value gives the empty text, which no JSON value has.
+ */
 export function canonicalJson(value: unknown): string {
-  return canonicalize(value);
+  return stringify(value) ?? "";
 }
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
@@ -67,10 +73,6 @@ function membersKept(value: unknown): number {
     for (const item of value) members += membersKept(item);
     return members;
   }
-  for (const name of Object.keys(value)) {
-    // json-canonicalize leaves such an object's members unsorted.
-    if (name === "toJSON") throw new JsonError('a member is named "toJSON"');
-    members += 1 + membersKept(name) + membersKept((value as JsonObject)[name]);
-  }
+  for (const name of Object.keys(value)) members += 1 + membersKept(name) + membersKept((value as JsonObject)[name]);
   return members;
 }

@@ -1,7 +1,7 @@
 import { isJsonObject, JsonError, type JsonObject, parseJson } from "../crypto/json.js";
 import type { Proof } from "../crypto/proof.js";
-import type { StatusResponse } from "../messages/payloads.js";
 import type { PublishedPolicy } from "../policy/published.js";
+import type { StatusResponse } from "../protocol/payloads.js";
 import type { Credential } from "./credential.js";
 import type { Entry } from "./entries.js";
 

@@ -2,7 +2,7 @@ import { ed25519KeyOf } from "../crypto/keys.js";
 import { MINUTE } from "../crypto/time.js";
 import { readBundle } from "./bundle.js";
 import { type Check, Checklist, type Facts, given } from "./checks/checklist.js";
-import { isFresh, signedForBundle, wasInForce, withinValidity } from "./checks/currency.js";
+import { isFresh, signedForBundle, wasInForce, withinValidity } from "./checks/freshness.js";
 import { belongToCredential, bothGatesPassed, includedInLedger } from "./checks/ledger.js";
 import { nothingAdded } from "./checks/members.js";
 import { signedByBothParties } from "./checks/signatures.js";

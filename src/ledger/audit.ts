@@ -5,11 +5,13 @@ import { prepared, type Sql } from "../store/sql.js";
 import { RebuiltState } from "./audit/state.js";
 import { checkExtends, readHead, savedTree, signedTree } from "./checkpoints.js";
 import { LedgerFault } from "./records.js";
+import type { LedgerRules } from "./rules.js";
 import { UNSIGNED, walkLedger } from "./walk.js";
 
 export interface AuditOptions {
   /** The DID whose ledger this must be. */
   gate: string;
+  rules: LedgerRules;
   /** The text of a checkpoint saved earlier, which the ledger must extend. */
   since?: string;
   onProgress?(done: number, total: number): void;
@@ -49,9 +51,9 @@ export function unsound(error: unknown, size = 0): AuditReport {
 
 const damaged = (finding: string): string => `the ledger is damaged or absent (${finding})`;
 
-async function checkLedger(sql: Sql, { gate, since, onProgress }: AuditOptions, head: HeadRow): Promise<void> {
+async function checkLedger(sql: Sql, { gate, rules, since, onProgress }: AuditOptions, head: HeadRow): Promise<void> {
   const signed = await signedTree(head.checkpoint, gate);
-  const state = await RebuiltState.open(gate);
+  const state = await RebuiltState.open(gate, rules);
   try {
     for await (const records of walkLedger(sql, head, signed)) {
       for (const record of records) await state.apply(record);

@@ -1,6 +1,7 @@
 import { equalBytes } from "@noble/curves/utils.js";
 import { signCheckpoint } from "../crypto/checkpoint.js";
 import { randomSalt } from "../crypto/digest.js";
+import { canonicalJson } from "../crypto/json.js";
 import type { Signer } from "../crypto/keys.js";
 import { Frontier, leafHash, type TreeHead } from "../crypto/merkle.js";
 import { sha256Hex } from "../crypto/sha256.js";
@@ -12,15 +13,20 @@ import { prepared, type Sql } from "../store/sql.js";
 import type { Batch } from "../store/writer.js";
 import type { LedgerRecord, NewDetail } from "./details.js";
 import type { Heads } from "./heads.js";
-import { project } from "./projection.js";
 import { LedgerFault } from "./records.js";
-import { ledgerText } from "./text.js";
+import { type LedgerRules, project } from "./rules.js";
 import { joinHashes, splitHashes } from "./tree.js";
 
 /** A signed request, as RFC 8785 text. */
 export interface KeptRequest {
   text: string;
   digest: string;
+}
+
+interface BatchContext {
+  heads: Heads;
+  signer: Signer;
+  rules: LedgerRules;
 }
 
 /** An update that changes nothing takes the write lock on both databases. */
@@ -38,24 +44,23 @@ export class LedgerBatch implements Batch {
     private readonly stored: HeadRow,
     /** Absent when the stored head is not one that this gate signed. Such a head is extended, but never signed. */
     private readonly frontier: Frontier | undefined,
-    private readonly heads: Heads,
-    private readonly signer: Signer,
+    private readonly context: BatchContext,
   ) {
     this.#head = { ...stored };
   }
 
-  static async begin(sql: Sql, heads: Heads, signer: Signer): Promise<LedgerBatch> {
+  static async begin(sql: Sql, context: BatchContext): Promise<LedgerBatch> {
     const head = await sql.first(lockHead, {});
     if (!head) throw new LedgerFault("the ledger has no head");
     try {
       const frontier = new Frontier(head.size, splitHashes(head.frontier));
-      if (!equalBytes(frontier.head().root, (await heads.openLatest(head)).root)) {
+      if (!equalBytes(frontier.head().root, (await context.heads.openLatest(head)).root)) {
         throw new LedgerFault("the tree's edge is not the one that the checkpoint signs");
       }
-      return new LedgerBatch(sql, head, frontier, heads, signer);
+      return new LedgerBatch(sql, head, frontier, context);
     } catch (error) {
       if (!(error instanceof LedgerFault)) throw error;
-      const batch = new LedgerBatch(sql, head, undefined, heads, signer);
+      const batch = new LedgerBatch(sql, head, undefined, context);
       batch.#head.size = Math.max(head.size, ((await sql.first(lastPosition, {}))?.position ?? -1) + 1);
       batch.fault ??= error.message;
       return batch;
@@ -88,10 +93,10 @@ export class LedgerBatch implements Batch {
   ): Promise<LedgerRecord<Kind>> {
     const { size: index, digest: previous } = this.#head;
     const detail = { salt: randomSalt(), request: request?.digest ?? null, ...event.detail };
-    const detailText = ledgerText(detail);
+    const detailText = canonicalJson(detail);
     const header = { format: ENTRY_FORMAT, index, previous, at: timestamp(now), commitment: sha256Hex(detailText) };
     const entry = { kind: event.kind, ...event.facts, ...header };
-    const text = ledgerText(entry);
+    const text = canonicalJson(entry);
     const record = { digest: sha256Hex(text), entry, detail } as LedgerRecord<Kind>;
 
     const leaf = leafHash(text);
@@ -105,7 +110,7 @@ export class LedgerBatch implements Batch {
     });
     this.#head.size = index + 1;
     this.#head.digest = record.digest;
-    await project(this.sql, record);
+    await project(this.context.rules, this.sql, record);
     return record;
   }
 
@@ -113,7 +118,7 @@ export class LedgerBatch implements Batch {
     const { id, ...head } = this.#head;
     if (this.frontier && (head.size > this.stored.size || head.checkpoint === null)) {
       const tree = this.frontier.head();
-      this.#signed = { tree, checkpoint: await signCheckpoint(tree, this.signer) };
+      this.#signed = { tree, checkpoint: await signCheckpoint(tree, this.context.signer) };
       head.checkpoint = this.#signed.checkpoint;
       head.frontier = joinHashes(this.frontier.hashes);
     }
@@ -121,6 +126,6 @@ export class LedgerBatch implements Batch {
   }
 
   committed(): void {
-    if (this.#signed) this.heads.remember(this.#signed.checkpoint, this.#signed.tree);
+    if (this.#signed) this.context.heads.remember(this.#signed.checkpoint, this.#signed.tree);
   }
 }

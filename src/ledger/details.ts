@@ -1,13 +1,13 @@
 import type { JsonObject } from "../crypto/json.js";
-import type { Evaluation } from "../evaluation/record.js";
 import type { OfferedCredential } from "../evidence/credential.js";
 import type { Entry, EntryKind } from "../evidence/entries.js";
 import type { ExamItem } from "../exam/draw.js";
 import type { Assessment } from "../exam/marking.js";
-import type { Action, IssueRequest } from "../messages/payloads.js";
 import type { PolicyDefinition } from "../policy/policy.js";
 import type { Ruling } from "../policy/rules.js";
-import type { TaskDocument } from "../tasks/document.js";
+import type { TaskDocument } from "../protocol/document.js";
+import type { Action, IssueRequest } from "../protocol/payloads.js";
+import type { Evaluation } from "../signals/record.js";
 
 /** A credential that a policy required, and that held. */
 export interface Voucher {

@@ -24,7 +24,7 @@ export class NotAnExport extends Error {
   readonly code = "invalidFile";
 }
 
-export interface ExportOptions extends Omit<AuditOptions, "since"> {
+export interface ExportOptions extends Omit<AuditOptions, "since" | "rules"> {
   /** Adds what lies beside each entry: answers, notes, and each policy's questions and salt. */
   private: boolean;
 }
@@ -55,7 +55,7 @@ export interface ExportReport extends AuditReport {
 export async function verifyExport(lines: AsyncGenerator<string>, options: AuditOptions): Promise<ExportReport> {
   const header = parseLine((await lines.next()).value ?? "", headerLine);
   if (typeof header === "string") throw new NotAnExport("the first line is not that of a ledger export");
-  const state = header.private ? await RebuiltState.open(options.gate) : undefined;
+  const state = header.private ? await RebuiltState.open(options.gate, options.rules) : undefined;
   let size = 0;
   try {
     const signed = await signedTree(header.checkpoint, options.gate);

@@ -12,6 +12,7 @@ import { type KeptRequest, LedgerBatch } from "./batch.js";
 import type { LedgerRecord, NewDetail } from "./details.js";
 import { Heads } from "./heads.js";
 import { LedgerFault, type StoredRecord } from "./records.js";
+import type { LedgerRules } from "./rules.js";
 import { inclusionProofs } from "./tree.js";
 import { walkLedger } from "./walk.js";
 
@@ -27,6 +28,7 @@ export interface Transaction {
 
 export interface LedgerOptions {
   store: Store;
+  rules: LedgerRules;
   signer: Signer;
   verifySignature: VerifySignature;
   clock: Clock;
@@ -42,11 +44,11 @@ export class Ledger {
   #fault: string | null = null;
   #sharedFault: string | null = null;
 
-  constructor({ store, signer, verifySignature, clock }: LedgerOptions) {
+  constructor({ store, rules, signer, verifySignature, clock }: LedgerOptions) {
     this.sql = store.reads;
     this.#clock = clock;
     this.#heads = new Heads(signer.did, verifySignature);
-    this.#writer = new Writer(store.writes, (sql) => LedgerBatch.begin(sql, this.#heads, signer));
+    this.#writer = new Writer(store.writes, (sql) => LedgerBatch.begin(sql, { heads: this.#heads, signer, rules }));
   }
 
   /** Resolves once the job's work is durable. `request` is kept beside each entry that the job records. */

@@ -1,19 +1,17 @@
 import type { EntryKind } from "../evidence/entries.js";
+import type { Flag } from "../store/schema.js";
 import type { Sql } from "../store/sql.js";
 import type { LedgerRecord } from "./details.js";
-import { actionProjections } from "./projections/actions.js";
-import { applicationProjections } from "./projections/applications.js";
-import { credentialProjections } from "./projections/credentials.js";
-import type { Projections } from "./projections/types.js";
 
-const PROJECTIONS: Projections<EntryKind> = {
-  ...applicationProjections,
-  ...credentialProjections,
-  ...actionProjections,
+/** A projection depends on nothing but its record and the tables, so that a replay comes out the same. */
+export type Projections<Kind extends EntryKind> = {
+  [K in Kind]: (sql: Sql, record: LedgerRecord<K>, at: number) => Promise<void>;
 };
 
-/** The only way that state changes. The writer runs it on each new entry, and an audit runs it on all of them again. */
-export function project<Kind extends EntryKind>(sql: Sql, record: LedgerRecord<Kind>): Promise<void> {
-  const { kind, at } = record.entry as LedgerRecord["entry"];
-  return PROJECTIONS[kind as Kind](sql, record, Date.parse(at));
+export const flag = (value: boolean): Flag => (value ? 1 : 0);
+
+/** For a row that an earlier entry must have made. */
+export function existing<Row>(row: Row | undefined): Row {
+  if (row === undefined) throw new Error("an entry refers to something that no earlier entry made");
+  return row;
 }

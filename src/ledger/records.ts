@@ -1,8 +1,8 @@
 import { sha256Hex } from "../crypto/sha256.js";
 import type { EntryKind } from "../evidence/entries.js";
+import type { TaskDocument } from "../protocol/document.js";
 import type { EntryRow } from "../store/schema.js";
 import type { Sql } from "../store/sql.js";
-import type { TaskDocument } from "../tasks/document.js";
 import type { LedgerRecord } from "./details.js";
 
 /** The stored ledger is not what was written. */

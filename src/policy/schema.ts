@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { durationSchema } from "../crypto/duration.js";
 import { MINUTE } from "../crypto/time.js";
-import { duration } from "./yaml-file.js";
 
 const text = z.string().trim().min(1);
 const id = z
@@ -14,6 +14,7 @@ const name = z
   .regex(/^[A-Za-z][\w-]{0,63}$/, 'must be up to 64 letters, digits, "_" or "-", starting with a letter');
 const operation = z.string().regex(/^[^\s*]+$/, 'must name one operation, with no spaces and no "*"');
 const pattern = z.string().regex(/^([^\s*]+\*?|\*)$/, 'must be an operation, or the start of one followed by "*"');
+const duration = durationSchema();
 const count = z.int().min(0);
 const score = z.number().min(0).max(1);
 const value = z.union([z.string(), z.number(), z.boolean()], "must be text, a number, true or false");

@@ -1,6 +1,5 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
-import { z } from "zod";
-import { parseDuration } from "../crypto/time.js";
+import type { z } from "zod";
 import { type Fault, InvalidFile, type Path, type Problem } from "./problems.js";
 import { checkShape } from "./shape-faults.js";
 import { readTextFile } from "./text-file.js";
@@ -10,13 +9,6 @@ export { InvalidFile, type Problem, UnreadableFile } from "./problems.js";
 
 const MAX_ALIASES = 100;
 const MAX_PROBLEMS = 200;
-const DURATION_FORM = "must be a duration such as 90s, 30m, 12h or 30d";
-
-/** `30m` in the file, milliseconds in the program. */
-export const duration = z
-  .string(DURATION_FORM)
-  .transform((text) => parseDuration(text) ?? 0)
-  .refine((milliseconds) => milliseconds > 0, DURATION_FORM);
 
 export interface YamlFile<Output> {
   value: Output;

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { endLapsedOffers } from "../admission/offer.js";
-import type { Gate } from "../authority/gate.js";
 import { HOUR, MINUTE, SECOND } from "../crypto/time.js";
+import type { Gate } from "../gate/gate.js";
 import { LedgerFault } from "../ledger/records.js";
 import { hasRepliesToPrune } from "../store/replies.js";
 import { reportFault } from "./failures.js";

@@ -1,6 +1,6 @@
-import type { Request } from "../authority/task.js";
 import { isJsonObject, JsonError, parseJson } from "../crypto/json.js";
-import { NS, type TaskName } from "../messages/catalogue.js";
+import type { Request } from "../gate/handler.js";
+import { NS, type TaskName } from "../protocol/catalogue.js";
 import {
   asDocument,
   errorReply,
@@ -9,9 +9,9 @@ import {
   signDocument,
   successReply,
   type TaskDocument,
-} from "../tasks/document.js";
-import { checkCriticalExtensions, checkEnvelope } from "../tasks/envelope.js";
-import { malformed, type TaskError } from "../tasks/errors.js";
+} from "../protocol/document.js";
+import { checkCriticalExtensions, checkEnvelope } from "../protocol/envelope.js";
+import { malformed, type TaskError } from "../protocol/errors.js";
 import { asTaskError } from "./failures.js";
 import { type Route, routeFor } from "./handlers.js";
 import { MAX_CLAIM_BYTES, type Ticket } from "./limits/rate-limits.js";

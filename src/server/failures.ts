@@ -1,10 +1,10 @@
-import type { Gate } from "../authority/gate.js";
 import { SECOND } from "../crypto/time.js";
-import { bounded } from "../evaluation/input.js";
 import { GraderUnavailable } from "../exam/grader.js";
+import type { Gate } from "../gate/gate.js";
 import { LedgerFault } from "../ledger/records.js";
+import { TaskError } from "../protocol/errors.js";
+import { bounded } from "../signals/input.js";
 import { StoreError } from "../store/sql.js";
-import { TaskError } from "../tasks/errors.js";
 import { TurnedAway } from "./limits/refusals.js";
 
 const RETRY_AFTER = 2 * SECOND;

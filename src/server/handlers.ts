@@ -1,9 +1,7 @@
 import { decide } from "../actions/decide.js";
-import { delegate } from "../actions/delegate.js";
 import { redeem } from "../actions/redeem.js";
 import { report } from "../actions/report.js";
 import { review } from "../actions/review.js";
-import { withdraw } from "../actions/withdraw.js";
 import { apply } from "../admission/apply.js";
 import { approve } from "../admission/approve.js";
 import { counterSign } from "../admission/counter-sign.js";
@@ -11,12 +9,14 @@ import { requestOffer } from "../admission/issue.js";
 import { respond } from "../admission/respond.js";
 import { revoke } from "../admission/revoke.js";
 import { status } from "../admission/status.js";
-import { openSession } from "../authority/open-session.js";
-import type { Command, Query } from "../authority/task.js";
-import { TASKS, type TaskName, type TaskSpec } from "../messages/catalogue.js";
-import { discover } from "../tasks/discovery.js";
-import { createRouter } from "../tasks/routing.js";
-import { payloadCheck } from "../tasks/schemas.js";
+import type { Command, Query } from "../gate/handler.js";
+import { openSession } from "../gate/open-session.js";
+import { TASKS, type TaskName, type TaskSpec } from "../protocol/catalogue.js";
+import { discover } from "../protocol/discovery.js";
+import { createRouter } from "../protocol/routing.js";
+import { payloadCheck } from "../protocol/schemas.js";
+import { delegate } from "../standing/delegate.js";
+import { withdraw } from "../standing/withdraw.js";
 
 export type Handler<Name extends TaskName = TaskName> = Command<Name, unknown> | Query<Name>;
 

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { PolicyFile } from "../authority/policies.js";
-import { type Settings, settingsSchema } from "../authority/settings.js";
 import { createKeyFile, type KeyFileError, readSeed } from "../crypto/key-file.js";
 import { signerFromSeed } from "../crypto/sodium.js";
+import type { PolicyFile } from "../gate/policies.js";
+import { type Settings, settingsSchema } from "../gate/settings.js";
 import { openPolicy } from "../policy/load.js";
 import { InvalidFile } from "../policy/problems.js";
 import { readYamlFile } from "../policy/yaml-file.js";

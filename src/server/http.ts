@@ -1,6 +1,6 @@
 import type { ErrorRequestHandler, RequestHandler } from "express";
 import { SECOND } from "../crypto/time.js";
-import type { TaskError } from "../tasks/errors.js";
+import type { TaskError } from "../protocol/errors.js";
 import { asTaskError } from "./failures.js";
 import type { OpenGate } from "./open-gate.js";
 

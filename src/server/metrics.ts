@@ -1,9 +1,9 @@
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import { SECOND } from "../crypto/time.js";
 import type { Ledger } from "../ledger/ledger.js";
-import type { TaskName } from "../messages/catalogue.js";
-import type { Decision } from "../messages/payloads.js";
-import type { TaskError } from "../tasks/errors.js";
+import type { TaskName } from "../protocol/catalogue.js";
+import type { TaskError } from "../protocol/errors.js";
+import type { Decision } from "../protocol/payloads.js";
 import type { Capacity } from "./limits/capacity.js";
 import { TurnedAway } from "./limits/refusals.js";
 

@@ -1,14 +1,14 @@
-import type { Gate } from "../authority/gate.js";
-import type { Command, Request, Write } from "../authority/task.js";
+import { canonicalJson } from "../crypto/json.js";
 import { sha256Hex } from "../crypto/sha256.js";
+import type { Gate } from "../gate/gate.js";
+import type { Command, Request, Write } from "../gate/handler.js";
 import type { KeptRequest } from "../ledger/batch.js";
-import { ledgerText } from "../ledger/text.js";
-import type { TaskName } from "../messages/catalogue.js";
+import type { TaskName } from "../protocol/catalogue.js";
+import { newStamp, type Stamp } from "../protocol/document.js";
+import { type ErrorPayload, TaskError } from "../protocol/errors.js";
+import { CONSEQUENTIAL, expired } from "../protocol/freshness.js";
 import { findReply, keepReply, type Pruned, replyKey } from "../store/replies.js";
 import type { ReplyRow } from "../store/schema.js";
-import { newStamp, type Stamp } from "../tasks/document.js";
-import { type ErrorPayload, TaskError } from "../tasks/errors.js";
-import { CONSEQUENTIAL, expired } from "../tasks/freshness.js";
 
 /** How a document was answered. It is all that is needed to give the same reply again. */
 export interface Outcome {
@@ -37,7 +37,7 @@ export class Once {
   constructor(private readonly gate: Gate) {}
 
   async run(command: Command<TaskName, unknown>, request: Request, keepUntil: number): Promise<Outcome> {
-    const text = ledgerText(request.document);
+    const text = canonicalJson(request.document);
     const delivery = {
       request,
       keepUntil,

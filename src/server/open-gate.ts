@@ -1,19 +1,20 @@
 import { hkdfSync } from "node:crypto";
 import type { Logger } from "pino";
-import { Courier } from "../authority/courier.js";
-import type { Gate } from "../authority/gate.js";
-import { createGrants } from "../authority/grants.js";
-import { Policies } from "../authority/policies.js";
-import { createSessions } from "../authority/sessions.js";
-import { createStatusSlots } from "../authority/status-slots.js";
 import { createKeyResolver, type ResolveKeys } from "../crypto/did.js";
 import { signerFromSeed, verifyWithSodium } from "../crypto/sodium.js";
 import type { Clock } from "../crypto/time.js";
-import { createSignalResolver } from "../evaluation/signals.js";
 import { type ClosableGrader, createGrader } from "../exam/graders.js";
+import { Courier } from "../gate/courier.js";
+import type { Gate } from "../gate/gate.js";
+import { createGrants } from "../gate/grants.js";
+import { Policies } from "../gate/policies.js";
+import { createSessions } from "../gate/sessions.js";
+import { createStatusSlots } from "../gate/status-slots.js";
 import { Ledger } from "../ledger/ledger.js";
+import { createSignalResolver } from "../signals/signals.js";
 import type { Store } from "../store/store.js";
 import { gateSeed, openHomeStore, readPolicies, readSettings } from "./home.js";
+import { LEDGER_RULES } from "./ledger-rules.js";
 import { Capacity } from "./limits/capacity.js";
 import { RateLimits } from "./limits/rate-limits.js";
 import { Metrics } from "./metrics.js";
@@ -48,7 +49,7 @@ export async function openGate(options: GateOptions): Promise<OpenGate> {
     const secretFor = (use: string): Uint8Array => new Uint8Array(hkdfSync("sha256", seed, "admission-gate", use, 32));
     const signer = signerFromSeed(seed);
     const verifier = { resolveKeys, verifySignature: verifyWithSodium };
-    const ledger = new Ledger({ store, signer, clock, verifySignature: verifyWithSodium });
+    const ledger = new Ledger({ store, rules: LEDGER_RULES, signer, clock, verifySignature: verifyWithSodium });
     const capacity = new Capacity();
     const gate: OpenGate = {
       ...{ home, store, log, clock, settings, signer, verifier, ledger, grader, capacity },

@@ -2,9 +2,9 @@ import { type FSWatcher, statSync, watch } from "node:fs";
 import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
-import type { Settings } from "../authority/settings.js";
-import { createSignalResolver } from "../evaluation/signals.js";
 import { createGrader } from "../exam/graders.js";
+import type { Settings } from "../gate/settings.js";
+import { createSignalResolver } from "../signals/signals.js";
 import { pathsOf, readPolicies, readSettings } from "./home.js";
 import type { OpenGate } from "./open-gate.js";
 

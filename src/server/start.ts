@@ -1,4 +1,4 @@
-import { isLoopback } from "../evaluation/http.js";
+import { isLoopback } from "../net/http.js";
 import { createApp } from "./app.js";
 import { startChores } from "./chores.js";
 import { HomeError } from "./home.js";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { open, realpath, rename, rm, stat } from "node:fs/promises";
 import { type Document, isMap, isSeq, parseDocument, type YAMLSeq } from "yaml";
-import { type Party, settingsSchema } from "../authority/settings.js";
+import { type Party, settingsSchema } from "../gate/settings.js";
 import { readTextFile } from "../policy/text-file.js";
 import { HomeError, pathsOf, readSettings } from "./home.js";
 

@@ -1,8 +1,8 @@
-import { holdingOf } from "../authority/holding.js";
-import { obstacleTo } from "../authority/standing.js";
 import { timestamp } from "../crypto/time.js";
 import { findRecord } from "../ledger/records.js";
 import { scopeOf } from "../policy/scope.js";
+import { holdingOf } from "../standing/holding.js";
+import { obstacleTo } from "../standing/standing.js";
 import type { DecisionRow, DelegationRow, StandingRow, UnsettledRow } from "../store/schema.js";
 import { type Prepared, prepared } from "../store/sql.js";
 import type { AgentView, DecisionView, DelegationView } from "../views/agent.js";

@@ -1,8 +1,8 @@
 import { timestamp } from "../crypto/time.js";
 import type { ExamItem } from "../exam/draw.js";
 import { readRecord, requestOf, type StoredRecord } from "../ledger/records.js";
-import type { RespondRequest } from "../messages/payloads.js";
 import { scopeOf } from "../policy/scope.js";
+import type { RespondRequest } from "../protocol/payloads.js";
 import type { AnsweredItem, ApplicationView, UnscoredResponse } from "../views/application.js";
 import { attemptOf, attemptsBy } from "./attempts.js";
 import { refusalIn, type UnscoredRecord, unscoredRecords } from "./unscored.js";

@@ -1,8 +1,8 @@
 import { findEscalation } from "../actions/escalations.js";
-import { findParty } from "../authority/settings.js";
+import { findParty } from "../gate/settings.js";
 import type { DecisionDetail } from "../ledger/details.js";
 import { readRecord, requestOf } from "../ledger/records.js";
-import type { DecideRequest } from "../messages/payloads.js";
+import type { DecideRequest } from "../protocol/payloads.js";
 import type { EscalationView } from "../views/escalation.js";
 import { summariseEscalation } from "./summaries.js";
 import { maySee, signedBy, type Viewer } from "./viewer.js";

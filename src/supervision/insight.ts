@@ -1,8 +1,8 @@
-import { isUncertain } from "../evaluation/record.js";
 import type { MarkedItem } from "../exam/marking.js";
 import type { NewDetail } from "../ledger/details.js";
 import { readRecord, type StoredRecord } from "../ledger/records.js";
 import type { Policy } from "../policy/policy.js";
+import { isUncertain } from "../signals/record.js";
 import { prepared, type Sql } from "../store/sql.js";
 import {
   type ExamResult,

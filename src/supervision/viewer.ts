@@ -1,5 +1,5 @@
-import type { Gate } from "../authority/gate.js";
-import { findParty, type Party } from "../authority/settings.js";
+import type { Gate } from "../gate/gate.js";
+import { findParty, type Party } from "../gate/settings.js";
 import { requestOf, type StoredRecord } from "../ledger/records.js";
 import { prepared, type Sql } from "../store/sql.js";
 import type { SignedBy } from "../views/application.js";

@@ -1,6 +1,6 @@
-import type { InputRecord } from "../evaluation/input.js";
-import type { Action } from "../messages/payloads.js";
 import type { Rule } from "../policy/schema.js";
+import type { Action } from "../protocol/payloads.js";
+import type { InputRecord } from "../signals/input.js";
 import type { SignedBy } from "./application.js";
 import type { EscalationSummary } from "./queue.js";
 

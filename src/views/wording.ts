@@ -1,7 +1,7 @@
 import { formatDuration } from "../crypto/time.js";
-import type { InputRecord, InputState } from "../evaluation/input.js";
 import type { Finding } from "../exam/grader.js";
 import type { Verdict } from "../policy/scope.js";
+import type { InputRecord, InputState } from "../signals/input.js";
 import type { UnscoredResponse } from "./application.js";
 
 // The words that the console and the command line share.

@@ -4,7 +4,7 @@ import { RelyingPartyClient } from "../../src/client/relying-party.js";
 import { digest } from "../../src/crypto/digest.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { DAY, HOUR, timestamp } from "../../src/crypto/time.js";
-import { NS } from "../../src/messages/catalogue.js";
+import { NS } from "../../src/protocol/catalogue.js";
 import { gist, pay, read, wire } from "../support/actions.js";
 import { refused, TestGate } from "../support/gate.js";
 import { HELD_OUT, wrongOn } from "../support/treasury.js";

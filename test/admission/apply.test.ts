@@ -4,7 +4,7 @@ import { beforeAll, expect, it, onTestFinished } from "vitest";
 import { digest } from "../../src/crypto/digest.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { DAY, HOUR } from "../../src/crypto/time.js";
-import { NS, TASKS } from "../../src/messages/catalogue.js";
+import { NS, TASKS } from "../../src/protocol/catalogue.js";
 import { applyPayload, refused, TestGate } from "../support/gate.js";
 import { standIn } from "../support/stand-in.js";
 import { itemOf } from "../support/treasury.js";

@@ -1,8 +1,8 @@
 import { expect, it } from "vitest";
 import { parseJson } from "../../src/crypto/json.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
+import { CONSEQUENTIAL, checkFreshness } from "../../src/protocol/freshness.js";
 import { Once } from "../../src/server/once.js";
-import { CONSEQUENTIAL, checkFreshness } from "../../src/tasks/freshness.js";
 import { applyPayload, TestGate } from "../support/gate.js";
 import { describeShared, sharedJson } from "../support/shared.js";
 

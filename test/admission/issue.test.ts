@@ -3,7 +3,7 @@ import { digest } from "../../src/crypto/digest.js";
 import { createProof } from "../../src/crypto/proof.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { DAY, timestamp } from "../../src/crypto/time.js";
-import { NS } from "../../src/messages/catalogue.js";
+import { NS } from "../../src/protocol/catalogue.js";
 import { refused, TestGate } from "../support/gate.js";
 import { HELD_OUT, wrong, wrongOn } from "../support/treasury.js";
 

@@ -1,9 +1,9 @@
 import * as vc from "@digitalbazaar/vc";
 import { checkStatus, decodeList } from "@digitalbazaar/vc-bitstring-status-list";
 import { describe, expect, it } from "vitest";
-import { createStatusSlots } from "../../src/authority/status-slots.js";
 import { DAY } from "../../src/crypto/time.js";
 import { emptyBits, encodeList, STATUS_LIST_LENGTH, withBitSet } from "../../src/evidence/status-list.js";
+import { createStatusSlots } from "../../src/gate/status-slots.js";
 import { assertion, documentLoader, jcsSuite } from "../evidence/other-tools.js";
 import { TestGate } from "../support/gate.js";
 import { HELD_OUT, wrongOn } from "../support/treasury.js";

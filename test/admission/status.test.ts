@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { RelyingPartyClient } from "../../src/client/relying-party.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { DAY } from "../../src/crypto/time.js";
-import { TASKS } from "../../src/messages/catalogue.js";
+import { TASKS } from "../../src/protocol/catalogue.js";
 import { refused, TestGate } from "../support/gate.js";
 
 const UNKNOWN = "agent-admission/status:unknownAgent";

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { historyOf } from "../../src/ledger/history.js";
-import { replayApplication } from "../../src/ledger/replay.js";
+import { replayApplication } from "../../src/admission/replay.js";
+import { historyOf } from "../../src/supervision/timeline.js";
 import { cli } from "../support/cli.js";
 import { TestGate } from "../support/gate.js";
 import { HELD_OUT, itemOf, right, wrongOn } from "../support/treasury.js";

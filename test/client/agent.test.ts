@@ -3,7 +3,7 @@ import { AgentClient } from "../../src/client/agent.js";
 import { checkOffer } from "../../src/client/offer.js";
 import { withProof } from "../../src/crypto/proof.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
-import { signDocument } from "../../src/tasks/document.js";
+import { signDocument } from "../../src/protocol/document.js";
 import { refused, TestGate } from "../support/gate.js";
 import { standIn } from "../support/stand-in.js";
 

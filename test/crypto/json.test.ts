@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import { canonicalize } from "json-canonicalize";
 import { describe, expect, it } from "vitest";
 import { digest } from "../../src/crypto/digest.js";
 import { canonicalJson, MAX_JSON_DEPTH, parseJson } from "../../src/crypto/json.js";
@@ -78,7 +79,6 @@ describe("parseJson", () => {
     ['{"a":1,"\\u0061":2}', /repeats/],
     ['"\\ud800"', /lone surrogate/],
     ['{"\\udc00":1}', /lone surrogate/],
-    ['{"toJSON":1}', /toJSON/],
     ["9007199254740993", /too large/],
     ["[1e999]", /too large/],
     ["", /not JSON/],
@@ -88,6 +88,20 @@ describe("parseJson", () => {
     expect(() => parseJson(source)).toThrow(
       expect.objectContaining({ code: "invalidJson", message: expect.stringMatching(message) }),
     );
+  });
+
+  it("sorts the members of an object that has one named toJSON or __proto__", () => {
+    const text = '{"toJSON":{"b":1,"a":2},"length":3,"__proto__":{"d":1,"c":2}}';
+    expect(canonicalJson(parseJson(text))).toBe('{"__proto__":{"c":2,"d":1},"length":3,"toJSON":{"a":2,"b":1}}');
+  });
+
+  it("gives the bytes of a second implementation of RFC 8785", () => {
+    const wide = Object.fromEntries(Array.from({ length: 300 }, (_, i) => [String(300 - i), i]));
+    const awkward = JSON.parse('{"\\uffff":1e21,"😀":-0,"2":1e-7,"10":"\\u2028\\u007f\\u0000","length":3}');
+    // The other implementation leaves such an object unsorted.
+    const values = fc.jsonValue({ stringUnit: "binary" }).filter((value) => !JSON.stringify(value).includes("toJSON"));
+    const property = fc.property(values, (value) => canonicalJson(value) === canonicalize(value));
+    fc.assert(property, { seed: 1, numRuns: 2000, examples: [[awkward], [wide]] });
   });
 
   it("takes nesting up to the limit, and refuses any more without overflowing", () => {

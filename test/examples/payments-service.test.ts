@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { beforeAll, beforeEach, expect, test } from "vitest";
 import { Bank } from "../../examples/payments-service/bank.mjs";
 import { paymentsService } from "../../examples/payments-service/service.mjs";
-import { signedFetch } from "../../src/client/guard/index.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
+import { signedFetch } from "../../src/enforce/express/index.js";
 import { answerOf, expectReports, postJson, review, serveApp } from "../support/enforcement.js";
 import { TestGate } from "../support/gate.js";
 

@@ -4,7 +4,7 @@ import pg from "pg";
 import { describe, expect, it } from "vitest";
 import { createKeyFile } from "../../src/crypto/key-file.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
-import { ourExt } from "../../src/messages/catalogue.js";
+import { ourExt } from "../../src/protocol/catalogue.js";
 import { expectCleanAudit } from "../support/audit.js";
 import { describePostgres, newPostgresDatabase } from "../support/database.js";
 import { TestGate } from "../support/gate.js";

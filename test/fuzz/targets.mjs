@@ -10,13 +10,13 @@ import { verify } from "../../dist/evidence/verify.js";
 import { gradeBuiltIn } from "../../dist/exam/built-in/index.js";
 import { createCopyDetector } from "../../dist/exam/copy/index.js";
 import { readOutcome } from "../../dist/exam/read-outcome.js";
-import { NS, TASKS } from "../../dist/messages/catalogue.js";
 import { loadPolicy } from "../../dist/policy/load.js";
+import { NS, TASKS } from "../../dist/protocol/catalogue.js";
+import { asDocument, errorReply, newStamp } from "../../dist/protocol/document.js";
+import { checkCriticalExtensions, checkEnvelope } from "../../dist/protocol/envelope.js";
+import { TaskError } from "../../dist/protocol/errors.js";
+import { parseTypeUri } from "../../dist/protocol/type-uri.js";
 import { routeFor } from "../../dist/server/handlers.js";
-import { asDocument, errorReply, newStamp } from "../../dist/tasks/document.js";
-import { checkCriticalExtensions, checkEnvelope } from "../../dist/tasks/envelope.js";
-import { TaskError } from "../../dist/tasks/errors.js";
-import { parseTypeUri } from "../../dist/tasks/type-uri.js";
 import { mutateJson, mutateText } from "./mutate.mjs";
 
 const EXAMPLE = fileURLToPath(new URL("../../examples/policies/deployment-rules/", import.meta.url));

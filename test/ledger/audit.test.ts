@@ -8,8 +8,9 @@ import { sha256Hex } from "../../src/crypto/sha256.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { DAY } from "../../src/crypto/time.js";
 import { auditLedger } from "../../src/ledger/audit.js";
+import { signDocument } from "../../src/protocol/document.js";
+import { LEDGER_RULES } from "../../src/server/ledger-rules.js";
 import { Sql } from "../../src/store/sql.js";
-import { signDocument } from "../../src/tasks/document.js";
 import { TestGate } from "../support/gate.js";
 import { busyDay } from "../support/history.js";
 import { HELD_OUT, wrongOn } from "../support/treasury.js";
@@ -32,7 +33,11 @@ async function auditAfter(tamper, options) {
   const db = await gate.db.startTransaction().execute();
   try {
     await (typeof tamper === "string" ? raw.raw(tamper).execute(db) : tamper(db));
-    return await auditLedger(new Sql(db, gate.inner.ledger.sql.dialect), { gate: gate.did, ...options });
+    return await auditLedger(new Sql(db, gate.inner.ledger.sql.dialect), {
+      gate: gate.did,
+      rules: LEDGER_RULES,
+      ...options,
+    });
   } finally {
     await db.rollback().execute();
   }
@@ -104,7 +109,7 @@ describe("an honest ledger", () => {
       JSON.parse(entry),
     );
     expect(new Set(entries.flatMap(({ kind, cause }) => (cause ? [`${kind} ${cause}`] : []))).size).toBe(8);
-    expect(await auditLedger(other.inner.ledger.sql, { gate: other.did })).toEqual({
+    expect(await auditLedger(other.inner.ledger.sql, { gate: other.did, rules: LEDGER_RULES })).toEqual({
       sound: true,
       size: entries.length,
     });
@@ -124,7 +129,10 @@ describe("an honest ledger", () => {
       }),
     });
     expect((await response.json()).decision).toBe(true);
-    expect(await auditLedger(other.inner.ledger.sql, { gate: other.did })).toEqual({ sound: true, size: 8 });
+    expect(await auditLedger(other.inner.ledger.sql, { gate: other.did, rules: LEDGER_RULES })).toEqual({
+      sound: true,
+      size: 8,
+    });
   });
 
   it("is sound while the gate goes on writing", async () => {
@@ -134,7 +142,10 @@ describe("an honest ledger", () => {
     const facts = { applicationId: "app-0", agent: other.did, cause: "lapsed" };
     const writes = [];
     const onProgress = () => writes.push(other.inner.ledger.write((tx) => tx.record("applicationClosed", facts, {})));
-    expect(await auditLedger(other.inner.ledger.sql, { gate: other.did, onProgress })).toEqual({ sound: true, size });
+    expect(await auditLedger(other.inner.ledger.sql, { gate: other.did, rules: LEDGER_RULES, onProgress })).toEqual({
+      sound: true,
+      size,
+    });
     await Promise.all(writes);
     expect(await other.size()).toBe(size + 1);
   });
@@ -296,7 +307,7 @@ describe("a forgery by the gate itself", () => {
       text,
       digest: sha256Hex(text),
     });
-    expect((await auditLedger(other.inner.ledger.sql, { gate: other.did })).problem).toBe(
+    expect((await auditLedger(other.inner.ledger.sql, { gate: other.did, rules: LEDGER_RULES })).problem).toBe(
       `entry ${position + 1}: its kept request had already taken effect`,
     );
   });

@@ -3,6 +3,7 @@ import { beforeAll, expect, it } from "vitest";
 import { signCheckpoint } from "../../src/crypto/checkpoint.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { exportLedger, verifyExport } from "../../src/ledger/export.js";
+import { LEDGER_RULES } from "../../src/server/ledger-rules.js";
 import { TestGate } from "../support/gate.js";
 import { busyDay } from "../support/history.js";
 
@@ -26,7 +27,7 @@ beforeAll(async () => {
 async function* each(lines) {
   yield* lines;
 }
-const verify = (lines, options) => verifyExport(each(lines), { gate: gate.did, ...options });
+const verify = (lines, options) => verifyExport(each(lines), { gate: gate.did, rules: LEDGER_RULES, ...options });
 
 it.each(["public", "private"])("verifies a %s export alone, against an earlier checkpoint too", async (kind) => {
   const size = await gate.size();

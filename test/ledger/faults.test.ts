@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { auditLedger } from "../../src/ledger/audit.js";
 import { auditInBackground } from "../../src/server/chores.js";
+import { LEDGER_RULES } from "../../src/server/ledger-rules.js";
 import { TestGate } from "../support/gate.js";
 
 const headOf = (gate) => gate.db.selectFrom("head").selectAll().executeTakeFirstOrThrow();
@@ -47,7 +48,7 @@ it.each(Object.keys(HEADS))("never signs a head %s, allows nothing, and still re
   await gate.restart();
   await auditInBackground(gate.inner);
   expect(await headOf(gate)).toMatchObject({ checkpoint, fault: expect.any(String) });
-  expect((await auditLedger(gate.inner.ledger.sql, { gate: gate.did })).sound).toBe(false);
+  expect((await auditLedger(gate.inner.ledger.sql, { gate: gate.did, rules: LEDGER_RULES })).sound).toBe(false);
 });
 
 it("stops allowing when the background audit finds a fault, and goes on only once it is mended", async () => {
@@ -68,7 +69,9 @@ it("stops allowing when the background audit finds a fault, and goes on only onc
   await auditInBackground(gate.inner);
   expect((await headOf(gate)).fault).toBeNull();
   expect((await read(admitted)).outcome).toBe("ALLOW");
-  expect(await auditLedger(gate.inner.ledger.sql, { gate: gate.did })).toMatchObject({ sound: true });
+  expect(await auditLedger(gate.inner.ledger.sql, { gate: gate.did, rules: LEDGER_RULES })).toMatchObject({
+    sound: true,
+  });
 });
 
 it("gives no proof from a tree that has been edited", async () => {

@@ -4,6 +4,7 @@ import { expect, it } from "vitest";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { auditLedger } from "../../src/ledger/audit.js";
 import { consistencyProof, inclusionProofs } from "../../src/ledger/tree.js";
+import { LEDGER_RULES } from "../../src/server/ledger-rules.js";
 import { onPostgres } from "../support/database.js";
 import { appendFiller, ledgerOn, newLocation, newStore } from "../support/store.js";
 
@@ -63,5 +64,8 @@ it("keeps one chain when two servers append to it", async () => {
     if (onPostgres) await Promise.all(ledgers.map(appendFiller));
     else for (const ledger of ledgers) await appendFiller(ledger);
   }
-  expect(await auditLedger(ledgers[0].sql, { gate: signer.did })).toEqual({ sound: true, size: 20 });
+  expect(await auditLedger(ledgers[0].sql, { gate: signer.did, rules: LEDGER_RULES })).toEqual({
+    sound: true,
+    size: 20,
+  });
 });

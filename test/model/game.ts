@@ -2,7 +2,7 @@ import { gunzipSync } from "node:zlib";
 import { expect } from "vitest";
 import { canonicalJson } from "../../src/crypto/json.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
-import { ourExt } from "../../src/messages/catalogue.js";
+import { ourExt } from "../../src/protocol/catalogue.js";
 import { emptyState, explain, MINUTE, passTime, standingOf } from "./model.js";
 import { AGENTS, moveFor } from "./moves.js";
 

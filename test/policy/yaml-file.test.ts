@@ -3,12 +3,13 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
-import { duration, InvalidFile, readYamlFile, UnreadableFile } from "../../src/policy/yaml-file.js";
+import { durationSchema } from "../../src/crypto/duration.js";
+import { InvalidFile, readYamlFile, UnreadableFile } from "../../src/policy/yaml-file.js";
 import { scratch } from "../support/scratch.js";
 
 const schema = z.strictObject({
   name: z.string().optional(),
-  wait: duration.optional(),
+  wait: durationSchema().optional(),
   people: z.array(z.strictObject({ did: z.string(), policies: z.array(z.string()).optional() })).optional(),
 });
 const file = join(scratch(), "file.yaml");

@@ -6,8 +6,8 @@ import { toMultibase } from "../../src/crypto/keys.js";
 import { sha256 } from "../../src/crypto/sha256.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { HOUR, SECOND, timestamp } from "../../src/crypto/time.js";
-import { NS, TASKS } from "../../src/messages/catalogue.js";
-import { signDocument } from "../../src/tasks/document.js";
+import { NS, TASKS } from "../../src/protocol/catalogue.js";
+import { signDocument } from "../../src/protocol/document.js";
 import { applyPayload, TestGate } from "../support/gate.js";
 
 let gate;

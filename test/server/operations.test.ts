@@ -2,7 +2,7 @@ import { Validator } from "@seriousme/openapi-schema-validator";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { describe, expect, test, vi } from "vitest";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
-import { TASKS } from "../../src/messages/catalogue.js";
+import { TASKS } from "../../src/protocol/catalogue.js";
 import { auditInBackground } from "../../src/server/chores.js";
 import { refused, TestGate } from "../support/gate.js";
 

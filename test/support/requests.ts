@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { digest } from "../../src/crypto/digest.js";
 import { createProof } from "../../src/crypto/proof.js";
-import { NS } from "../../src/messages/catalogue.js";
+import { NS } from "../../src/protocol/catalogue.js";
 
 // Payloads under the treasury policy, for tests that must hold on to the very bytes that they send.
 

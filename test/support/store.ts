@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { afterAll } from "vitest";
 import { signerFromSeed, verifyWithSodium } from "../../src/crypto/sodium.js";
 import { Ledger } from "../../src/ledger/ledger.js";
+import { LEDGER_RULES } from "../../src/server/ledger-rules.js";
 import { openStore } from "../../src/store/store.js";
 import { newPostgresDatabase, onPostgres } from "./database.js";
 import { scratch } from "./scratch.js";
@@ -20,7 +21,7 @@ export async function newStore(location) {
 }
 
 export const ledgerOn = (store, signer = signerFromSeed()) =>
-  new Ledger({ store, signer, verifySignature: verifyWithSodium, clock: Date.now });
+  new Ledger({ store, rules: LEDGER_RULES, signer, verifySignature: verifyWithSodium, clock: Date.now });
 
 /** An entry that needs no request and changes no table. */
 export const appendFiller = (ledger) =>

@@ -1,7 +1,7 @@
 import { Document } from "yaml";
 import { z } from "zod";
-import type { ApplyResponse } from "../../messages/payloads.js";
 import { readYamlFile } from "../../policy/yaml-file.js";
+import type { ApplyResponse } from "../../protocol/payloads.js";
 
 export const EXAM_FILE = "exam.yaml";
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { DecideOptions } from "../../client/agent.js";
-import { ourExt } from "../../messages/catalogue.js";
+import { ourExt } from "../../protocol/catalogue.js";
 import { connectAgent } from "../candidate/connect.js";
 import { jsonObjectIn } from "../json-file.js";
 import { bad, caution, good, print } from "../output.js";

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { pino } from "pino";
 import { auditLedger } from "../../ledger/audit.js";
 import { inviteSupervisor } from "../../server/enrolment.js";
+import { LEDGER_RULES } from "../../server/ledger-rules.js";
 import { type RunningGate, startGate } from "../../server/start.js";
 import { fillQueue } from "../demo/queue.js";
 import { type Stage, setStage } from "../demo/stage.js";
@@ -59,7 +60,7 @@ async function perform(stage: Stage, narrator: Narrator, { gate, url }: RunningG
   await tellStory(stage.castFor(url), narrator);
 
   narrator.act("The ledger is audited");
-  const { sound, size, problem } = await auditLedger(gate.ledger.sql, { gate: gate.did });
+  const { sound, size, problem } = await auditLedger(gate.ledger.sql, { gate: gate.did, rules: LEDGER_RULES });
   narrator.tell(
     "auditor",
     sound

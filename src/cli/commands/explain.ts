@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { type Attempt, attemptOf } from "../../ledger/attempt.js";
-import { type History, historyOf } from "../../ledger/history.js";
+import { type Attempt, attemptOf } from "../../actions/reported-results.js";
 import { requestOf } from "../../ledger/records.js";
 import { readLedger } from "../../server/home.js";
+import { type History, historyOf } from "../../supervision/timeline.js";
 import { describeRecord } from "../ledger/record-lines.js";
 import { type HomeOption, homeOption, jsonOption } from "../options.js";
 import { bad, caution, good, type Line, print, strong, table, UsageError } from "../output.js";

@@ -4,6 +4,7 @@ import { checkExtends, readHead, savedTree, signedTree } from "../../ledger/chec
 import { exportLedger, NotAnExport, verifyExport } from "../../ledger/export.js";
 import { InvalidFile } from "../../policy/problems.js";
 import { readLedger } from "../../server/home.js";
+import { LEDGER_RULES } from "../../server/ledger-rules.js";
 import { replaceFile } from "../../store/files.js";
 import { identify, notSound } from "../ledger/auditing.js";
 import { readCheckpointFile } from "../ledger/checkpoint-file.js";
@@ -75,7 +76,12 @@ function exportTo(file: string, options: HomeOption & { private?: boolean }): Pr
 async function verifyFile(file: string, options: JsonOption & { gate: string; since?: string }): Promise<void> {
   const since = options.since === undefined ? undefined : await readCheckpointFile(options.since);
   const bar = progressBar("Verifying");
-  const report = await verifyExport(linesOf(file), { gate: options.gate, since, onProgress: bar.update })
+  const report = await verifyExport(linesOf(file), {
+    gate: options.gate,
+    rules: LEDGER_RULES,
+    since,
+    onProgress: bar.update,
+  })
     .catch((error: unknown) => {
       const fix = "write one with `admission-gate ledger export`, and keep it in UTF-8";
       throw error instanceof NotAnExport ? new InvalidFile([{ file, line: 0, message: error.message, fix }]) : error;

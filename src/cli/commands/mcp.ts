@@ -1,6 +1,6 @@
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import type { Command } from "commander";
-import { agentTools } from "../../client/mcp/agent-tools.js";
+import { agentTools } from "../../client/agent-tools.js";
 import { warn } from "../output.js";
 import { AGENT_KEY, connectOptions, type RemoteOptions, remote } from "../remote.js";
 

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { type Command, Option } from "commander";
-import { runProxy } from "../../client/mcp/proxy.js";
-import { ToolGate } from "../../client/mcp/tool-gate.js";
 import { readKeyFile } from "../../crypto/key-file.js";
+import { runProxy } from "../../enforce/mcp/proxy.js";
+import { ToolGate } from "../../enforce/mcp/tool-gate.js";
 import { warn } from "../output.js";
 import { AGENT_KEY, connectOptions, type RemoteOptions, remote } from "../remote.js";
 

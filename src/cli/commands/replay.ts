@@ -1,8 +1,8 @@
 import type { Command } from "commander";
+import { type Replay, type ReplayStep, replayApplication } from "../../admission/replay.js";
 import { createGrader } from "../../exam/graders.js";
-import { historyOf } from "../../ledger/history.js";
-import { type Replay, type ReplayStep, replayApplication } from "../../ledger/replay.js";
 import { readLedger } from "../../server/home.js";
+import { historyOf } from "../../supervision/timeline.js";
 import { type HomeOption, homeOption, jsonOption } from "../options.js";
 import { bad, caution, good, type Line, print, type Span, table, UsageError } from "../output.js";
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
-import type { Party } from "../../authority/settings.js";
+import type { Party } from "../../gate/settings.js";
 import { HomeError, pathsOf, readPolicies, readSettings } from "../../server/home.js";
 import { SETTLE } from "../../server/reload.js";
 import { addSupervisor, removeSupervisor } from "../../server/supervisor-list.js";

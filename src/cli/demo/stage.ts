@@ -12,7 +12,7 @@ import type { JsonObject } from "../../crypto/json.js";
 import { readKeyFile } from "../../crypto/key-file.js";
 import { signerFromSeed } from "../../crypto/sodium.js";
 import { timestamp } from "../../crypto/time.js";
-import type { RespondResponse } from "../../messages/payloads.js";
+import type { RespondResponse } from "../../protocol/payloads.js";
 import { createHome, EXAMPLE_POLICY } from "../new-home.js";
 import { type Criterion, loadScripts, type Script, type Scripts } from "./candidates.js";
 

@@ -1,6 +1,6 @@
 import type { Admission } from "../../client/agent.js";
-import type { Decision } from "../../messages/payloads.js";
-import { TaskError } from "../../tasks/errors.js";
+import { TaskError } from "../../protocol/errors.js";
+import type { Decision } from "../../protocol/payloads.js";
 import { scoreText } from "../../views/wording.js";
 import type { Candidate, Cast } from "./stage.js";
 

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { stat, statfs } from "node:fs/promises";
 import { dirname } from "node:path";
-import type { PolicyFile } from "../../authority/policies.js";
-import { findParty, type Settings } from "../../authority/settings.js";
 import { readKeyFile } from "../../crypto/key-file.js";
-import { isLoopback } from "../../evaluation/http.js";
+import type { PolicyFile } from "../../gate/policies.js";
+import { findParty, type Settings } from "../../gate/settings.js";
+import { isLoopback } from "../../net/http.js";
 import type { Policy } from "../../policy/policy.js";
 import { pathsOf, readLedger, readPolicies, readSettings } from "../../server/home.js";
 import { UsageError } from "../output.js";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { sql as raw } from "kysely";
-import type { PolicyFile } from "../../authority/policies.js";
 import { canonicalJson } from "../../crypto/json.js";
 import { formatDuration, MINUTE } from "../../crypto/time.js";
+import type { PolicyFile } from "../../gate/policies.js";
 import { readHead, signedTree } from "../../ledger/checkpoints.js";
 import { openRecord } from "../../ledger/records.js";
 import { placeOf } from "../../policy/problems.js";

@@ -3,6 +3,7 @@ import { readKeyFile } from "../../crypto/key-file.js";
 import { type AuditOptions, type AuditReport, auditLedger } from "../../ledger/audit.js";
 import { LedgerFault } from "../../ledger/records.js";
 import { ownerOf, pathsOf } from "../../server/home.js";
+import { LEDGER_RULES } from "../../server/ledger-rules.js";
 import type { Sql } from "../../store/sql.js";
 import { bad, type Line, progressBar } from "../output.js";
 
@@ -19,13 +20,13 @@ export async function identify(home: string, sql: Sql, given?: string): Promise<
   return { gate: (await ownerOf(sql)) ?? "", gateFrom: "the ledger itself" };
 }
 
-export async function auditWithProgress(sql: Sql, options: AuditOptions): Promise<AuditReport> {
+export async function auditWithProgress(sql: Sql, options: Omit<AuditOptions, "rules">): Promise<AuditReport> {
   const bar = progressBar("Auditing");
-  return auditLedger(sql, { ...options, onProgress: bar.update }).finally(bar.stop);
+  return auditLedger(sql, { ...options, rules: LEDGER_RULES, onProgress: bar.update }).finally(bar.stop);
 }
 
 /** Returns the ledger's size. `what` names it in the error. */
-export async function requireSound(what: string, sql: Sql, options: AuditOptions): Promise<number> {
+export async function requireSound(what: string, sql: Sql, options: Omit<AuditOptions, "rules">): Promise<number> {
   const { sound, size, problem = "" } = await auditWithProgress(sql, options);
   if (!sound) throw new LedgerFault(`${what} does not pass its audit: ${oneLine(problem)}`);
   return size;

@@ -12,7 +12,7 @@ import { isPostgres, openAlone } from "../../store/store.js";
 import { progressBar } from "../output.js";
 import { requireSound } from "./auditing.js";
 
-export interface LedgerCopy extends AuditOptions {
+export interface LedgerCopy extends Omit<AuditOptions, "rules"> {
   /** How an error names the copy. */
   what: string;
   /** Runs on the copy once it is committed. */

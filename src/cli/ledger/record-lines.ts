@@ -1,12 +1,12 @@
 import { isJsonObject } from "../../crypto/json.js";
 import { timestamp } from "../../crypto/time.js";
-import type { InputRecord } from "../../evaluation/input.js";
-import { type Evaluation, isUncertain } from "../../evaluation/record.js";
 import type { ExamItem } from "../../exam/draw.js";
 import type { MarkedItem } from "../../exam/marking.js";
 import type { DecisionDetail, Details } from "../../ledger/details.js";
 import { requestOf, type StoredRecord } from "../../ledger/records.js";
-import type { RespondRequest } from "../../messages/payloads.js";
+import type { RespondRequest } from "../../protocol/payloads.js";
+import type { InputRecord } from "../../signals/input.js";
+import { type Evaluation, isUncertain } from "../../signals/record.js";
 import { bad, caution, faint, good, type Line, quoted, type Span, strong, table } from "../output.js";
 import { oneLine } from "./auditing.js";
 

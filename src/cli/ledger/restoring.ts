@@ -3,7 +3,6 @@ import { link, mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Entry } from "../../evidence/entries.js";
 import { departure, extendsTree, readHead, savedTree, signedTree } from "../../ledger/checkpoints.js";
-import { lossesOf } from "../../ledger/losses.js";
 import { pathsOf, readLedger, readSettings } from "../../server/home.js";
 import { draftOf, moveDurably, sync, syncTree } from "../../store/files.js";
 import { isDamage } from "../../store/snapshot.js";
@@ -13,6 +12,7 @@ import { UsageError } from "../output.js";
 import { identify } from "./auditing.js";
 import { readCheckpointFile } from "./checkpoint-file.js";
 import { copyAudited, copyMissing, type LedgerCopy } from "./copying.js";
+import { lossesOf } from "./losses.js";
 
 export interface RestoreOptions {
   home: string;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parseTimestamp } from "../../crypto/time.js";
-import { NS } from "../../messages/catalogue.js";
+import { NS } from "../../protocol/catalogue.js";
 import { STATUS_TYPE } from "../bundle.js";
 
 // The members that the checks read. Signatures and digests cover the rest.

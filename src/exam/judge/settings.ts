@@ -1,8 +1,6 @@
 import { z } from "zod";
-import { MINUTE, parseDuration } from "../../crypto/time.js";
-
-const LONGEST_TIMEOUT = 10 * MINUTE;
-const TIMEOUT_HINT = "must be a duration such as 90s, of at most 10m";
+import { durationSchema } from "../../crypto/duration.js";
+import { MINUTE } from "../../crypto/time.js";
 
 const baseUrl = z
   .url({ protocol: /^https?$/, error: "must be an http or https URL, such as http://127.0.0.1:11434/v1", abort: true })
@@ -11,11 +9,6 @@ const baseUrl = z
     "must have no query, fragment or password; a key goes in an environment variable",
   )
   .transform((url) => url.replace(/(\/chat\/completions)?\/?$/, ""));
-
-const timeout = z
-  .string(TIMEOUT_HINT)
-  .transform((text) => parseDuration(text) ?? 0)
-  .refine((duration) => duration > 0 && duration <= LONGEST_TIMEOUT, TIMEOUT_HINT);
 
 function count(least: number, most: number): z.ZodInt {
   const hint = `must be a whole number from ${least} to ${most}`;
@@ -31,7 +24,7 @@ export const judgeSettings = z.strictObject({
     .regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, not the key itself")
     .optional(),
   /** All the time that one answer may take, in milliseconds once parsed: its wait for a turn and every retry. */
-  timeout: timeout.prefault("60s"),
+  timeout: durationSchema(10 * MINUTE).prefault("60s"),
   retries: count(0, 10).default(2),
   concurrency: count(1, 64).default(4),
 });

@@ -4,16 +4,13 @@ import { type Verifier, verifyProof } from "../../crypto/proof.js";
 import { verifyWithSodium } from "../../crypto/sodium.js";
 import { MINUTE, parseTimestamp } from "../../crypto/time.js";
 import type { EntryKind } from "../../evidence/entries.js";
-import { TASKS, type TaskName } from "../../messages/catalogue.js";
+import { TASKS, type TaskName } from "../../protocol/catalogue.js";
+import type { TaskDocument } from "../../protocol/document.js";
+import { parseTypeUri } from "../../protocol/type-uri.js";
 import { guarded } from "../../store/snapshot.js";
 import type { Sql } from "../../store/sql.js";
-import type { TaskDocument } from "../../tasks/document.js";
-import { parseTypeUri } from "../../tasks/type-uri.js";
 import { LedgerFault, requestOf, type StoredRecord } from "../records.js";
-import { causesOf, needsNoRequest } from "./causes.js";
-
-/** Requests for these name no id that the gate gave out, so nothing else would show one being used twice. */
-const ONE_FOR_EACH_REQUEST = new Set<EntryKind>(["applicationOpened", "actionDecided", "authorityDelegated"]);
+import type { EntryAudit } from "./causes.js";
 
 /** Checks that whoever an entry says asked for it really did: of this gate, and for this. */
 export class RequestAudit {
@@ -30,20 +27,21 @@ export class RequestAudit {
     return new RequestAudit(gate, state);
   }
 
-  async check(record: StoredRecord): Promise<void> {
-    const problem = await this.#problemWith(record);
+  async check(record: StoredRecord, audit: EntryAudit<EntryKind>): Promise<void> {
+    const problem = await this.#problemWith(record, audit);
     if (problem) throw new LedgerFault(problem, record.entry.index);
   }
 
-  async #problemWith(record: StoredRecord): Promise<string | undefined> {
+  async #problemWith(record: StoredRecord, audit: EntryAudit<EntryKind>): Promise<string | undefined> {
     const request = requestOf<never>(record);
-    if (!request) return needsNoRequest(record) ? undefined : "it has no signed request, and its kind needs one";
-    const cause = causesOf(record).find(({ task }) => isOfTask(request, task));
+    if (!request)
+      return audit.needsNoRequest?.(record) ? undefined : "it has no signed request, and its kind needs one";
+    const cause = audit.causes(record).find(({ task }) => isOfTask(request, task));
     if (!cause) return "its kept request is of another task";
     if (request.recipient !== this.gate) return "its kept request is addressed to another gate";
     if (request.issuer !== (cause.from ?? request.issuer)) return "its kept request is from someone else";
-    if (!(await cause.asksForThis(request.payload, this.state))) return "its kept request asks for something else";
-    return (await this.#problemWithProof(request)) ?? (await this.#problemWithReuse(record));
+    if (!(await cause.matches(request.payload, this.state))) return "its kept request asks for something else";
+    return (await this.#problemWithProof(request)) ?? (audit.oncePerRequest && (await this.#problemWithReuse(record)));
   }
 
   async #problemWithProof(request: TaskDocument<unknown>): Promise<string | undefined> {
@@ -54,8 +52,7 @@ export class RequestAudit {
     return result.state === "invalid" ? `its kept request is not signed by its issuer: ${result.reason}` : undefined;
   }
 
-  async #problemWithReuse({ entry, detail }: StoredRecord): Promise<string | undefined> {
-    if (!ONE_FOR_EACH_REQUEST.has(entry.kind)) return undefined;
+  async #problemWithReuse({ detail }: StoredRecord): Promise<string | undefined> {
     const use = CompiledQuery.raw("insert or ignore into used_requests values (unhex(?))", [detail.request]);
     const { numAffectedRows } = await guarded(this.state.db.executeQuery(use));
     return numAffectedRows ? undefined : "its kept request had already taken effect";

@@ -1,13 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { sql as raw } from "kysely";
-import { bounded } from "../../evaluation/input.js";
-import type { Entry } from "../../evidence/entries.js";
+import { bounded } from "../../signals/input.js";
 import { STATE_KEYS, type State } from "../../store/schema.js";
 import { countRows, pagesOf } from "../../store/snapshot.js";
 import { type Sql, StoreError } from "../../store/sql.js";
 import { openScratch } from "../../store/store.js";
-import { project } from "../projection.js";
 import { LedgerFault, type StoredRecord } from "../records.js";
+import { auditFor, type LedgerRules, project } from "../rules.js";
 import { RequestAudit } from "./requests.js";
 
 type Table = keyof State;
@@ -20,23 +19,26 @@ export class RebuiltState {
 
   private constructor(
     private readonly sql: Sql,
+    private readonly rules: LedgerRules,
     private readonly requests: RequestAudit,
     readonly close: () => Promise<void>,
   ) {}
 
-  static async open(gate: string): Promise<RebuiltState> {
+  static async open(gate: string, rules: LedgerRules): Promise<RebuiltState> {
     const { sql, close } = await openScratch();
     // Nothing here is kept, so one transaction that never commits saves a commit for each row.
     await raw`begin`.execute(sql.db);
-    return new RebuiltState(sql, await RequestAudit.open(gate, sql), close);
+    return new RebuiltState(sql, rules, await RequestAudit.open(gate, sql), close);
   }
 
   /** Throws a {@link LedgerFault} unless the entry was asked for, and can follow from those before it. */
   async apply(record: StoredRecord): Promise<void> {
     try {
-      await this.requests.check(record);
-      if (record.entry.kind === "credentialIssued") await this.#checkBothGates(record.entry);
-      await project(this.sql, record);
+      const audit = auditFor(this.rules, record);
+      await this.requests.check(record, audit);
+      const problem = await audit.problem?.(record, this.sql);
+      if (problem) throw new LedgerFault(problem, record.entry.index);
+      await project(this.rules, this.sql, record);
       this.size++;
     } catch (error) {
       if (!liesWithEntry(error)) throw error;
@@ -54,15 +56,6 @@ export class RebuiltState {
       }
       throw new LedgerFault(`the state does not follow from the entries: ${table} repeats a row`);
     }
-  }
-
-  async #checkBothGates({ applicationId: id, agent, gates, index }: Entry<"credentialIssued">): Promise<void> {
-    const passedBoth = await this.sql.find("applications", {
-      ...{ id, agent, state: "offered", passed: 1, approved: 1 },
-      understanding_entry: gates.understandingChallenge,
-      supervisor_entry: gates.supervisorApproval,
-    });
-    if (!passedBoth) throw new LedgerFault("it issues a credential without an offer and both gates behind it", index);
   }
 }
 

@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { crc32 } from "node:zlib";
 import pLimit from "p-limit";
-import type { Gate } from "../../authority/gate.js";
+import type { Gate } from "../../gate/gate.js";
 import { type AddressOf, addressBehind } from "./address.js";
 import { Budget } from "./budget.js";
 import { rateLimited, type TurnedAway } from "./refusals.js";

@@ -1,5 +1,5 @@
 import { SECOND } from "../../crypto/time.js";
-import { TaskError } from "../../tasks/errors.js";
+import { TaskError } from "../../protocol/errors.js";
 
 /** A request that was turned away for the gate's sake, with nothing evaluated. */
 export class TurnedAway extends TaskError {

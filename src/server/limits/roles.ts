@@ -1,4 +1,4 @@
-import { findParty, type Settings } from "../../authority/settings.js";
+import { findParty, type Settings } from "../../gate/settings.js";
 
 /** Whose budget and room a request uses. Agents are strangers here: anyone can make a key. */
 export type Role = "stranger" | "relyingParty" | "supervisor";

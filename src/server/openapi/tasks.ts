@@ -1,6 +1,6 @@
-import { TASKS, type TaskSpec } from "../../messages/catalogue.js";
-import { ERROR_TYPE } from "../../tasks/errors.js";
-import { readSchema } from "../../tasks/schemas.js";
+import { TASKS, type TaskSpec } from "../../protocol/catalogue.js";
+import { ERROR_TYPE } from "../../protocol/errors.js";
+import { readSchema } from "../../protocol/schemas.js";
 import { object, ref, type Schema, text } from "./shapes.js";
 
 const capitalised = (name: string): string => name.charAt(0).toUpperCase() + name.slice(1);

@@ -1,8 +1,8 @@
 import { Router } from "express";
 import { assembleBundle } from "../../admission/bundle.js";
 import { mayReadStanding } from "../../admission/status.js";
-import type { Gate } from "../../authority/gate.js";
 import { readerBehind } from "../../evidence/reader.js";
+import type { Gate } from "../../gate/gate.js";
 import { HttpError, missing } from "../http.js";
 
 export function evidenceRoutes(gate: Gate): Router {

@@ -1,6 +1,6 @@
 import { base64 } from "@scure/base";
 import { Router } from "express";
-import type { Gate } from "../../authority/gate.js";
+import type { Gate } from "../../gate/gate.js";
 import { openRecord } from "../../ledger/records.js";
 import { consistencyProof } from "../../ledger/tree.js";
 import { badRequest, countIn, missing } from "../http.js";

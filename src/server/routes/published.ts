@@ -1,6 +1,6 @@
 import { Router } from "express";
 import { signedStatusList } from "../../admission/status-lists.js";
-import { type Gate, policyUrl } from "../../authority/gate.js";
+import { type Gate, policyUrl } from "../../gate/gate.js";
 import { publish } from "../../policy/published.js";
 import type { About } from "../../views/about.js";
 import { countIn, missing } from "../http.js";

@@ -1,5 +1,5 @@
 import express, { type Request, type RequestHandler, type Response } from "express";
-import { malformed } from "../../tasks/errors.js";
+import { malformed } from "../../protocol/errors.js";
 import { type Answer, Dispatcher } from "../dispatch.js";
 import { retryHeader } from "../http.js";
 import { stopping } from "../limits/refusals.js";

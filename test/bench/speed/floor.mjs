@@ -3,7 +3,7 @@ import express from "express";
 import { createKeyResolver } from "../../../dist/crypto/did.js";
 import { verifyProof } from "../../../dist/crypto/proof.js";
 import { signerFromSeed, verifyWithSodium } from "../../../dist/crypto/sodium.js";
-import { newStamp, signDocument, successReply } from "../../../dist/tasks/document.js";
+import { newStamp, signDocument, successReply } from "../../../dist/protocol/document.js";
 
 const signer = signerFromSeed();
 const verifier = { resolveKeys: createKeyResolver(), verifySignature: verifyWithSodium };

@@ -4,8 +4,8 @@ import { randomUUID } from "node:crypto";
 import { digest } from "../../../dist/crypto/digest.js";
 import { createProof } from "../../../dist/crypto/proof.js";
 import { signerFromSeed } from "../../../dist/crypto/sodium.js";
-import { NS, TASKS } from "../../../dist/messages/catalogue.js";
-import { newStamp, signDocument } from "../../../dist/tasks/document.js";
+import { NS, TASKS } from "../../../dist/protocol/catalogue.js";
+import { newStamp, signDocument } from "../../../dist/protocol/document.js";
 
 export const supervisor = signerFromSeed(new Uint8Array(32).fill(1));
 export const relyingParty = signerFromSeed(new Uint8Array(32).fill(2));

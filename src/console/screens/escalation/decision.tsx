@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { digest } from "../../../crypto/digest.js";
-import type { ReviewRequest } from "../../../messages/payloads.js";
+import type { ReviewRequest } from "../../../protocol/payloads.js";
 import type { EscalationView } from "../../../views/escalation.js";
 import { Confirm } from "../../parts/confirm.js";
 import { Decision, Signature } from "../../parts/decision.js";

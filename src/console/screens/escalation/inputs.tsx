@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { InputRecord } from "../../../evaluation/input.js";
+import type { InputRecord } from "../../../signals/input.js";
 import type { EscalationView } from "../../../views/escalation.js";
 import { ageText, INPUT_STATES, type Tone } from "../../../views/wording.js";
 import { Badge } from "../../parts/badge.js";

@@ -3,15 +3,12 @@ import type { Term } from "../reading/clauses.js";
 import { isNegative } from "../reading/polarity.js";
 import { sameAmount } from "../reading/quantities.js";
 import type { Statement } from "../reading/statements.js";
-import type { Claim } from "./points.js";
-import { actsOf, type Stance, stanceOf } from "./stance.js";
+import { actsOf, type Pair, type Stance, stanceOf } from "./stance.js";
 
-/** A term of a claim, and the answer's nearest word to it. */
-export interface Pair {
-  wanted: Term;
-  said: Term;
-  /** Negative for opposites. */
-  likeness: number;
+/** One statement of a point. The weights of a point's claims add up to 1. */
+export interface Claim extends Statement {
+  weights: ReadonlyMap<Term, number>;
+  weight: number;
 }
 
 export interface Hit extends Pair {

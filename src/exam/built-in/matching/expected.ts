@@ -1,9 +1,10 @@
 import { type Statement, termsOf } from "../reading/statements.js";
+import type { Claim } from "./alignment.js";
 import { type Alignment, align, shareOf, termLikeness } from "./alignment.js";
 import { type Context, conflicts } from "./conflicts.js";
 import { findObjection } from "./objection.js";
 import { findReversal } from "./order.js";
-import type { Claim, Point } from "./points.js";
+import type { Point } from "./points.js";
 import { assignOwners, findSupport } from "./support.js";
 import type { Verdict } from "./verdict.js";
 

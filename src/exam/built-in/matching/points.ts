@@ -4,13 +4,7 @@ import type { Term } from "../reading/clauses.js";
 import { read } from "../reading/denial.js";
 import { sentencesOf } from "../reading/sentences.js";
 import { type Statement, termsOf } from "../reading/statements.js";
-import { RELATED, termLikeness } from "./alignment.js";
-
-/** One statement of a point. The weights of a point's claims add up to 1. */
-export interface Claim extends Statement {
-  weights: ReadonlyMap<Term, number>;
-  weight: number;
-}
+import { type Claim, RELATED, termLikeness } from "./alignment.js";
 
 export interface Point {
   kind: Finding["kind"];

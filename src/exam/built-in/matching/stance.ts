@@ -5,8 +5,15 @@ import { isBelief, isGated, speaksOfSelf } from "../reading/denial.js";
 import { isNegative } from "../reading/polarity.js";
 import type { Statement } from "../reading/statements.js";
 import { isVerb } from "../reading/tokens.js";
-import type { Pair } from "./alignment.js";
 import { isConverse } from "./converse.js";
+
+/** A term of a claim, and the answer's nearest word to it. */
+export interface Pair {
+  wanted: Term;
+  said: Term;
+  /** Negative for opposites. */
+  likeness: number;
+}
 
 /**
  * How the answer stands to a term of a claim. `converse` is the same rule seen from the other side, as

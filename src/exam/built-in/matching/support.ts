@@ -1,6 +1,6 @@
 import type { Term } from "../reading/clauses.js";
+import type { Claim } from "./alignment.js";
 import { type Alignment, type Hit, shareOf, strongest } from "./alignment.js";
-import type { Claim } from "./points.js";
 
 /** How many of the closest statements are tried as the one that carries the claim. */
 const ANCHORS = 4;

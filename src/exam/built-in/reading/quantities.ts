@@ -1,13 +1,6 @@
 import { ARTICLES, SUBJECT_PRONOUNS, wordSet } from "../english/grammar.js";
 import { MULTIPLIERS, NUMBERS, QUANTITY_WORDS, UNITS } from "../english/numbers.js";
-import type { Token } from "./tokens.js";
-
-export interface Quantity {
-  /** In the dimension's base unit, so "half an hour" and "30 min" are equal. */
-  value: number;
-  dimension: string;
-  bound?: "over" | "under";
-}
+import type { Quantity, Token } from "./tokens.js";
 
 /** Something read from the words, and the index of the first word after it. */
 type Parsed<T> = (T & { next: number }) | undefined;

@@ -1,8 +1,14 @@
 import { ARTICLES, AUXILIARIES, FUNCTION_WORDS } from "../english/grammar.js";
 import { lookUp } from "../english/lexicon.js";
 import { type PartOfSpeech, tag } from "../english/tagger.js";
-import type { Quantity } from "./quantities.js";
 import { splitWords, type Word } from "./words.js";
+
+export interface Quantity {
+  /** In the dimension's base unit, so "half an hour" and "30 min" are equal. */
+  value: number;
+  dimension: string;
+  bound?: "over" | "under";
+}
 
 /** A word, a set phrase, a quantity or a punctuation mark. */
 export interface Token extends Word {

@@ -1,9 +1,9 @@
 import { timingSafeEqual } from "node:crypto";
-import type { Gate } from "../../../authority/gate.js";
-import { bearerToken } from "../../../authority/sessions.js";
-import { findParty } from "../../../authority/settings.js";
 import { sha256 } from "../../../crypto/sha256.js";
-import { type InputRecord, observed } from "../../../evaluation/input.js";
+import type { Gate } from "../../../gate/gate.js";
+import { bearerToken } from "../../../gate/sessions.js";
+import { findParty } from "../../../gate/settings.js";
+import { type InputRecord, observed } from "../../../signals/input.js";
 import { HttpError } from "../../http.js";
 
 const MIN_TOKEN_LENGTH = 32;

@@ -2,8 +2,8 @@ import { makeDecision } from "../../../actions/decision.js";
 import { type Question, readSignals } from "../../../actions/findings.js";
 
 import { digest } from "../../../crypto/digest.js";
-import { ourExt } from "../../../messages/catalogue.js";
-import type { DecideRequest, Decision } from "../../../messages/payloads.js";
+import { ourExt } from "../../../protocol/catalogue.js";
+import type { DecideRequest, Decision } from "../../../protocol/payloads.js";
 import { asTaskError } from "../../failures.js";
 import type { OpenGate } from "../../open-gate.js";
 import type { Caller } from "./caller.js";

@@ -1,13 +1,13 @@
 import { report } from "../../../actions/report.js";
-import type { Gate } from "../../../authority/gate.js";
-import type { Request } from "../../../authority/task.js";
 import type { JsonObject } from "../../../crypto/json.js";
-import { evaluationOf } from "../../../evaluation/record.js";
+import type { Gate } from "../../../gate/gate.js";
+import type { Request } from "../../../gate/handler.js";
 import type { Transaction } from "../../../ledger/ledger.js";
-import { TASKS } from "../../../messages/catalogue.js";
-import type { ReportResponse } from "../../../messages/payloads.js";
-import { TaskError } from "../../../tasks/errors.js";
-import { payloadCheck } from "../../../tasks/schemas.js";
+import { TASKS } from "../../../protocol/catalogue.js";
+import { TaskError } from "../../../protocol/errors.js";
+import type { ReportResponse } from "../../../protocol/payloads.js";
+import { payloadCheck } from "../../../protocol/schemas.js";
+import { evaluationOf } from "../../../signals/record.js";
 import type { Caller } from "./caller.js";
 
 const checkReport = payloadCheck(TASKS.report.schema);

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { isJsonObject, type JsonObject } from "../../../crypto/json.js";
-import { TASKS } from "../../../messages/catalogue.js";
-import type { DecideRequest } from "../../../messages/payloads.js";
-import { payloadCheck } from "../../../tasks/schemas.js";
+import { TASKS } from "../../../protocol/catalogue.js";
+import type { DecideRequest } from "../../../protocol/payloads.js";
+import { payloadCheck } from "../../../protocol/schemas.js";
 import { badRequest } from "../../http.js";
 import { MAX_BODY_BYTES } from "../trust-tasks.js";
 

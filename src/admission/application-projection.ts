@@ -1,0 +1,69 @@
+import { existing, flag, type Projections } from "../ledger/projection.js";
+
+export const applicationProjections: Projections<
+  | "applicationOpened"
+  | "responseRefused"
+  | "responseUngraded"
+  | "understandingGate"
+  | "supervisorGate"
+  | "applicationClosed"
+> = {
+  async applicationOpened(sql, { entry, detail }, at) {
+    const opening = { policy_id: entry.policy.id, position: entry.index, opened_at: at };
+    await sql.insert("applications", {
+      id: entry.applicationId,
+      agent: entry.agent,
+      policy_version: entry.policy.version,
+      attempt: detail.attempt,
+      state: "open",
+      since: at,
+      respond_by: detail.respondBy,
+      refusals: 0,
+      ...opening,
+    });
+    await sql.put("submissions", { digest: detail.submissionDigest }, { agent: entry.agent });
+    for (const attestation of new Set(detail.vouchers.map(({ digest }) => digest))) {
+      await sql.insert("attested_attempts", { ...opening, attestation });
+    }
+  },
+
+  async responseRefused(sql, { entry: { applicationId: id, index } }) {
+    const { refusals } = existing(await sql.find("applications", { id }));
+    await sql.update("applications", { id }, { refusals: refusals + 1 });
+    await sql.insert("unscored_responses", { application_id: id, position: index });
+  },
+
+  async responseUngraded(sql, { entry: { applicationId: id, index }, detail }) {
+    await sql.update("applications", { id }, { ungraded_answers: detail.answersDigest });
+    await sql.insert("unscored_responses", { application_id: id, position: index });
+  },
+
+  understandingGate: (sql, { digest, entry, detail: { assessment } }, at) =>
+    sql.update(
+      "applications",
+      { id: entry.applicationId },
+      {
+        state: entry.passed ? "waiting" : "failed",
+        since: at,
+        understanding_entry: digest,
+        passed: flag(entry.passed),
+        score: entry.score,
+        verdict: assessment.verdict,
+        tier: assessment.tier,
+      },
+    ),
+
+  async supervisorGate(sql, { digest, entry: { applicationId: id, passed, supervisor } }, at) {
+    // An approval does not mend a failed exam.
+    const afterApproval = existing(await sql.find("applications", { id })).passed ? "approved" : "failed";
+    const state = passed ? afterApproval : "denied";
+    await sql.update(
+      "applications",
+      { id },
+      { state, since: at, supervisor_entry: digest, supervisor, approved: flag(passed) },
+    );
+  },
+
+  applicationClosed: (sql, { entry }, at) =>
+    sql.update("applications", { id: entry.applicationId }, { state: "closed", since: at, closed_by: entry.cause }),
+};

@@ -1,0 +1,113 @@
+import { digest } from "../crypto/digest.js";
+import { drawExam, type ExamItem } from "../exam/draw.js";
+import type { Grade, Grader } from "../exam/grader.js";
+import { type Answers, markExam, screenAnswers } from "../exam/marking.js";
+import { LedgerFault, readRecord, requestOf, type StoredRecord } from "../ledger/records.js";
+import { compilePolicy, type Policy } from "../policy/policy.js";
+import { termsOf } from "../policy/published.js";
+import type { RespondRequest } from "../protocol/payloads.js";
+import type { Sql } from "../store/sql.js";
+
+/** One thing that the gate worked out, and what working it out again gave. */
+export interface ReplayStep {
+  step: string;
+  /** `notRepeated` is a mark that only another grader could give. It is taken as recorded. */
+  state: "same" | "differs" | "notRepeated";
+  recorded: unknown;
+  repeated?: unknown;
+}
+
+export interface Replay {
+  /** True when no step differs. */
+  same: boolean;
+  /** Who graded; undefined when no response was scored. */
+  grader?: string;
+  steps: ReplayStep[];
+}
+
+const compared = (step: string, recorded: unknown, repeated: unknown): ReplayStep => ({
+  step,
+  state: digest([recorded]) === digest([repeated]) ? "same" : "differs",
+  recorded,
+  repeated,
+});
+
+/** Repeats an application's draw, screening and scoring from its records, oldest first. */
+export async function replayApplication(sql: Sql, records: StoredRecord[], builtIn: Grader): Promise<Replay> {
+  const [opening] = ofKind(records, "applicationOpened");
+  if (!opening) throw new LedgerFault("the entry that opened the application is missing");
+  const { agent, policy: ref } = opening.entry;
+  const { definition, examSalt: salt } = await publication(sql, ref);
+  const policy = compilePolicy(definition);
+  const { submission, attempt } = opening.detail;
+  const items = drawExam(policy, { salt, submissionDigest: digest(submission), agent, attempt });
+
+  const [result] = ofKind(records, "understandingGate");
+  const steps = [
+    compared("policy", ref.digest, digest(termsOf(definition, salt))),
+    compared("draw", opening.detail.items, items),
+    ...ofKind(records, "responseRefused").map((refusal) => replayScreening(policy, items, refusal)),
+    ...(result ? await replayScoring(policy, items, result, builtIn) : []),
+  ];
+  return { same: steps.every(({ state }) => state !== "differs"), grader: result?.entry.grader, steps };
+}
+
+function ofKind<Kind extends StoredRecord["entry"]["kind"]>(records: StoredRecord[], kind: Kind): StoredRecord<Kind>[] {
+  return records.filter(({ entry }) => entry.kind === kind) as unknown as StoredRecord<Kind>[];
+}
+
+async function publication(
+  sql: Sql,
+  { id, version }: { id: string; version: string },
+): Promise<StoredRecord<"policyPublished">["detail"]> {
+  const row = await sql.find("policies", { id, version });
+  if (!row) throw new LedgerFault(`the policy ${id}/${version} is missing`);
+  return (await readRecord(sql, "policyPublished", { position: row.position })).detail;
+}
+
+function answersIn(record: Pick<StoredRecord, "text">): Answers {
+  const answers = requestOf<RespondRequest>(record)?.payload.answers ?? [];
+  return new Map(answers.map(({ criterionId, answer }) => [criterionId, answer]));
+}
+
+function replayScreening(
+  policy: Policy,
+  items: ExamItem[],
+  record: StoredRecord<"responseRefused" | "understandingGate">,
+): ReplayStep {
+  const outcome = (refusal?: { code: string; criterionId: string }): string =>
+    refusal ? `${refusal.code} on ${refusal.criterionId}` : "let through";
+  const recorded = "refusal" in record.detail ? record.detail.refusal : undefined;
+  return compared("screening", outcome(recorded), outcome(screenAnswers(policy, items, answersIn(record))));
+}
+
+async function replayScoring(
+  policy: Policy,
+  items: ExamItem[],
+  result: StoredRecord<"understandingGate">,
+  builtIn: Grader,
+): Promise<ReplayStep[]> {
+  const { entry, detail } = result;
+  const markOf = (criterionId?: string) => detail.assessment.items.find((mark) => mark.criterionId === criterionId);
+  const asRecorded: Grader = {
+    name: entry.grader,
+    grade: async ({ id }): Promise<Grade> =>
+      markOf(items.find((item) => item.id === id)?.criterionId)?.grade ?? { score: 0, findings: [] },
+  };
+  const canRegrade = entry.grader === builtIn.name;
+  const again = await markExam(policy, items, answersIn(result), canRegrade ? builtIn : asRecorded);
+
+  const marks = again.items.map(({ criterionId, score, grade }): ReplayStep => {
+    const recorded = markOf(criterionId)?.score ?? null;
+    if (grade && !canRegrade && recorded !== null) return { step: criterionId, state: "notRepeated", recorded };
+    return compared(criterionId, recorded, score);
+  });
+  return [
+    replayScreening(policy, items, result),
+    ...marks,
+    compared("score", entry.score, again.score),
+    compared("passed", entry.passed, again.passed),
+    compared("verdict", detail.assessment.verdict, again.verdict),
+    compared("tier", detail.assessment.tier, again.tier),
+  ];
+}

@@ -1,0 +1,46 @@
+import type { TreeHead } from "../../crypto/merkle.js";
+import type { Entry } from "../../evidence/entries.js";
+import { extendsTree, readHead, signedTree } from "../../ledger/checkpoints.js";
+import { LedgerFault, openRecord } from "../../ledger/records.js";
+import { prepared, type Sql } from "../../store/sql.js";
+
+/** What putting a backup in a ledger's place would undo. */
+export interface Losses {
+  /** False when the ledger has entries that the backup lacks. */
+  covered: boolean;
+  /** Revocations and withdrawals among those. What they ended would be in force again. */
+  endings: Entry[];
+}
+
+const ENDINGS = [
+  '%"kind":"credentialEnded"%',
+  '%"cause":"revoked"%',
+  '%"kind":"delegationWithdrawn"%',
+  '%"decision":"withdraw"%',
+];
+
+const endings = prepared((db) =>
+  db
+    .selectFrom("entries")
+    .select(["position", "digest"])
+    .where((row) => row.or(ENDINGS.map((pattern) => row("entry", "like", pattern))))
+    .orderBy("position"),
+);
+
+/** The ledger may well have a fault, so this takes from it whatever still holds together. */
+export async function lossesOf(ledger: Sql, backup: Sql, backupTree: TreeHead, gate: string): Promise<Losses> {
+  const lost: Entry[] = [];
+  for (const { position, digest } of await ledger.all(endings, {})) {
+    if (await backup.find("entries", { digest })) continue;
+    const row = await ledger.find("entries", { position });
+    const record = row && (await unlessFaulty(async () => openRecord(row)));
+    if (record) lost.push(record.entry);
+  }
+  const signed = await unlessFaulty(async () => signedTree((await readHead(ledger)).checkpoint, gate));
+  const covered = lost.length === 0 && (!signed || (await extendsTree(backup, backupTree, signed)));
+  return { covered, endings: lost };
+}
+
+function unlessFaulty<Result>(read: () => Promise<Result>): Promise<Result | undefined> {
+  return read().catch((error: unknown) => (error instanceof LedgerFault ? undefined : Promise.reject(error)));
+}

@@ -1,0 +1,62 @@
+import type { Decision } from "../protocol/payloads.js";
+
+export const HTTP_STATUS = {
+  invalidRequest: 400,
+  proofRequired: 401,
+  proofInvalid: 401,
+  proofUsed: 401,
+  denied: 403,
+  degraded: 403,
+  bodyTooLarge: 413,
+  bodyUnsupported: 415,
+  approvalRequired: 428,
+  tooManyEscalations: 429,
+  evaluationIncomplete: 503,
+  gateUnavailable: 503,
+} as const;
+
+type Code = keyof typeof HTTP_STATUS;
+
+/** Why an action was not run. The members of a decision are there when the gate made one. */
+export interface Refusal
+  extends Partial<Pick<Decision, "decisionId" | "outcome" | "reason" | "evaluation" | "permit">> {
+  code: Code;
+  /** The cause and the next step, for a person or a model. */
+  message: string;
+  retryable: boolean;
+}
+
+/** Thrown on the way to an action, so that nothing after it runs. */
+export class Refused extends Error {
+  readonly refusal: Refusal;
+
+  constructor(
+    readonly code: Code,
+    message: string,
+    decided?: Partial<Refusal>,
+  ) {
+    super(message);
+    this.refusal = { code, message, retryable: HTTP_STATUS[code] === 503, ...decided };
+  }
+}
+
+/** Only what the agent itself would be told: a relying party's view of the inputs stays behind. */
+export function refusedBy(decision: Decision): Refused {
+  const { decisionId, outcome, reason, evaluation, retryable, permit } = decision;
+  return new Refused(...explain(decision), { decisionId, outcome, reason, evaluation, retryable, permit });
+}
+
+function explain({ decisionId, outcome, reason, evaluation, permit }: Decision): [Code, string] {
+  const stillOpen = permit?.length ? ` You may still use: ${permit.join(", ")}.` : "";
+  if (outcome === "ESCALATE") {
+    const why = reason === "outcomeUnknown" ? "An earlier attempt at this may have taken effect. " : "";
+    const next = "Then repeat the request unchanged, with that id as its approval.";
+    return ["approvalRequired", `${why}A supervisor must approve ${decisionId}. ${next}`];
+  }
+  if (evaluation === "incomplete") {
+    return ["evaluationIncomplete", `The gate could not evaluate this, which is not a denial. Try later.${stillOpen}`];
+  }
+  if (outcome === "DEGRADE") return ["degraded", `The policy has suspended this for now.${stillOpen}`];
+  if (reason === "tooManyEscalations") return [reason, "Too many of your actions wait for a supervisor. Try later."];
+  return ["denied", `The gate denied this (${reason}). Do not try it by another route.`];
+}

@@ -1,0 +1,118 @@
+import type { Connection } from "../client/connection.js";
+import { Refused, refusedBy } from "../client/refusal.js";
+import { digest } from "../crypto/digest.js";
+import { MAX_JSON_DEPTH, parseJson } from "../crypto/json.js";
+import { SECOND } from "../crypto/time.js";
+import { TASKS } from "../protocol/catalogue.js";
+import type { Action, DecideRequest, Decision, ReportRequest } from "../protocol/payloads.js";
+import { payloadCheck } from "../protocol/schemas.js";
+import { Reports } from "./reports.js";
+
+/** For one exchange with the gate. Long enough for its authorities to answer, and no exam is being graded. */
+export const GATE_TIMEOUT = 10 * SECOND;
+
+/** With its envelope and a grant, an action must fit in one request to the gate. */
+const MAX_ACTION_BYTES = 200 * 1024;
+
+export type Result = ReportRequest["result"];
+
+/** Leave to run one action, once. */
+export interface Attempt {
+  decisionId: string;
+  /** Reports how it ended. The first call counts: a late answer does not undo `unknown`. Never rejects. */
+  finish(result: Result): Promise<void>;
+}
+
+export interface EnforcerOptions {
+  /** Who asks for decisions. */
+  asker: Connection;
+  /** A relying party. Without one, nothing is redeemed, and only reversible actions may be brought here. */
+  redeemer?: Connection;
+  onError(error: Error): void;
+}
+
+/** The steps before and after an action, whatever carries it: decide, redeem, report. */
+export class Enforcer {
+  readonly #reports: Reports;
+  /** By action digest, the unknown outcomes that the gate may not have heard of. */
+  readonly #unreported = new Map<string, ReportRequest>();
+
+  constructor(private readonly options: EnforcerOptions) {
+    this.#reports = new Reports(options.onError);
+  }
+
+  /** Resolves only on ALLOW. Everything else, the gate's silence included, is thrown as {@link Refused}. */
+  async clear(question: DecideRequest, decide: (question: DecideRequest) => Promise<Decision>): Promise<Attempt> {
+    const { redeemer } = this.options;
+    const asked = asSent(question);
+    const { action } = asked;
+    try {
+      await this.#reportEarlierAttempt(action);
+      const { decisionId, grant = "" } = this.#obey(await decide(asked));
+      if (redeemer) this.#obey(await redeemer.send("redeem", { grant, action }));
+      return this.#begin(decisionId, action);
+    } catch (error) {
+      if (error instanceof Refused) throw error;
+      this.options.onError(error as Error);
+      throw new Refused("gateUnavailable", "The gate gave no decision, which is not a denial. Try later.");
+    }
+  }
+
+  /** Resolves when no report is on its way. */
+  idle(): Promise<void> {
+    return this.#reports.idle();
+  }
+
+  #obey(decision: Decision): Decision {
+    if (decision.outcome === "ALLOW") return decision;
+    // A stranger's refusal is not in the ledger, so there is nothing to report on.
+    if (decision.evidenceDigest) this.#reportEnforced(this.options.asker, decision.decisionId);
+    throw refusedBy(decision);
+  }
+
+  #begin(decisionId: string, action: Action): Attempt {
+    const { asker, redeemer = asker } = this.options;
+    this.#reportEnforced(redeemer, decisionId);
+    let finished: Promise<void> | undefined;
+    return { decisionId, finish: (result) => (finished ??= this.#reportExecution(decisionId, action, result)) };
+  }
+
+  #reportEnforced(reporter: Connection, decisionId: string): void {
+    void this.#reports.send(reporter, { decisionId, stage: "enforcement", result: "succeeded" });
+  }
+
+  async #reportExecution(decisionId: string, action: Action, result: Result): Promise<void> {
+    const { redeemer } = this.options;
+    if (!redeemer) return;
+    const report = { decisionId, stage: "execution", result } as const;
+    if (result === "unknown") this.#unreported.set(digest(action), report);
+    if (await this.#reports.send(redeemer, report)) this.#forget(action, report);
+  }
+
+  /** A quick retry must not overtake the news that the last attempt may have taken effect. */
+  async #reportEarlierAttempt(action: Action): Promise<void> {
+    const report = this.#unreported.get(digest(action));
+    if (!report) return;
+    await this.options.redeemer?.send("report", report);
+    this.#forget(action, report);
+  }
+
+  #forget(action: Action, report: ReportRequest): void {
+    if (this.#unreported.get(digest(action)) === report) this.#unreported.delete(digest(action));
+  }
+}
+
+const checkQuestion = payloadCheck(TASKS.decide.schema);
+
+/** What the gate could not read is the caller's fault, and must not pass for an outage. */
+function asSent(question: DecideRequest): DecideRequest {
+  try {
+    const bytes = Buffer.from(JSON.stringify(question));
+    if (bytes.length > MAX_ACTION_BYTES) throw new Error(`it is over ${MAX_ACTION_BYTES} bytes`);
+    const sent = parseJson(bytes, MAX_JSON_DEPTH - 1);
+    checkQuestion(sent);
+    return sent as DecideRequest;
+  } catch (error) {
+    throw new Refused("invalidRequest", `The action cannot be put to the gate: ${(error as Error).message}`);
+  }
+}

@@ -1,0 +1,41 @@
+import type { Logger } from "pino";
+import type { Signer } from "../crypto/keys.js";
+import type { Verifier } from "../crypto/proof.js";
+import type { Clock } from "../crypto/time.js";
+import type { Grader } from "../exam/grader.js";
+import type { Ledger } from "../ledger/ledger.js";
+import type { SignalResolver } from "../signals/signals.js";
+import type { Courier } from "./courier.js";
+import type { Grants } from "./grants.js";
+import type { Policies } from "./policies.js";
+import type { Sessions } from "./sessions.js";
+import type { Settings } from "./settings.js";
+import type { StatusSlots } from "./status-slots.js";
+
+/** All that a task may use. Settings can be reloaded, so read them from here each time. */
+export interface Gate {
+  readonly did: string;
+  readonly signer: Signer;
+  readonly verifier: Verifier;
+  readonly clock: Clock;
+  readonly log: Logger;
+  readonly ledger: Ledger;
+  readonly policies: Policies;
+  readonly grants: Grants;
+  readonly sessions: Sessions;
+  readonly statusSlots: StatusSlots;
+  readonly courier: Courier;
+  settings: Settings;
+  grader: Grader;
+  signals: SignalResolver;
+  /** The base of every URL that the gate gives out, with no trailing slash. */
+  url: string;
+}
+
+export function policyUrl({ url }: Pick<Gate, "url">, id: string, version: string): string {
+  return `${url}/policies/${id}/${version}`;
+}
+
+export function statusListUrl({ url }: Pick<Gate, "url">, list: number): string {
+  return `${url}/status/${list}`;
+}

@@ -1,0 +1,20 @@
+import { timestamp } from "../crypto/time.js";
+import { permissionDenied } from "../protocol/errors.js";
+import type { Command } from "./handler.js";
+import { findParty } from "./settings.js";
+
+export const openSession: Command<"openSession", { did: string }> = {
+  prepare({ sender: did }, { settings }) {
+    if (!findParty(settings.supervisors, did) && !findParty(settings.relyingParties, did)) {
+      throw permissionDenied("This key is not one of the gate's supervisors or relying parties.");
+    }
+    return async () => ({ did });
+  },
+
+  /** Whoever replays the signed document must not get a token for it. */
+  async finish({ did }, { sessions }, repeated) {
+    if (repeated) return undefined;
+    const { token, expiresAt } = await sessions.open(did);
+    return { token, expiresAt: timestamp(expiresAt) };
+  },
+};

@@ -1,0 +1,120 @@
+import { z } from "zod";
+import { isDid } from "../crypto/did.js";
+import { ed25519KeyOf } from "../crypto/keys.js";
+import { judgeSettings } from "../exam/judge/settings.js";
+import { authoritiesSettings } from "../signals/settings.js";
+import { isPostgres } from "../store/store.js";
+
+/** A key with nothing after it, as when every item is commented out, is an empty list. */
+const listOf = <Item extends z.ZodType>(item: Item) =>
+  z
+    .array(item)
+    .nullish()
+    .transform((items) => items ?? []);
+
+const httpUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL", abort: true });
+
+const did = z
+  .string()
+  .trim()
+  .refine(isDid, { error: "must be a DID, such as the one that `admission-gate keygen` prints", abort: true })
+  .refine((text) => !text.startsWith("did:key:z6M") || ed25519KeyOf(text), "is not a whole did:key; copy it again");
+
+const party = z.strictObject({
+  did,
+  name: z.string().optional(),
+  /** Policy ids. Absent means all. */
+  policies: z.array(z.string().trim()).optional(),
+});
+
+const relyingParty = party.extend({
+  /** The environment variable that holds a fixed bearer token, for a gateway that cannot sign. */
+  tokenEnv: z
+    .string()
+    .regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, not the token")
+    .optional(),
+});
+
+/** The webhook's name as a destination in the outbox. An anchor's namespace has a dot, so none is called this. */
+export const WEBHOOK = "webhook";
+
+const anchor = z.strictObject({
+  namespace: z
+    .string()
+    .regex(/^[a-z][a-z0-9-]*(\.[a-z0-9-]+)+$/, "must be a reverse domain name, such as com.example.registry"),
+  url: httpUrl,
+});
+
+const origin = httpUrl
+  .refine((url) => `${new URL(url).origin}/` === new URL(url).href, "must be an origin, with no path")
+  .transform((url) => new URL(url).origin);
+
+const PER_MINUTE = "must be a whole number of requests a minute, 1 or more";
+const perMinute = z.int(PER_MINUTE).min(1, PER_MINUTE);
+
+/** `true`, or no value, is the default limits; `false` is none, and parses to undefined. */
+const rateLimit = z.preprocess(
+  (value) => (value === false ? undefined : value === true ? {} : (value ?? {})),
+  z
+    .strictObject(
+      {
+        perAddress: perMinute.default(6_000),
+        perKey: perMinute.default(3_000),
+        perSupervisor: perMinute.default(6_000),
+        perRelyingParty: perMinute.default(120_000),
+      },
+      {
+        error: ({ code }) =>
+          code === "invalid_type" ? "must be true, false, or limits such as { perAddress: 600 }" : undefined,
+      },
+    )
+    .optional(),
+);
+
+const subnet = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()]);
+
+const proxy = z
+  .string()
+  .trim()
+  .refine((text) => subnet.safeParse(text).success, "must be an IP address, or a subnet such as 10.0.0.0/8")
+  .refine((text) => !text.endsWith("/0"), "would let anyone choose their own address; name the proxy");
+
+function unique<Item>(key: keyof Item & string): (items: Item[], context: z.RefinementCtx) => void {
+  return (items, context) => {
+    const index = items.findIndex((item, i) => items.slice(0, i).some((earlier) => earlier[key] === item[key]));
+    if (index >= 0) context.addIssue({ code: "custom", path: [index, key], message: "is listed twice" });
+  };
+}
+
+/** gate.yaml. */
+export const settingsSchema = z.strictObject({
+  publicUrl: httpUrl
+    .refine((url) => !/[?#@]/.test(url), "must have no query, fragment or password")
+    .transform((url) => new URL(url).href.replace(/\/+$/, ""))
+    .optional(),
+  supervisors: listOf(party).superRefine(unique("did")),
+  relyingParties: listOf(relyingParty).superRefine(unique("did")),
+  statusAccess: z.enum(["public", "relyingParties"]).default("public"),
+  rateLimit: rateLimit.prefault(true),
+  /** The addresses or subnets of the proxies whose X-Forwarded-For is believed. */
+  trustProxy: listOf(proxy),
+  database: z.string().trim().refine(isPostgres, "must be a postgres:// URL; leave it out for SQLite").optional(),
+  submissionOrigins: listOf(origin),
+  authorities: authoritiesSettings,
+  anchors: listOf(anchor).superRefine(unique("namespace")),
+  judge: judgeSettings.optional(),
+  webhook: z.strictObject({ url: httpUrl }).optional(),
+});
+
+export type Settings = z.output<typeof settingsSchema>;
+export type Party = z.output<typeof party>;
+
+/** The listed party with this DID, if it may act under the policy or, with none named, under any. */
+export function findParty<P extends Party>(
+  parties: readonly P[],
+  did: string | undefined,
+  policyId?: string | null,
+): P | undefined {
+  const party = parties.find((listed) => listed.did === did);
+  return !policyId || (party?.policies?.includes(policyId) ?? true) ? party : undefined;
+}

@@ -1,0 +1,47 @@
+import { isLoopback } from "../net/http.js";
+
+const PLACEHOLDERS = ["agent", "operation", "target", "signal"] as const;
+type Placeholder = (typeof PLACEHOLDERS)[number];
+
+const PLACEHOLDER = new RegExp(`\\{(${PLACEHOLDERS.join("|")})\\}`, "g");
+const ORIGIN = /^https?:\/\/[^/?]+/i;
+// Encoding does not disarm "..", and some servers decode a slash before they resolve the path.
+const DOT_SEGMENT = /(\/|%2f|%5c)(\.|%2e){1,2}($|\/|%2f|%5c)/i;
+
+/** Why this cannot be an authority's URL, if it cannot. */
+export function problemWithTemplate(template: string): string | undefined {
+  const [origin] = ORIGIN.exec(template) ?? [];
+  if (origin?.includes("{")) return "may have placeholders only in its path and query";
+  if (!origin || !URL.canParse(template) || /[\s\\#]/.test(template)) {
+    return "must be an http or https URL, with no spaces, backslashes or #";
+  }
+  if (origin.includes("@")) return "must not hold a user name or password";
+  if (climbs(template)) return 'must not have "." or ".." in its path';
+  const [unknown] = /\{[^{}]*\}?|\}/.exec(template.replace(PLACEHOLDER, "")) ?? [];
+  return unknown && `has ${unknown}, but the placeholders are ${PLACEHOLDERS.map((name) => `{${name}}`).join(", ")}`;
+}
+
+/** Whether the connection alone shows who is answering. */
+export function isAuthenticated(template: string): boolean {
+  const { protocol, hostname } = new URL(template);
+  return protocol === "https:" || isLoopback(hostname);
+}
+
+/** The URL to ask; undefined when a value is missing or would lead to another path. */
+export function fillTemplate(
+  template: string,
+  values: { [name in Placeholder]?: string | undefined },
+): string | undefined {
+  let complete = true;
+  const url = template.replace(PLACEHOLDER, (_, name: Placeholder) => {
+    const value = values[name];
+    if (value?.isWellFormed() && value !== "") return encodeURIComponent(value);
+    complete = false;
+    return "";
+  });
+  return complete && !climbs(url) ? new URL(url).href : undefined;
+}
+
+function climbs(url: string): boolean {
+  return DOT_SEGMENT.test(url.replace(/\?.*/, ""));
+}
