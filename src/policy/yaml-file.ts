@@ -12,6 +12,8 @@ const MAX_PROBLEMS = 200;
 
 export interface YamlFile<Output> {
   value: Output;
+  /** Places where YAML read something other than what was probably meant. They do not change `value`. */
+  warnings?: Problem[];
   /** Finds the lines of mistakes that were found later, and puts them in the file's order. */
   locate(faults: Fault[]): Problem[];
 }
@@ -21,7 +23,10 @@ export async function readYamlFile<Output>(file: string, schema: z.ZodType<Outpu
   return (await openYamlFile(file, schema)).value;
 }
 
-export async function openYamlFile<Output>(file: string, schema: z.ZodType<Output>): Promise<YamlFile<Output>> {
+export async function openYamlFile<Output>(
+  file: string,
+  schema: z.ZodType<Output>,
+): Promise<Required<YamlFile<Output>>> {
   const text = await readTextFile(file);
   if (isNestedTooDeeply(text)) throw new InvalidFile([{ file, line: 0, message: "the file is nested too deeply" }]);
   const lineCounter = new LineCounter();
@@ -37,7 +42,7 @@ export async function openYamlFile<Output>(file: string, schema: z.ZodType<Outpu
   if (fault) throw new InvalidFile([{ file, line: lineAt(fault.offset), message: fault.message, fix: fault.fix }]);
   const checked = checkShape(schema, dataOf(document, file) ?? {}, (path) => sourceOf(document, path));
   if ("faults" in checked) throw new InvalidFile(locate(checked.faults));
-  return { value: checked.value, locate };
+  return { value: checked.value, warnings: [], locate };
 }
 
 function dataOf(document: Document, file: string): unknown {
