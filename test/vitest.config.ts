@@ -1,17 +1,20 @@
-import { defineConfig } from "vitest/config";
+import { availableParallelism } from "node:os";
+import { configDefaults, defineConfig } from "vitest/config";
 
-const timeouts = { testTimeout: 60_000, hookTimeout: 60_000 };
-const onBothDatabases = ["test/{store,ledger,gate,standing,admission,actions,supervision}/**/*.test.ts"];
-const postgres = { name: "postgres", include: onBothDatabases, env: { TEST_DATABASE: "postgres" }, ...timeouts };
-const hasPostgres = Boolean(process.env.TEST_POSTGRES_URL || process.env.CI);
+/** What `npm run test:slow` runs instead of `npm test`. */
+export const SLOW = ["test/{console,faults,fuzz}/**/*.test.ts", "test/**/*.slow.test.ts"];
 
-if (!hasPostgres) console.warn("Skipping the store and ceremony tests on PostgreSQL: TEST_POSTGRES_URL is not set.");
+/** Each worker loads the sources once, so more than a few cost more than they save. */
+export const maxWorkers = Math.min(availableParallelism(), 4);
+
+export const common = {
+  // Loading the sources takes longer than most test files do, so the files in a worker share them.
+  isolate: false,
+  setupFiles: ["test/support/setup.ts"],
+  testTimeout: 60_000,
+  hookTimeout: 60_000,
+};
 
 export default defineConfig({
-  test: {
-    projects: [
-      { test: { name: "sqlite", include: ["test/**/*.test.ts"], ...timeouts } },
-      ...(hasPostgres ? [{ test: postgres }] : []),
-    ],
-  },
+  test: { ...common, maxWorkers, include: ["test/**/*.test.ts"], exclude: [...configDefaults.exclude, ...SLOW] },
 });

@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
-import { afterAll, afterEach, expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { afterFile } from "../support/cleanup.js";
 
 const onPath = (process.env.PATH ?? "")
   .split(delimiter)
@@ -11,15 +12,16 @@ const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
 const MISSING = "Chromium is not on PATH, and CHROMIUM does not name it";
 
 let launched;
-let complaints = [];
 
-afterEach(async () => {
-  await Promise.all(((await launched)?.contexts() ?? []).map((context) => context.close()));
-  const found = complaints;
-  complaints = [];
-  expect(found).toEqual([]);
-});
-afterAll(async () => (await launched)?.close());
+/** One Chromium for each test file. */
+async function launch() {
+  const browser = await chromium.launch({ executablePath });
+  afterFile(() => {
+    launched = undefined;
+    return browser.close();
+  });
+  return browser;
+}
 
 /** A test that needs Chromium. Without one it is skipped, but never in CI. */
 export function inBrowser(name, body) {
@@ -32,8 +34,14 @@ export function inBrowser(name, body) {
 
 /** A fresh browser profile. The test fails if it meets a script error, a dialog, a policy violation or another origin. */
 export async function newPage(gate, address = `${gate.url}/console/`) {
-  launched ??= chromium.launch({ executablePath });
-  const page = await (await (await launched).newContext()).newPage();
+  launched ??= launch();
+  const context = await (await launched).newContext();
+  const complaints = [];
+  onTestFinished(async () => {
+    await context.close();
+    expect(complaints).toEqual([]);
+  });
+  const page = await context.newPage();
   page.on("pageerror", (error) => complaints.push(error.message));
   page.on("dialog", (dialog) => complaints.push(`a dialog: ${dialog.message()}`) && dialog.dismiss());
   page.on("console", (line) => /Content Security Policy|Trusted/.test(line.text()) && complaints.push(line.text()));

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { afterEach, expect } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { digest } from "../../src/crypto/digest.js";
 import { DAY, timestamp } from "../../src/crypto/time.js";
 import { openHomeStore } from "../../src/server/home.js";
@@ -8,11 +8,6 @@ import { career } from "./career.js";
 import { checkpointOf, post, until } from "./processes.js";
 
 const CLIENTS = 16;
-
-const loads = [];
-afterEach(() => {
-  for (const load of loads.splice(0)) load.abandoned = true;
-});
 
 /** Sixteen clients that live one career after another, and send each request again until a server acknowledges it. */
 export class Load {
@@ -29,7 +24,9 @@ export class Load {
   constructor(gate, ...servers) {
     this.gate = gate.attach(servers[0].url, servers[0].did);
     this.servers = servers;
-    loads.push(this);
+    onTestFinished(() => {
+      this.abandoned = true;
+    });
     this.#clients = Array.from({ length: CLIENTS }, async () => {
       try {
         while (!this.#finishing) await career(gate, this.send);

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import { afterEach, vi } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { BIN } from "../support/cli.js";
 
 /** Clients keep one name for a gate whose port changes, as they would behind a proxy. */
@@ -9,10 +9,7 @@ export const publicUrl = "https://gate.example";
 
 export const until = (condition) => vi.waitUntil(condition, { timeout: 60_000, interval: 10 });
 
-const started = [];
-afterEach(() => Promise.all(started.splice(0).map((server) => server.signal("SIGKILL"))));
-
-/** Runs `serve` on a free port. Rejects with what it printed if it ends before it serves. */
+/** Runs `serve` on a free port until the test ends. Rejects with what it printed if it ends before it serves. */
 export async function serve({ home }, { stderr = "pipe" } = {}) {
   const args = [BIN, "serve", "--home", home, "--port", "0", "--json"];
   const child = spawn(process.execPath, args, { stdio: ["ignore", "pipe", stderr] });
@@ -27,7 +24,7 @@ export async function serve({ home }, { stderr = "pipe" } = {}) {
       return ended;
     },
   };
-  started.push(server);
+  onTestFinished(() => server.signal("SIGKILL"));
   child.stderr?.on("data", (chunk) => {
     server.log += chunk;
   });

@@ -1,17 +1,13 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { afterAll, expect } from "vitest";
-
-const servers = [];
-afterAll(() => {
-  for (const server of servers) server.close().closeAllConnections();
-});
+import { expect } from "vitest";
+import { afterFile } from "./cleanup.js";
 
 /** Serves on loopback the app that `build(url)` makes, and resolves to its URL. */
 export async function serveApp(build) {
   const server = createServer();
   await once(server.listen(0, "127.0.0.1"), "listening");
-  servers.push(server);
+  afterFile(() => server.close().closeAllConnections());
   const url = `http://127.0.0.1:${server.address().port}`;
   server.on("request", build(url));
   return url;

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pino } from "pino";
-import { afterAll, expect } from "vitest";
+import { expect } from "vitest";
 import { parse, stringify } from "yaml";
 import { AgentClient } from "../../src/client/agent.js";
 import { RelyingPartyClient } from "../../src/client/relying-party.js";
@@ -13,15 +13,13 @@ import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { TASKS } from "../../src/protocol/catalogue.js";
 import { newStamp, signDocument } from "../../src/protocol/document.js";
 import { startGate } from "../../src/server/start.js";
+import { afterFile } from "./cleanup.js";
 import { newPostgresDatabase, onPostgres } from "./database.js";
 import { scratch } from "./scratch.js";
 import { standIn } from "./stand-in.js";
 import { itemOf, outcomeOf, reckless, right } from "./treasury.js";
 
 const TREASURY = new URL("../fixtures/policies/treasury/", import.meta.url);
-
-const gates = [];
-afterAll(() => Promise.all(gates.map((gate) => gate.stop())));
 
 /** Expects a task to be refused with this code, and returns the error. */
 export async function refused(promise, code) {
@@ -49,7 +47,6 @@ export class TestGate {
   /** Writes the home without serving it. */
   static async prepare({ settings, policy, ...options } = {}) {
     const gate = new TestGate();
-    gates.push(gate);
     gate.options = options;
     gate.supervisorKey = join(gate.home, "keys/supervisor.json");
     gate.supervisorSigner = await createKeyFile(gate.supervisorKey);
@@ -85,6 +82,7 @@ export class TestGate {
     const log = pino({}, { write: (line) => this.logs.push(JSON.parse(line)) });
     const port = this.url ? Number(new URL(this.url).port) : 0;
     this.running = await startGate({ home: this.home, port, clock: this.clock, log, ...this.options });
+    afterFile(() => this.stop());
     this.inner = this.running.gate;
     return this.attach(this.running.url, this.inner.did);
   }

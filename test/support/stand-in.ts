@@ -1,11 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { afterAll } from "vitest";
-
-const servers = [];
-afterAll(() => {
-  for (const server of servers) server.close().closeAllConnections();
-});
+import { afterFile } from "./cleanup.js";
 
 /** A loopback JSON server. `answer(body, request)` gives the reply, or nothing for a 500, and may be replaced. */
 export async function standIn(answer) {
@@ -18,7 +13,7 @@ export async function standIn(answer) {
     response.writeHead(reply ? 200 : 500, { "content-type": "application/json" }).end(JSON.stringify(reply ?? {}));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  servers.push(server);
+  afterFile(() => server.close().closeAllConnections());
   self.url = `http://127.0.0.1:${server.address().port}`;
   return self;
 }

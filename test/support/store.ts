@@ -1,14 +1,11 @@
 import { join } from "node:path";
-import { afterAll } from "vitest";
 import { signerFromSeed, verifyWithSodium } from "../../src/crypto/sodium.js";
 import { Ledger } from "../../src/ledger/ledger.js";
 import { LEDGER_RULES } from "../../src/server/ledger-rules.js";
 import { openStore } from "../../src/store/store.js";
+import { afterFile } from "./cleanup.js";
 import { newPostgresDatabase, onPostgres } from "./database.js";
 import { scratch } from "./scratch.js";
-
-const stores = [];
-afterAll(() => Promise.all(stores.map((store) => store.close())));
 
 /** Where to make a database of the kind that this run tests. */
 export const newLocation = async () => (onPostgres ? newPostgresDatabase() : join(scratch(), "gate.db"));
@@ -16,7 +13,7 @@ export const newLocation = async () => (onPostgres ? newPostgresDatabase() : joi
 /** A store that is closed when the test file ends. */
 export async function newStore(location) {
   const store = await openStore(location ?? (await newLocation()));
-  stores.push(store);
+  afterFile(() => store.close());
   return store;
 }
 

@@ -1,4 +1,4 @@
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { digest } from "../../src/crypto/digest.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { gateSeed } from "../../src/server/home.js";
@@ -7,7 +7,6 @@ import { TestGate } from "../support/gate.js";
 import { applyPayload } from "../support/requests.js";
 import { scratch } from "../support/scratch.js";
 import { standIn } from "../support/stand-in.js";
-import { until } from "./processes.js";
 
 // Interleavings too narrow for a random load to find, each held open by hand.
 
@@ -22,7 +21,7 @@ it("gives a copy the first reply when it fails on one server after succeeding on
   const document = await slow.document(signer, "apply", payload);
 
   const copy = slow.post(document);
-  await until(() => failFetch);
+  await vi.waitUntil(() => failFetch, { timeout: 30_000 });
   origin.answer = () => submission;
   const first = await quick.post(document).finally(() => quick.stop());
   failFetch();

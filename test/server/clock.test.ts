@@ -1,9 +1,9 @@
 import { expect, it } from "vitest";
 import { DAY, HOUR, MINUTE, SECOND, timestamp } from "../../src/crypto/time.js";
 import { pruneOldReplies } from "../../src/server/chores.js";
+import { career, largePayment } from "../faults/career.js";
 import { expectCleanAudit } from "../support/audit.js";
 import { refused, TestGate } from "../support/gate.js";
-import { career, largePayment } from "./career.js";
 
 const read = (agent) => ({ agent, operation: "invoice.read" });
 

@@ -1,13 +1,12 @@
 import { sql } from "kysely";
-import { describe, expect, it } from "vitest";
+import { expect, it } from "vitest";
 import { HOUR } from "../../src/crypto/time.js";
+import { admit, approvedApplication, career } from "../faults/career.js";
 import { expectCleanAudit } from "../support/audit.js";
-import { describePostgres, newPostgresDatabase } from "../support/database.js";
 import { TestGate } from "../support/gate.js";
 import { applyPayload, respondPayload } from "../support/requests.js";
 import { standIn } from "../support/stand-in.js";
 import { HELD_OUT, right, wrongOn } from "../support/treasury.js";
-import { admit, approvedApplication, career } from "./career.js";
 
 const COMMIT = 0;
 const NEVER = -1;
@@ -46,11 +45,11 @@ async function installSabotage(db, dialect) {
   return tables;
 }
 
-async function sabotagedGate(settings) {
+async function sabotagedGate() {
   const listener = await standIn(() => ({ ref: "mark" }));
   const anchors = [{ namespace: "com.example.registry", url: listener.url }];
   const gate = await TestGate.start({
-    settings: { anchors, webhook: { url: listener.url }, ...settings },
+    settings: { anchors, webhook: { url: listener.url } },
     policy: { maxAttempts: 100 },
   });
   const tables = await installSabotage(gate.db, gate.inner.store.writes.dialect);
@@ -116,19 +115,14 @@ async function detours(gate, send) {
   await send(gate.supervisorSigner, "openSession", {});
 }
 
-function suite(settingsOf) {
-  it("changes nothing when any write or the commit fails, in any task", { timeout: 240_000 }, async () => {
-    const { gate, tables, send } = await sabotagedGate(await settingsOf());
-    await career(gate, send);
-    await detours(gate, send);
+it("changes nothing when any write or the commit fails, in any task", { timeout: 240_000 }, async () => {
+  const { gate, tables, send } = await sabotagedGate();
+  await career(gate, send);
+  await detours(gate, send);
 
-    const log = JSON.stringify(gate.logs);
-    const spared = tables.filter((table) => !log.includes(`sabotaged ${table}"`));
-    // A policy is published at start-up, and this one asks for no attestations.
-    expect(spared.sort()).toEqual(["attested_attempts", "policies"]);
-    await expectCleanAudit(gate);
-  });
-}
-
-describe("on SQLite", () => suite(() => ({})));
-describePostgres("on PostgreSQL", () => suite(async () => ({ database: await newPostgresDatabase() })));
+  const log = JSON.stringify(gate.logs);
+  const spared = tables.filter((table) => !log.includes(`sabotaged ${table}"`));
+  // A policy is published at start-up, and this one asks for no attestations.
+  expect(spared.sort()).toEqual(["attested_attempts", "policies"]);
+  await expectCleanAudit(gate);
+});
