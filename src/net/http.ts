@@ -23,6 +23,8 @@ export interface FetchOptions {
   /** A string is sent as it is, and anything else as JSON. */
   body?: unknown;
   headers?: Record<string, string>;
+  /** The one status to accept. Default: any 2xx. */
+  status?: number | undefined;
 }
 
 /** For a hostname as `URL` normalises it, or an address to listen on. */
@@ -35,7 +37,8 @@ export async function fetchBytes(url: string | URL, options: FetchOptions): Prom
   const signal = AbortSignal.timeout(options.timeout);
   try {
     const response = await fetch(url, { ...requestOf(options), redirect: "manual", signal });
-    if (response.ok) return await readBody(response, options.maxBytes);
+    if (options.status ? response.status === options.status : response.ok)
+      return await readBody(response, options.maxBytes);
     await response.body?.cancel();
     throw new FetchFailure("bad-status", `it answered with HTTP status ${response.status}`);
   } catch (cause) {

@@ -1,16 +1,17 @@
 import type { Clock } from "../crypto/time.js";
-import type { InputRecord } from "./input.js";
+import type { InputRecord, Scalar } from "./input.js";
 import { isUncertain } from "./record.js";
-import { type Authority, findCycle, type Reference, type References, sourcesOf } from "./reference.js";
+import { findCycle, type Reference, type References, type SignalAuthority, sourcesOf } from "./reference.js";
 import { beliefsAt } from "./resolution.js";
 import { createResolver } from "./resolver.js";
+import { isShortScalar } from "./values.js";
 
 /** A value bound to its authority, age and provenance. While it is uncertain, it has no `value`. */
-export type Belief = Readonly<InputRecord>;
+export type Belief = Readonly<InputRecord<Scalar>>;
 
 export interface BeliefsOptions {
-  authorities: Record<string, Authority>;
-  references: Record<string, Reference>;
+  authorities: Record<string, SignalAuthority<void, Scalar>>;
+  references: Record<string, Reference<Scalar>>;
   clock?: Clock;
 }
 
@@ -74,12 +75,14 @@ export function holdBeliefs(options: BeliefsOptions): Beliefs {
     const problem = problemWith(name, reference, references, authorities);
     if (problem) throw new InvalidReference(`the reference ${name} ${problem}`);
   }
-  const resolver = createResolver(authorities, clock);
+  const resolver = createResolver(authorities, clock, isShortScalar);
 
   async function resolveAll(names: readonly string[], use: Use = {}): Promise<Map<string, Belief>> {
     const resolution = await resolver.resolve(references, names, undefined, { reversible: use.reversible === true });
     // Frozen, so that no consumer can relabel an inference as a direct read.
-    return new Map([...beliefsAt(resolution, clock())].map(([name, belief]) => [name, Object.freeze(belief)]));
+    return new Map(
+      [...beliefsAt(resolution, clock())].map(([name, belief]) => [name, Object.freeze(belief) as Belief]),
+    );
   }
 
   return {
@@ -97,7 +100,7 @@ function problemWith(
   name: string,
   reference: Reference,
   references: References,
-  authorities: ReadonlyMap<string, Authority>,
+  authorities: ReadonlyMap<string, unknown>,
 ): string | undefined {
   const [links, known] = "from" in reference ? [reference.from, references] : [reference.authorities, authorities];
   if (!links?.length) return "names neither authorities nor references to derive it from";

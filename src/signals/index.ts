@@ -1,3 +1,6 @@
+import type { Scalar } from "./input.js";
+import type { Answer as AnswerOf, Reference as ReferenceTo, SignalAuthority } from "./reference.js";
+
 export {
   type Belief,
   type Beliefs,
@@ -7,6 +10,12 @@ export {
   UncertainBeliefs,
   type Use,
 } from "./beliefs.js";
-export type { InputState, Provenance, SignalValue } from "./input.js";
+export type { InputState, Provenance } from "./input.js";
 export { isUncertain } from "./record.js";
-export type { Answer, Authority, Rank, Reference } from "./reference.js";
+export type { Rank } from "./reference.js";
+
+// A belief holds a single value, where a policy's signal may also be a list or an object.
+export type SignalValue = Scalar;
+export type Answer = AnswerOf<Scalar>;
+export type Authority<Subject = void> = SignalAuthority<Subject, Scalar>;
+export type Reference = ReferenceTo<Scalar>;

@@ -2,14 +2,15 @@ import { MINUTE, SECOND, timestamp } from "../crypto/time.js";
 
 export type InputState = "established-positive" | "established-negative" | "not-established" | "stale" | "not-required";
 
-/** Read from the authority itself, taken on someone's word, or worked out from other values. Strongest first. */
+/** Where a value came from: the authority itself, a party that reports it, or other values. Strongest first. */
 export const PROVENANCES = ["direct", "asserted", "inferred"] as const;
 export type Provenance = (typeof PROVENANCES)[number];
 
-export type SignalValue = string | number | boolean;
+export type Scalar = string | number | boolean;
+export type SignalValue = Scalar | (SignalValue | null)[] | { [member: string]: SignalValue | null };
 
-/** What a decision knew about one input. Plain JSON, with every string bounded. */
-export interface InputRecord {
+/** What a decision knew about one input. Plain JSON, with every string bounded but for a signal's value. */
+export interface InputRecord<Value = SignalValue> {
   name: string;
   state: InputState;
   reason: string;
@@ -19,15 +20,15 @@ export interface InputRecord {
   boundSeconds: number | null;
   provenance: Provenance;
   /** Only on an established input, so that a stale value cannot be mistaken for a current one. */
-  value?: SignalValue;
+  value?: Value;
   /** The exact identifier of a policy that is not held, and what was to be compared under it. */
   profile?: string;
   component?: string;
 }
 
-/** What came of asking a source. Times are in milliseconds. */
+/** The result of asking a source. Times are in milliseconds. */
 export type Observation = { source: string; provenance?: Provenance | undefined } & (
-  | { asOf: number; satisfies: boolean; value?: SignalValue | undefined; availableAt?: number | undefined }
+  | { asOf: number; satisfies: boolean; value?: Scalar | undefined; availableAt?: number | undefined }
   | { failure: string }
 );
 
@@ -65,23 +66,26 @@ export function judge(
   return established;
 }
 
-interface LiveFact {
+interface LiveReading {
   source: string;
   now: number;
   satisfies: boolean;
   reason?: string | undefined;
   provenance?: Provenance | undefined;
-  value?: SignalValue | undefined;
+  value?: Scalar | undefined;
 }
 
 /** A fact read at the moment of decision, so its bound is zero. */
-export function observed(name: string, { source, now, satisfies, reason, provenance, value }: LiveFact): InputRecord {
+export function observed(
+  name: string,
+  { source, now, satisfies, reason, provenance, value }: LiveReading,
+): InputRecord {
   const input = judge(name, { source, provenance, asOf: now, satisfies, value }, { now, maxAge: 0 });
   if (reason !== undefined) input.reason = bounded(reason);
   return input;
 }
 
-/** An input that the decision needed and could not obtain. That is no verdict on it. */
+/** An input that the decision needed and could not obtain. It is neither a "yes" nor a "no". */
 export function notEstablished(name: string, { source, reason }: { source: string; reason: string }): InputRecord {
   return judge(name, { source, failure: reason }, { now: 0, maxAge: null });
 }

@@ -32,7 +32,7 @@ export function evaluationOf(gate: string, now: number, inputs: readonly InputRe
   };
 }
 
-/** Names the inputs that stood in the way first, and counts the rest by state, so no state goes missing. */
+/** Names uncertain and negative inputs first, and counts the rest by state, so that no state goes missing. */
 function abridged(inputs: readonly InputRecord[]): InputRecord[] {
   const weight = (input: InputRecord): number => (isUncertain(input) ? 2 : Number(isNegative(input)));
   const sorted = inputs.toSorted((a, b) => weight(b) - weight(a));

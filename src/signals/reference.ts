@@ -1,5 +1,5 @@
 import { SECOND } from "../crypto/time.js";
-import { MAX_RECORDED_LENGTH, type Provenance, type SignalValue } from "./input.js";
+import type { Provenance, SignalValue } from "./input.js";
 
 /** Highest first: a running system, something that a build made, something that a person wrote. */
 export const RANKS = ["system", "artefact", "document"] as const;
@@ -8,34 +8,35 @@ export type Rank = (typeof RANKS)[number];
 export const DEFAULT_TIMEOUT = 3 * SECOND;
 
 /** `asOf` is when the value was true, in milliseconds. An authority that only passes it on says so in `provenance`. */
-export type Answer = { value: SignalValue; asOf: number; provenance?: Provenance | undefined } | { failure: string };
+export type Answer<Value = SignalValue> =
+  { value: Value; asOf: number; provenance?: Provenance | undefined } | { failure: string };
 
 /** Whatever owns a value: a service, a database, a file. */
-export interface Authority<Subject = void> {
-  ask(name: string, subject: Subject): Answer | Promise<Answer>;
+export interface SignalAuthority<Subject, Value = SignalValue> {
+  ask(name: string, subject: Subject): Answer<Value> | Promise<Answer<Value>>;
   /** Default: `system`. */
   rank?: Rank;
   /** Milliseconds. Default: 3000. */
   timeout?: number;
+  /** Whether a reversible action may reuse a recent answer. Default: true. */
+  cache?: boolean;
   /** Questions with one key share a cached answer. Default: the name and the whole subject. */
   cacheKey?(name: string, subject: Subject): string;
 }
 
-/** Held in place of a value: whom to ask and how old an answer may be, or how to work it out from others. */
-export type Reference =
+/** How to get a value: which authorities to ask and how old an answer may be, or how to derive it from other values. */
+export type Reference<Value = SignalValue> = (
   | { authorities: readonly string[]; maxAge: number }
-  | { from: readonly string[]; derive(values: ReadonlyMap<string, SignalValue>): SignalValue };
+  | { from: readonly string[]; derive(values: ReadonlyMap<string, Value>): Value }
+) & {
+  /** A value for which this is false is not established. */
+  fits?(value: Value): boolean;
+};
 
 export type References = ReadonlyMap<string, Reference>;
 
 export function sourcesOf(reference: Reference | undefined): readonly string[] {
   return reference && "from" in reference ? reference.from : [];
-}
-
-/** True of a value that a record can hold unchanged, so that what is recorded is what was used. */
-export function isSignalValue(value: unknown): value is SignalValue {
-  if (typeof value === "string") return value.length <= MAX_RECORDED_LENGTH && value.isWellFormed();
-  return typeof value === "boolean" || Number.isFinite(value);
 }
 
 /** The first chain from `start` that comes back on itself, such as `["a", "b", "a"]`. */

@@ -1,16 +1,8 @@
 import { LRUCache } from "lru-cache";
 import type { Clock } from "../crypto/time.js";
 import { PROVENANCES } from "./input.js";
-import {
-  type Answer,
-  type Authority,
-  DEFAULT_TIMEOUT,
-  isSignalValue,
-  RANKS,
-  type References,
-  sourcesOf,
-} from "./reference.js";
-import type { Reply, Resolution } from "./resolution.js";
+import { type Answer, DEFAULT_TIMEOUT, RANKS, type References, type SignalAuthority, sourcesOf } from "./reference.js";
+import type { Reply, Resolution, ValueCheck } from "./resolution.js";
 
 export interface Resolver<Subject> {
   /** Asks, all at once, about the named references and those they are derived from. Never rejects. */
@@ -23,22 +15,30 @@ export interface Resolver<Subject> {
 }
 
 const MAX_CACHED_ANSWERS = 10_000;
+const MAX_CACHED_CHARACTERS = 16_000_000;
 const MAX_TIME = 8.64e15;
 
 export function createResolver<Subject>(
-  authorities: ReadonlyMap<string, Authority<Subject>>,
+  authorities: ReadonlyMap<string, SignalAuthority<Subject>>,
   clock: Clock,
+  isValue: ValueCheck,
 ): Resolver<Subject> {
-  const cache = new LRUCache<string, { answer: Answer; since: number }>({ max: MAX_CACHED_ANSWERS });
+  const cache = new LRUCache<string, { answer: Answer; since: number }>({
+    max: MAX_CACHED_ANSWERS,
+    maxSize: MAX_CACHED_CHARACTERS,
+    sizeCalculation: ({ answer }, key) => key.length + JSON.stringify(answer).length,
+  });
 
   async function consult(source: string, name: string, subject: Subject, reuseFor: number): Promise<Answer> {
     const authority = authorities.get(source);
     if (!authority) return { failure: "authority-not-configured" };
+    const ask = (): Promise<Answer> => askInTime(authority, name, subject, isValue);
+    if (authority.cache === false) return ask();
     const key = JSON.stringify([source, authority.cacheKey?.(name, subject) ?? [name, subject]]);
     const cached = cache.get(key);
     if (cached && reuseFor > 0 && clock() - cached.since <= reuseFor) return cached.answer;
-    const answer = await askInTime(authority, name, subject);
-    // Once an authority is seen to fail, its last value is gone for every kind of act.
+    const answer = await ask();
+    // After a failure, not even a reversible action may use the earlier value.
     if ("failure" in answer) cache.delete(key);
     else cache.set(key, { answer, since: Math.min(answer.asOf, clock()) });
     return answer;
@@ -57,7 +57,7 @@ export function createResolver<Subject>(
       const asked = names.map(async (name): Promise<[string, Reply[]]> => {
         const reference = references.get(name);
         if (!reference || "from" in reference) return [name, []];
-        // Half the bound is kept in hand, so that a cached answer does not go stale on its way to the decision.
+        // Only half of maxAge, so that a cached answer does not go stale before the decision is made.
         const reuseFor = reversible ? reference.maxAge / 2 : 0;
         const replies = highestRanked(reference.authorities).map(async (source) => ({
           source,
@@ -65,7 +65,7 @@ export function createResolver<Subject>(
         }));
         return [name, await Promise.all(replies)];
       });
-      return { references, replies: new Map(await Promise.all(asked)) };
+      return { references, isValue, replies: new Map(await Promise.all(asked)) };
     },
   };
 }
@@ -77,13 +77,18 @@ function withSources(references: References, wanted: readonly string[]): string[
   return [...names];
 }
 
-async function askInTime<Subject>(authority: Authority<Subject>, name: string, subject: Subject): Promise<Answer> {
+async function askInTime<Subject>(
+  authority: SignalAuthority<Subject>,
+  name: string,
+  subject: Subject,
+  isValue: ValueCheck,
+): Promise<Answer> {
   let timer: ReturnType<typeof setTimeout> | undefined;
   const late = new Promise<Answer>((resolve) => {
     timer = setTimeout(resolve, authority.timeout ?? DEFAULT_TIMEOUT, { failure: "timed-out" });
   });
   try {
-    return checked(await Promise.race([authority.ask(name, subject), late]));
+    return checked(await Promise.race([authority.ask(name, subject), late]), isValue);
   } catch {
     return { failure: "unreachable" };
   } finally {
@@ -92,12 +97,12 @@ async function askInTime<Subject>(authority: Authority<Subject>, name: string, s
 }
 
 /** An authority may be plain JavaScript, and a time that is not a number would pass every test of age. */
-function checked(answer: Answer | undefined): Answer {
+function checked(answer: Answer | undefined, isValue: ValueCheck): Answer {
   if (!answer) return { failure: "no-value" };
   if ("failure" in answer) return { failure: String(answer.failure) };
   const { value, asOf, provenance = "direct" } = answer;
   const isTime = Number.isFinite(asOf) && Math.abs(asOf) <= MAX_TIME;
-  return isSignalValue(value) && isTime && PROVENANCES.includes(provenance)
+  return isValue(value) && isTime && PROVENANCES.includes(provenance)
     ? { value, asOf: Math.floor(asOf), provenance }
     : { failure: "malformed-answer" };
 }

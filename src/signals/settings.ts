@@ -14,15 +14,28 @@ const authority = z
     didFrom: z.string().optional(),
     rank: z.string().trim().toLowerCase().pipe(z.enum(RANKS)).default("system"),
     timeout: durationSchema(MINUTE).default(DEFAULT_TIMEOUT),
+    /** `body`: the whole JSON body is the value, as an ordinary REST service gives it. */
+    answer: z.string().trim().toLowerCase().pipe(z.literal("body")).optional(),
+    /** The environment variable that holds a bearer token. */
+    tokenEnv: z
+      .string()
+      .trim()
+      .regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, not the token itself")
+      .optional(),
+    /** Lets a reversible action reuse a recent answer, even though the authority may be down by then. */
+    cache: z.boolean().optional(),
   })
-  .superRefine(({ url, did, didFrom }, context) => {
+  .superRefine(({ url, did, didFrom, answer, tokenEnv }, context) => {
     const refuse = (key: string, message: string): void => context.addIssue({ code: "custom", path: [key], message });
     const problem = problemWithTemplate(url);
     if (problem) refuse("url", problem);
     else if (!isAuthenticated(url) && did === undefined && didFrom === undefined) {
       refuse("url", "is not on loopback, so it needs https, or a did that signs its answers");
+    } else if (!isAuthenticated(url) && tokenEnv !== undefined) {
+      refuse("tokenEnv", "needs an https url, or the token could be read on its way");
     }
-    if (did !== undefined && didFrom !== undefined) refuse("didFrom", "cannot stand beside did: a chain has one root");
+    if (answer && (did ?? didFrom) !== undefined) refuse("answer", "cannot be body when answers are signed");
+    if (did !== undefined && didFrom !== undefined) refuse("didFrom", "cannot be used with did: a chain has one root");
   });
 
 export type AuthoritySettings = z.output<typeof authority>;

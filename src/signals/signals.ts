@@ -3,6 +3,7 @@ import { bounded, type InputRecord, type SignalValue } from "./input.js";
 import type { References } from "./reference.js";
 import { beliefsAt, type Resolution } from "./resolution.js";
 import { createResolver } from "./resolver.js";
+import { isSignalValue } from "./values.js";
 
 export type { SignalValue, Subject };
 
@@ -18,7 +19,7 @@ export interface Signals {
 }
 
 export interface SignalResolver {
-  /** Never rejects: whatever goes wrong is recorded against the signal that it touched. */
+  /** Never rejects: whatever goes wrong is recorded against the signal concerned. */
   resolve(
     definitions: References,
     names: readonly string[],
@@ -29,7 +30,7 @@ export interface SignalResolver {
 
 /** Resolves a policy's signals against the authorities in gate.yaml. */
 export function createSignalResolver(options: HttpAuthoritiesOptions): SignalResolver {
-  const resolver = createResolver(httpAuthorities(options), options.clock);
+  const resolver = createResolver(httpAuthorities(options), options.clock, isSignalValue);
   return {
     resolve: async (definitions, names, subject, use) =>
       signalsOf(await resolver.resolve(definitions, names, subject, use)),

@@ -1,11 +1,13 @@
 import { isLoopback } from "../net/http.js";
 
 const PLACEHOLDERS = ["agent", "operation", "target", "signal"] as const;
-type Placeholder = (typeof PLACEHOLDERS)[number];
+type UrlValues = { [name in (typeof PLACEHOLDERS)[number]]?: string | undefined } & {
+  params?: Readonly<Record<string, unknown>> | undefined;
+};
 
-const PLACEHOLDER = new RegExp(`\\{(${PLACEHOLDERS.join("|")})\\}`, "g");
+const PLACEHOLDER = new RegExp(`\\{(?:(${PLACEHOLDERS.join("|")})|params\\.([A-Za-z][\\w-]*))\\}`, "g");
 const ORIGIN = /^https?:\/\/[^/?]+/i;
-// Encoding does not disarm "..", and some servers decode a slash before they resolve the path.
+// Percent-encoding does not change "..", and some servers decode a slash before they resolve the path.
 const DOT_SEGMENT = /(\/|%2f|%5c)(\.|%2e){1,2}($|\/|%2f|%5c)/i;
 
 /** Why this cannot be an authority's URL, if it cannot. */
@@ -18,7 +20,7 @@ export function problemWithTemplate(template: string): string | undefined {
   if (origin.includes("@")) return "must not hold a user name or password";
   if (climbs(template)) return 'must not have "." or ".." in its path';
   const [unknown] = /\{[^{}]*\}?|\}/.exec(template.replace(PLACEHOLDER, "")) ?? [];
-  return unknown && `has ${unknown}, but the placeholders are ${PLACEHOLDERS.map((name) => `{${name}}`).join(", ")}`;
+  return unknown && `has ${unknown}, but the placeholders are {${PLACEHOLDERS.join("}, {")}} and {params.NAME}`;
 }
 
 /** Whether the connection alone shows who is answering. */
@@ -27,15 +29,13 @@ export function isAuthenticated(template: string): boolean {
   return protocol === "https:" || isLoopback(hostname);
 }
 
-/** The URL to ask; undefined when a value is missing or would lead to another path. */
-export function fillTemplate(
-  template: string,
-  values: { [name in Placeholder]?: string | undefined },
-): string | undefined {
+/** The URL to ask; undefined when a value is missing, is a list or an object, or would lead to another path. */
+export function fillTemplate(template: string, values: UrlValues): string | undefined {
   let complete = true;
-  const url = template.replace(PLACEHOLDER, (_, name: Placeholder) => {
-    const value = values[name];
-    if (value?.isWellFormed() && value !== "") return encodeURIComponent(value);
+  const url = template.replace(PLACEHOLDER, (_, name: keyof UrlValues | undefined, param: string) => {
+    const value = name ? values[name] : values.params?.[param];
+    const text = ["string", "number", "boolean"].includes(typeof value) ? String(value) : "";
+    if (text !== "" && text.isWellFormed()) return encodeURIComponent(text);
     complete = false;
     return "";
   });

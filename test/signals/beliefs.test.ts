@@ -42,6 +42,8 @@ describe("authorities", () => {
     ["malformed-answer", { ask: () => ({ value: 1 }) }],
     ["malformed-answer", { ask: () => ({ value: 1, asOf: 1e20 }) }],
     ["malformed-answer", says(Number.NaN)],
+    ["malformed-answer", says([1])],
+    ["malformed-answer", says("x".repeat(513))],
   ])("of one rank leave no value if either fails: %s (%#)", async (reason, b) => {
     const belief = await holding({ a: says(1), b }).resolve("x");
     expect(belief.reason).toBe(reason);

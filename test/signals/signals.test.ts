@@ -1,4 +1,4 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { createKeyResolver } from "../../src/crypto/did.js";
 import { withProof } from "../../src/crypto/proof.js";
 import { signerFromSeed, verifyWithSodium } from "../../src/crypto/sodium.js";
@@ -81,12 +81,11 @@ describe("a signal", () => {
     ["malformed-answer", () => ({ value: 0.1 })],
     ["malformed-answer", () => ({ value: 0.1, asOf: "yesterday" })],
     ["malformed-answer", () => said(null)],
-    ["malformed-answer", () => said({ score: 1 })],
-    ["malformed-answer", () => said("x".repeat(513))],
+    ["malformed-answer", () => said(JSON.parse(`${"[".repeat(33)}${"]".repeat(33)}`))],
     ["malformed-answer", () => ({ ...said(1), provenance: "certain" })],
     ["malformed-answer", () => null],
     ["as-of-after-decision", () => said(0.1, -300_001)],
-    ["too-large", () => ({ ...said(0.1), padding: "x".repeat(20_000) })],
+    ["too-large", () => ({ ...said(0.1), padding: "x".repeat(256 * 1024) })],
     ["not-json", (_, response) => void response.end("<html>")],
     ["bad-status", (_, response) => void response.writeHead(500).end(JSON.stringify(said(0.1)))],
     ["unreachable", (request) => void request.socket.destroy()],
@@ -141,11 +140,85 @@ describe("a signal", () => {
   });
 });
 
+describe("an ordinary REST service", () => {
+  const order = { status: "delivered", note: "x".repeat(2000), items: [{ price: 1.5, gift: null }] };
+  const shop = (answer, settings) => withEngine(answer, { answer: "body", ...settings }, "/orders/{params.order}");
+  const params = { order: 7 };
+
+  it("gives its whole body, as of the moment of asking, and the record holds all of it", async () => {
+    const { engine, gate } = await shop(() => {
+      gate.now += 2000;
+      return { ...order, state: "stale" };
+    });
+    expect(await gate.risk({ params })).toMatchObject({ value: { ...order, state: "stale" }, asOf: timestamp(NOW) });
+    engine.answer = () => order.note;
+    expect((await gate.risk({ params: { order: "a/b?c" } })).value).toBe(order.note);
+    expect(engine.asked).toEqual(["/orders/7", "/orders/a%2Fb%3Fc"]);
+  });
+
+  it.each([
+    ["bad-status", (_, response) => void response.writeHead(202).end("{}")],
+    ["bad-status", (_, response) => void response.writeHead(404).end("{}")],
+    ["malformed-answer", () => null],
+  ])("gives no value after %s (%#)", async (reason, answer) => {
+    const { gate } = await shop(answer);
+    expect(await gate.risk({ params })).toMatchObject({ state: "not-established", reason });
+  });
+
+  it.each([{}, { order: ".." }, { order: ["7"] }, { order: null }])("is not asked about %j", async (params) => {
+    const { engine, gate } = await shop(() => order);
+    expect((await gate.risk({ params })).reason).toBe("blocked-by-own-policy");
+    expect(engine.asked).toEqual([]);
+  });
+
+  it("gets a token from the environment, and is not asked without one", async () => {
+    const { engine, gate } = await shop(({ headers }) => headers.authorization === "Bearer s3cret", {
+      tokenEnv: "SHOP",
+    });
+    onTestFinished(() => vi.unstubAllEnvs());
+    for (const unusable of [undefined, "", "s3\ncret"]) {
+      vi.stubEnv("SHOP", unusable);
+      expect(await gate.risk({ params })).toMatchObject({ state: "not-established", reason: "token-not-set" });
+    }
+    expect(engine.asked).toEqual([]);
+    vi.stubEnv("SHOP", "s3cret\n");
+    const input = await gate.risk({ params });
+    expect(input.value).toBe(true);
+    expect(JSON.stringify(input)).not.toContain("s3cret");
+  });
+
+  it("agrees with another that gives the same members in another order", async () => {
+    const [east, west] = [await standIn(() => ({ a: 1, b: [2] })), await standIn(() => ({ b: [2], a: 1 }))];
+    const authorities = { east: { url: east.url, answer: "body" }, west: { url: west.url, answer: "body" } };
+    const gate = gateWith(authorities, { risk: asking("east", "west") });
+    expect((await gate.risk()).value).toEqual({ a: 1, b: [2] });
+    west.answer = () => ({ a: 1, b: [3] });
+    expect((await gate.risk()).reason).toBe("authorities-disagree");
+  });
+
+  it("establishes nothing, derived signals included, with a value that does not fit the signal's type", async () => {
+    const engine = await standIn(() => order);
+    const definitions = {
+      risk: { ...asking("engine"), fits: Array.isArray },
+      any: { from: ["risk"], derive: () => 1 },
+    };
+    const signals = await gateWith({ engine: { url: engine.url, answer: "body" } }, definitions).resolve(["any"]);
+    expect(signals.at(NOW).inputs.map(({ reason }) => reason)).toEqual(["source-not-established", "wrong-type"]);
+  });
+});
+
 describe("the cache", () => {
   const reversible = true;
 
-  it("serves a reversible action, never a costly one, and keeps agents apart", async () => {
+  it("is off unless the authority's settings ask for it", async () => {
     const { engine, gate } = await withEngine(() => said(0.1));
+    await gate.risk({ reversible });
+    engine.close();
+    expect(await gate.risk({ reversible })).toMatchObject({ state: "not-established", reason: "unreachable" });
+  });
+
+  it("serves a reversible action, never a costly one, and keeps agents apart", async () => {
+    const { engine, gate } = await withEngine(() => said(0.1), { cache: true });
     await gate.risk();
     engine.answer = () => said(0.9);
     expect((await gate.risk({ reversible })).value).toBe(0.1);
@@ -156,7 +229,7 @@ describe("the cache", () => {
   });
 
   it.each([0, -200_000])("asks again after half the bound, for an answer aged %i ms", async (age) => {
-    const { engine, gate } = await withEngine(() => said(0.1, age));
+    const { engine, gate } = await withEngine(() => said(0.1, age), { cache: true });
     await gate.risk({ reversible });
     engine.close();
     gate.now += 30_000;
@@ -166,7 +239,7 @@ describe("the cache", () => {
   });
 
   it("forgets the last value once the authority is seen to fail", async () => {
-    const { engine, gate } = await withEngine(() => said(0.1));
+    const { engine, gate } = await withEngine(() => said(0.1), { cache: true });
     await gate.risk();
     engine.close();
     expect((await gate.risk()).state).toBe("not-established");

@@ -35,7 +35,7 @@ function Input({ input, decidedAt }: { input: InputRecord; decidedAt: string }):
         <Badge of={INPUT_STATES[state]} />
       </td>
       <td>
-        <Brief text={String(value ?? reason)} />
+        <Brief text={typeof value === "object" ? JSON.stringify(value) : String(value ?? reason)} />
       </td>
       <td>{ageText(input, decidedAt)}</td>
       <td class="muted">
