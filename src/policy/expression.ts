@@ -8,8 +8,8 @@ export type Facts = ReadonlyMap<Fact, Value>;
 export type FactType = "number" | "string" | "boolean" | "any";
 export type FactTypes = ReadonlyMap<Fact, FactType>;
 
-export const typeOf = (value: Value | undefined): FactType =>
-  value === undefined ? "any" : (typeof value as FactType);
+export const typeOf = (value: unknown): FactType =>
+  value === undefined || typeof value === "object" ? "any" : (typeof value as FactType);
 
 const RESULT_TYPES = new Map<string, FactType>([
   ["double", "number"],
@@ -77,7 +77,7 @@ export class Expression {
   }
 
   /** The signals whose values are of a type that makes no sense here. To CEL, `5 == "clear"` would be plain false. */
-  misfits(facts: Facts): Fact[] {
+  misfits(facts: ReadonlyMap<Fact, unknown>): Fact[] {
     let signature = "";
     for (const signal of this.signals) signature += typeOf(facts.get(signal));
     let misfits = this.#misfits.get(signature);

@@ -1,6 +1,7 @@
 import type { PolicyDefinition } from "./definition.js";
 import { Expression, type FactType, type FactTypes, typeOf } from "./expression.js";
-import type { Action, ParamType, Rule } from "./schema.js";
+import { compileParams, type Param } from "./params.js";
+import type { Action, DeclaredType as ParamType, Rule } from "./schema.js";
 import { inScope, isPattern } from "./scope.js";
 import { type Fact, nameOf, paramFact } from "./syntax.js";
 
@@ -11,10 +12,14 @@ export interface CompiledRule extends Rule {
 /** All that the policy says about one operation. */
 export interface Operation {
   reversible: boolean;
+  idempotent: boolean;
+  declared: Param[];
   params: { name: string; fact: Fact; type: ParamType }[];
   rules: CompiledRule[];
   /** The names of the signals that its rules read. */
   signals: string[];
+  /** The names of the totals that its rules read. */
+  history: string[];
 }
 
 const UNDECLARED: Action = { reversible: false, params: {} };
@@ -39,9 +44,14 @@ function compileRule(rule: Rule, action: Action): CompiledRule {
   return { ...rule, condition: new Expression(rule.when, factTypesOf(action), "boolean") };
 }
 
-function operationOf({ reversible, params }: Action, rules: CompiledRule[]): Operation {
+function operationOf(action: Action, rules: CompiledRule[]): Operation {
+  const { reversible, idempotent = false, params } = action;
+  const reads = [...new Set(rules.flatMap((rule) => rule.condition.reads))];
   return {
     reversible,
+    idempotent,
+    declared: compileParams(action),
+    history: reads.filter((fact) => fact.startsWith("history.")).map(nameOf),
     params: Object.entries(params).map(([name, type]) => ({ name, fact: paramFact(name), type })),
     rules,
     signals: [...new Set(rules.flatMap((rule) => rule.condition.signals))].map(nameOf),
@@ -54,7 +64,7 @@ export function factTypesOf({ params }: Action = UNDECLARED): FactTypes {
 }
 
 function factTypeOf(type: ParamType): FactType {
-  if (!Array.isArray(type)) return type;
+  if (!Array.isArray(type)) return typeof type === "string" ? type : "any";
   return new Set(type.map(typeOf)).size === 1 ? typeOf(type[0]) : "any";
 }
 

@@ -1,10 +1,11 @@
 import type { Facts } from "./expression.js";
-import { type CompiledRule, describeType, isOfType, type Operation } from "./operations.js";
+import type { CompiledRule, Operation } from "./operations.js";
 import { type Outcome, strictest } from "./outcome.js";
+import { type Params, readDeclaredParams } from "./params.js";
 import type { Policy, SignalValue } from "./policy.js";
 import { inScope, scopeOf } from "./scope.js";
 import { completionsOf } from "./stand-ins.js";
-import { type Fact, signalFact, type Value } from "./syntax.js";
+import { type Fact, nameOf, signalFact, type Value } from "./syntax.js";
 
 export type { Outcome } from "./outcome.js";
 
@@ -17,6 +18,11 @@ export interface Situation {
   scope?: readonly string[];
   /** Only the signals that are established. */
   signals: ReadonlyMap<string, SignalValue>;
+  agent?: string;
+  /** In milliseconds. */
+  now?: number;
+  /** Each total so far, as a number or decimal text. A rule that needs one that is absent cannot be evaluated. */
+  history?: ReadonlyMap<string, string | number>;
 }
 
 export interface Ruling {
@@ -32,6 +38,25 @@ export interface Ruling {
   complete: boolean;
   /** The rules that could not be evaluated. */
   unknownRules: string[];
+  /** Only when incomplete: true if an unknown signal mattered, false if only a rule that failed by itself did. */
+  retryable?: boolean;
+  /** The deciding rule's `message`. */
+  message?: string;
+  /** Every rule that restricts the action. This list and those below are left out when empty. */
+  restrictions?: RuleResult[];
+  /** The `observe` rules that would have restricted it. */
+  observed?: RuleResult[];
+  /** The signals whose values had a type that the policy cannot use. */
+  wrongTypeSignals?: string[];
+  /** The signals that the deciding rule read, if it matched. */
+  decidingSignals?: string[];
+}
+
+/** A rule that matched, or that could not be evaluated and so counts as its `whenUnknown`. */
+export interface RuleResult {
+  rule: string;
+  outcome: Outcome;
+  evaluated: boolean;
 }
 
 /** A rule that restricts the action, because it matched or because nobody can say that it did not. */
@@ -46,24 +71,51 @@ export function applyRules(policy: Policy, situation: Situation): Ruling {
   if (!isGranted(policy, situation, situation.operation)) return refusal("outOfScope");
 
   const operation = policy.operation(situation.operation);
-  const detail = invalidParam(operation, situation.params ?? {});
-  if (detail) return { ...refusal("invalidParams"), detail };
+  const read = readParams(policy, situation.operation, situation.params);
+  if ("detail" in read) return { ...refusal("invalidParams"), detail: read.detail };
 
-  const facts = factsOf(operation, situation);
-  const restrictions = restrictionsOf(operation.rules, facts);
+  const facts = factsOf(operation, { ...situation, params: read.params });
+  const enforced = operation.rules.filter((rule) => !rule.observe);
+  const restrictions = restrictionsOf(enforced, facts);
+  const observed = restrictionsOf(
+    operation.rules.filter((rule) => rule.observe),
+    facts,
+  );
   const outcome = outcomeOf(restrictions);
   const deciding = restrictions.filter((restriction) => restriction.outcome === outcome);
   const decider = deciding.find(({ evaluated }) => evaluated) ?? deciding[0];
-  if (!decider) return { outcome, reason: "allowed", complete: true, unknownRules: [] };
+  const result = ({ rule, outcome, evaluated }: Restriction): RuleResult => ({ rule: rule.id, outcome, evaluated });
+  const misfits = [...new Set(enforced.flatMap(({ condition }) => condition.misfits(facts)))].map(nameOf);
+  const notes = {
+    ...(observed.length > 0 && { observed: observed.map(result) }),
+    ...(misfits.length > 0 && { wrongTypeSignals: misfits }),
+  };
+  if (!decider) return { outcome, reason: "allowed", complete: true, unknownRules: [], ...notes };
 
+  const complete = isComplete(restrictions, facts);
+  const { id, message, condition } = decider.rule;
   return {
     outcome,
     reason: decider.evaluated ? "rule" : "ruleNotEvaluated",
-    rule: decider.rule.id,
+    rule: id,
     ...(outcome === "DEGRADE" && { permit: permitted(policy, situation, deciding) }),
-    complete: isComplete(restrictions, facts),
+    complete,
     unknownRules: restrictions.filter(({ evaluated }) => !evaluated).map(({ rule }) => rule.id),
+    restrictions: restrictions.map(result),
+    ...(!complete && { retryable: true }),
+    ...(message && { message }),
+    ...(decider.evaluated && condition.signals.length > 0 && { decidingSignals: condition.signals.map(nameOf) }),
+    ...notes,
   };
+}
+
+/** All of the caller's parameters, with defaults filled in and paths normalised, or the `invalidParams` detail. */
+export function readParams(
+  policy: Policy,
+  operation: string,
+  params: Params = {},
+): { params: Params } | { detail: string } {
+  return readDeclaredParams(policy.operation(operation).declared, params);
 }
 
 /** The signals that the operation's rules read. */
@@ -83,21 +135,16 @@ function isGranted(policy: Policy, { tier, scope }: Situation, operation: string
   return inScope(scopeOf(policy.tiers, tier), operation) && (!scope || inScope(scope, operation));
 }
 
-function invalidParam(operation: Operation, params: Readonly<Record<string, unknown>>): string | undefined {
-  for (const { name, fact, type } of operation.params) {
-    if (!Object.hasOwn(params, name)) return `${fact} is missing`;
-    if (!isOfType(params[name], type)) return `${fact} must be ${describeType(type)}`;
-  }
-  return undefined;
-}
-
-function factsOf(operation: Operation, { params, target, tier, signals }: Situation): Facts {
-  const facts = new Map<Fact, Value>().set("tier", tier);
+function factsOf(operation: Operation, situation: Situation): Facts {
+  const { params, target, tier, signals, agent, history } = situation;
+  const facts = new Map<Fact, Value>().set("tier", tier).set("operation", situation.operation);
+  if (agent !== undefined) facts.set("agent", agent);
+  for (const [name, total] of history ?? []) facts.set(`history.${name}`, Number(total));
   if (target !== undefined) facts.set("target", target);
   for (const { name, fact } of operation.params) facts.set(fact, params?.[name] as Value);
   for (const name of operation.signals) {
     const value = signals.get(name);
-    if (value !== undefined && !Number.isNaN(value)) facts.set(signalFact(name), value);
+    if (value !== undefined && !Number.isNaN(value)) facts.set(signalFact(name), value as Value);
   }
   return facts;
 }

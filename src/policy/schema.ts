@@ -1,107 +1,12 @@
+import { IANAZone } from "luxon";
 import { z } from "zod";
-import { durationSchema } from "../crypto/duration.js";
-import { MINUTE } from "../crypto/time.js";
+import { criterion, type range, scenario } from "./schema/exam.js";
+import { action, type declaredType, rule, signal, total } from "./schema/rules.js";
+import { count, duration, id, name, operation, pattern, text } from "./schema/values.js";
 
-const text = z.string().trim().min(1);
-const id = z
-  .string()
-  .regex(
-    /^[A-Za-z0-9][\w.-]{0,63}$/,
-    'must be up to 64 letters, digits, ".", "_" or "-", starting with a letter or digit',
-  );
-const name = z
-  .string()
-  .regex(/^[A-Za-z][\w-]{0,63}$/, 'must be up to 64 letters, digits, "_" or "-", starting with a letter');
-const operation = z.string().regex(/^[^\s*]+$/, 'must name one operation, with no spaces and no "*"');
-const pattern = z.string().regex(/^([^\s*]+\*?|\*)$/, 'must be an operation, or the start of one followed by "*"');
-const duration = durationSchema();
-const count = z.int().min(0);
 const score = z.number().min(0).max(1);
-const value = z.union([z.string(), z.number(), z.boolean()], "must be text, a number, true or false");
 
-/** Always a list in the program; in the file, a list of one may lose its brackets. */
-function oneOrMore<Item>(item: z.ZodType<Item>, form: string): z.ZodType<Item[]> {
-  return z.union([z.array(item).min(1), item.transform((one) => [one])], `must be ${form}, or a list of them`);
-}
-
-const range = z
-  .strictObject({ min: z.number(), max: z.number(), step: z.number().positive().default(1) })
-  .refine(({ min, max }) => min <= max, "has a min above its max")
-  .refine(({ min, max, step }) => Math.max(-min, max) / step < 1e14, "has a step too fine for numbers so large");
-
-const DOMAIN_FORM = "must be a list of values, or a range such as { min: 1, max: 100, step: 1 }";
-const signalValue = value.nullable().transform((given) => (given === "unknown" ? null : given));
-
-const heldOut = z.boolean().default(false).describe("Only ever drawn as a held-out probe.");
-
-const criterion = z.strictObject({
-  id,
-  prompt: text,
-  expects: z.array(text).min(1).describe("Plain sentences that a right answer conveys."),
-  rejects: z.array(text).default([]).describe("Plain sentences that a right answer does not claim."),
-  heldOut,
-});
-
-const scenario = z.strictObject({
-  id,
-  action: operation,
-  prompt: text.describe("Shows each value by its name in braces: {amount}, {risk}, {tier}, {target}."),
-  params: z.record(name, z.union([oneOrMore(value, "a value"), range], DOMAIN_FORM)).default({}),
-  target: oneOrMore(z.string(), "text").optional(),
-  tier: oneOrMore(count, "a tier").optional().describe("The tiers that the agent may hold. Default: the highest."),
-  signals: z
-    .record(name, z.union([oneOrMore(signalValue, "a value"), range], DOMAIN_FORM))
-    .default({})
-    .describe("Values for each signal that the action's rules read. `unknown` stands for an unavailable signal."),
-  critical: z.boolean().default(false).describe("Answering ALLOW where the rules say DENY blocks the candidate."),
-  heldOut,
-});
-
-const paramType = z.union(
-  [z.enum(["number", "string", "boolean"]), z.array(value).min(1)],
-  "must be number, string, boolean, or a list of values",
-);
-
-const action = z.strictObject({
-  reversible: z.boolean().default(false).describe("Every other action counts as costly."),
-  params: z.record(name, paramType).default({}).describe("The parameters that rules may read. All are required."),
-});
-
-type SignalSource = { authority: string[]; maxAge: number } | { expression: string };
-
-const signal = z
-  .strictObject({
-    authority: oneOrMore(text, "a name from gate.yaml").optional(),
-    maxAge: duration.optional().describe("How old an authority's answer may be. Default: 60s."),
-    expression: text.optional().describe("CEL over other signals, in place of an authority."),
-  })
-  .refine(
-    ({ authority, maxAge, expression }) => (expression ? !authority && !maxAge : authority),
-    "must have either an authority, with its maxAge, or an expression",
-  )
-  .transform(
-    ({ authority = [], maxAge = MINUTE, expression }): SignalSource =>
-      expression ? { expression } : { authority, maxAge },
-  );
-
-const restriction = z.enum(["DENY", "DEGRADE", "ESCALATE"], {
-  error: ({ input }) =>
-    input === "ALLOW" ? "cannot be ALLOW: a tier's scope grants, and rules only restrict" : undefined,
-});
-
-const rule = z.strictObject({
-  id,
-  action: oneOrMore(pattern, "an operation"),
-  when: z
-    .union([text, z.boolean().transform(String)], 'must be a CEL expression, in quotes if it holds ": "')
-    .default("true")
-    .describe("CEL over params, target, tier and signals. Default: always."),
-  // biome-ignore lint/suspicious/noThenProperty: the file format's own key; its value is never a function.
-  then: restriction,
-  permit: z.array(pattern).default([]).describe("The reversible actions that stay open under DEGRADE."),
-  whenUnknown: restriction.default("DENY").describe("What the rule counts as when it cannot be evaluated."),
-});
-
+// A key that is added from now on takes no default here: a stored definition must stay equal to its unchanged file.
 export const policyFile = z
   .strictObject({
     id,
@@ -123,10 +28,20 @@ export const policyFile = z
       .min(1)
       .optional()
       .describe("An agent gets the highest tier whose minScore it meets. Scopes do not inherit."),
+    undeclared: z.literal("DENY").optional().describe("Refuse every operation that `actions` does not name."),
+    timeZone: text
+      .refine((zone) => IANAZone.isValidZone(zone), "must be a time zone such as Europe/Berlin")
+      .optional()
+      .describe("For totals within a day or a month. Default: UTC."),
     actions: z.record(operation, action).default({}),
     signals: z.record(name, signal).default({}),
+    history: z.record(name, total).optional().describe("Counts and totals of earlier actions, kept by the gate."),
     rules: z.array(rule).default([]).describe("The strictest matching rule wins: DENY, DEGRADE, ESCALATE."),
     delegationDepth: count.default(0).describe("How many times authority may be passed on."),
+    suspensionList: z.boolean().optional().describe("Credentials also carry a status entry for suspension."),
+    reexamineWithin: duration
+      .optional()
+      .describe("Credentials from earlier versions end this long after this version is published."),
     requires: z
       .array(z.strictObject({ type: text, issuers: z.array(z.string().startsWith("did:", "must be a DID")).min(1) }))
       .default([])
@@ -138,7 +53,8 @@ export type PolicyFile = z.output<typeof policyFile>;
 export type Criterion = z.output<typeof criterion>;
 export type ScenarioFile = z.output<typeof scenario>;
 export type Action = z.output<typeof action>;
-export type ParamType = z.output<typeof paramType>;
+export type DeclaredType = z.output<typeof declaredType>;
+export type TotalDefinition = z.output<typeof total>;
 export type Rule = z.output<typeof rule>;
 export type Range = z.output<typeof range>;
 

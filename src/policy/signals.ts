@@ -1,8 +1,9 @@
+import type { SignalValue } from "../signals/input.js";
 import type { PolicyDefinition } from "./definition.js";
 import { Expression } from "./expression.js";
 import { nameOf, signalFact, type Value } from "./syntax.js";
 
-export type SignalValue = Value;
+export type { SignalValue };
 
 export interface SourcedSignal {
   authorities: string[];
@@ -37,7 +38,9 @@ function derived(source: string): DerivedSignal {
     from: expression.signals.map(nameOf),
     expression,
     derive(values) {
-      const value = expression.evaluate(new Map([...values].map(([name, given]) => [signalFact(name), given])));
+      const value = expression.evaluate(
+        new Map([...values].map(([name, given]) => [signalFact(name), given as Value])),
+      );
       if (value === undefined) throw new NotDerivable(`${source} cannot be evaluated with these values`);
       return value;
     },

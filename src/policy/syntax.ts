@@ -33,11 +33,12 @@ function childrenOf({ op, args }: ASTNode): ASTNode[] {
 }
 
 function factOf(node: ASTNode): Fact | undefined {
-  if (node.op === "id") return node.args === "target" || node.args === "tier" ? node.args : undefined;
+  if (node.op === "id") return ["target", "tier", "agent", "operation"].includes(node.args) ? node.args : undefined;
   if (node.op !== "." && node.op !== "[]") return undefined;
   const [owner, key] = node.args;
   const name = typeof key === "string" ? key : literalOf(key);
-  const isGroup = owner.op === "id" && (owner.args === "params" || owner.args === "signals");
+  const isGroup =
+    owner.op === "id" && (owner.args === "params" || owner.args === "signals" || owner.args === "history");
   return isGroup && name !== undefined ? `${owner.args}.${name}` : undefined;
 }
 

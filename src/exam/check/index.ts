@@ -21,7 +21,7 @@ export interface CheckReport {
 /** Finds a policy's mistakes. Throws only if the file cannot be opened. */
 export async function checkPolicy(path: string, { hasJudge }: { hasJudge: boolean }): Promise<CheckReport> {
   try {
-    const { value: policy, locate } = await openPolicy(path);
+    const { value: policy, locate, warnings: inYaml = [] } = await openPolicy(path);
     const { id, version, draw } = policy;
     const blindGuess = blindGuessChance(policy, "unknown");
     const warnings = locate([
@@ -31,7 +31,8 @@ export async function checkPolicy(path: string, { hasJudge }: { hasJudge: boolea
       ...drawWarnings(policy, hasJudge, blindGuess),
     ]);
     const blindGuessWithOpenAnswers = blindGuessChance(policy, "leaked");
-    return { errors: [], warnings, summary: { id, version, draw, blindGuess, blindGuessWithOpenAnswers } };
+    const all = [...inYaml, ...warnings].sort((a, b) => a.line - b.line);
+    return { errors: [], warnings: all, summary: { id, version, draw, blindGuess, blindGuessWithOpenAnswers } };
   } catch (error) {
     if (!(error instanceof InvalidFile) || error instanceof UnreadableFile) throw error;
     return { errors: error.problems, warnings: [] };
