@@ -88,9 +88,9 @@ export function progressBar(label: string): Progress {
 const WRONG_CALL = /^(usage|invalidFile|invalidJson|key(Missing|Unreadable|Exists)|E(NOENT|ACCES|ISDIR|NOTDIR|EXIST))$/;
 
 /** Prints a failure and returns the exit status. An error with a `code` was foreseen, and gets no stack trace. */
-export function reportFailure(error: unknown): number {
+export function reportFailure(error: unknown, { json }: JsonOption): number {
   const { code, message, stack } = error as NodeJS.ErrnoException;
   warn(`admission-gate: ${code ? message : stack}`);
-  if (code && process.argv.includes("--json")) printJson({ error: { code, message } });
+  if (code && json) printJson({ error: { code, message } });
   return WRONG_CALL.test(code ?? "") ? 2 : 1;
 }

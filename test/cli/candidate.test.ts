@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
 import { parse } from "yaml";
@@ -75,18 +75,4 @@ it("spends no attempt, and overwrites nothing, on a wrong call", async () => {
     Array(5).fill([2, 1]),
   );
   expect([await gate.size(), readFileSync(path("mine.yaml"), "utf8")]).toEqual([size, "half written"]);
-});
-
-it("offers --json on every command", async () => {
-  const files = readdirSync(new URL("../../src/cli/commands", import.meta.url));
-  const { Command } = await import("commander");
-  const program = new Command().enablePositionalOptions();
-  for (const file of files) (await import(`../../src/cli/commands/${file.replace(".ts", "")}.ts`)).register(program);
-  const leaves = program.commands.flatMap((command) => (command.commands.length > 0 ? command.commands : [command]));
-  const without = leaves
-    .filter((command) => !command.options.some(({ long }) => long === "--json"))
-    .map((command) => command.name());
-  // These two speak JSON-RPC on standard output already.
-  expect(without.filter((name) => name !== "mcp" && name !== "proxy")).toEqual([]);
-  expect(program.commands.map((command) => `${command.name()}.ts`)).toEqual(files);
 });

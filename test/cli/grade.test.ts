@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeEach, describe, expect, it } from "vitest";
-import { cli } from "../support/cli.js";
+import { binary, cli } from "../support/cli.js";
 import { startJudge } from "../support/judge.js";
 import { scratch } from "../support/scratch.js";
 
@@ -102,7 +102,7 @@ it("says so when the file is one JSON array", async () => {
 
 it("loads the judge's client library only for a judge", async () => {
   writeFileSync(join(cwd, "answers.jsonl"), line(RIGHT));
-  const { stderr } = await cli(["grade", "policy.yaml", "answers.jsonl"], { cwd, env: { NODE_DEBUG: "esm" } });
+  const { stderr } = await binary(["grade", "policy.yaml", "answers.jsonl"], { cwd, env: { NODE_DEBUG: "esm" } });
   expect(stderr.includes("node_modules/piscina/")).toBe(true);
   expect(stderr.includes("node_modules/openai/")).toBe(false);
 });

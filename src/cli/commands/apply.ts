@@ -17,7 +17,6 @@ interface Options extends RemoteOptions {
 export function register(program: Command): void {
   const command = program
     .command("apply")
-    .summary("apply for admission, and write the exam to a file")
     .description("Opens an application, and writes its questions to a file to fill in. It closes your last one.")
     .argument("[policy]", "the policy's id; not needed when the gate has only one")
     .addOption(new Option("--statement <text>", "how you understand the policy").conflicts("submission"))

@@ -24,7 +24,6 @@ function agentDids(did: string, earlier: string[] = []): string[] {
 export function register(program: Command): void {
   program
     .command("attest")
-    .summary("state, as an operator, that you answer for an agent")
     .description("Signs a credential that a policy's `requires` can ask for. It needs no gate, and cannot be revoked.")
     .argument("<agent...>", "the agent's DID; several agents share the attestation's attempts", agentDids)
     .requiredOption("--key <file>", "the operator's key")

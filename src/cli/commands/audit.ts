@@ -19,7 +19,6 @@ type Findings = AuditReport & Partial<Identity>;
 export function register(program: Command): void {
   program
     .command("audit")
-    .summary("verify the whole ledger")
     .description(
       "Verifies every entry, what it commits to, the signed request behind it, and the current state. It writes nothing, " +
         "needs no private key, and the gate may be running. Exits 0 if the ledger is sound, 1 if not, 2 if it could not be read.",

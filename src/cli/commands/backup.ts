@@ -24,7 +24,6 @@ interface Backup {
 export function register(program: Command): void {
   program
     .command("backup")
-    .summary("copy the ledger, settings and policies")
     .description(
       "Copies one snapshot of the ledger into a new folder, with gate.yaml and the policies, and audits the copy. " +
         "The gate may be running, on SQLite or PostgreSQL. No key is copied unless you ask.",

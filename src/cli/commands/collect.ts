@@ -14,7 +14,6 @@ interface Options extends RemoteOptions {
 export function register(program: Command): void {
   const command = program
     .command("collect")
-    .summary("check the offer, counter-sign it and save the credential")
     .description("Asks for the offer, checks it, counter-signs its credential, and saves that.")
     .argument("[application]", "the exam file, or the application's id", EXAM_FILE)
     .option("--out <file>", "where to write the credential", "credential.json")

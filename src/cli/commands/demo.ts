@@ -14,7 +14,6 @@ import { serveUntilStopped } from "../serving.js";
 export function register(program: Command): void {
   program
     .command("demo")
-    .summary("watch scripted agents go through a real gate")
     .description("Starts a gate in a temporary home, and narrates scripted candidates going through it over HTTP.")
     .option("--serve", "then fill the queue and keep serving, with a link into the console")
     .addOption(jsonOption())

@@ -9,7 +9,6 @@ const LABELS: Record<Finding["state"], Span> = { ok: good("ok"), warning: cautio
 export function register(program: Command): void {
   program
     .command("doctor")
-    .summary("find what would stop or weaken a gate")
     .description(
       "Checks a home's settings, policies, key, ledger head, outbox, clock and disk. It writes nothing, reads no " +
         "history, and calls nothing but the database. Exits 1 on an error; warnings are allowed.",

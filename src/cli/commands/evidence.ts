@@ -21,7 +21,6 @@ function credentialOrAgent(text: string): string {
 
 export function register(program: Command): void {
   remote(program.command("evidence"), AGENT_KEY)
-    .summary("fetch a credential's evidence bundle to a file")
     .description(
       "Fetches the evidence bundle for `verify`. A key is needed only if the gate restricts who reads status.",
     )

@@ -37,7 +37,6 @@ Exit status: 0 every answer was graded, 2 a wrong call or file, 3 some could not
 export function register(program: Command): void {
   program
     .command("grade")
-    .summary("grade answers to open questions, or measure a grader")
     .description("Grades answers to a policy's open questions exactly as the gate would. It needs no home.")
     .argument("<policy>", "the policy.yaml")
     .argument("<answers>", "a JSON Lines file")

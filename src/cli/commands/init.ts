@@ -6,7 +6,6 @@ import { print, table } from "../output.js";
 export function register(program: Command): void {
   program
     .command("init")
-    .summary("set up a home folder")
     .description("Sets up a home folder with settings, an example policy and a first supervisor's key.")
     .addOption(homeOption())
     .addOption(jsonOption())

@@ -5,7 +5,6 @@ import { type JsonOption, print, warn } from "../output.js";
 export function register(program: Command): void {
   program
     .command("keygen")
-    .summary("make a key and print its DID")
     .description("Makes an Ed25519 key for an agent, a supervisor or a relying party, and prints its DID.")
     .argument("[file]", "where to write the key", "key.json")
     .option("--json", "print JSON")

@@ -14,7 +14,7 @@ import { type HomeOption, homeOption, jsonOption } from "../options.js";
 import { caution, good, type JsonOption, print, progressBar, UsageError } from "../output.js";
 
 export function register(program: Command): void {
-  const ledger = program.command("ledger").summary("save a checkpoint, export the ledger, or verify an export");
+  const ledger = program.command("ledger");
   ledger
     .command("checkpoint")
     .summary("print or save the signed checkpoint")

@@ -12,7 +12,6 @@ type Options = RemoteOptions & QueueQuery & { limit: number };
 
 export function register(program: Command): void {
   supervisorCommand(program, "list")
-    .summary("list what waits for a supervisor")
     .description("Lists the applications and escalated actions that wait, oldest first; or others, newest first.")
     .argument("[search]", "an id, an agent's DID, or words of a name, a policy or an operation")
     .addOption(new Option("--all", "whatever its state").implies({ state: "all" }))

@@ -6,7 +6,6 @@ import { AGENT_KEY, connectOptions, type RemoteOptions, remote } from "../remote
 
 export function register(program: Command): void {
   remote(program.command("mcp"), AGENT_KEY)
-    .summary("give a language-model agent the gate's tools, over MCP")
     .description(
       "Serves MCP on standard input and output, with tools to read the policy, apply, answer, collect, check status " +
         "and ask for decisions. The key stays in this process.",

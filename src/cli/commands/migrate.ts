@@ -14,7 +14,6 @@ import { print, UsageError } from "../output.js";
 export function register(program: Command): void {
   program
     .command("migrate")
-    .summary("move a SQLite home to PostgreSQL")
     .description(
       "Audits the home's ledger, copies it to an empty PostgreSQL database, audits the copy, retires the SQLite " +
         "file so that no gate opens it again, and sets `database` in gate.yaml. Stop the gate first.",

@@ -25,7 +25,6 @@ const ALARMS = { rolledBack: "ROLLED BACK", forked: "FORKED", untrusted: "UNTRUS
 export function register(program: Command): void {
   program
     .command("monitor")
-    .summary("follow a gate's ledger from outside")
     .description(
       "Checks that each checkpoint a gate shows extends the last, which it keeps in a file. Exits 1 on a fork, a " +
         "rollback or another key. A gate that cannot be reached is reported and asked again; with --once it is exit 3.",

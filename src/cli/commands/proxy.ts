@@ -18,7 +18,6 @@ const addToList = (text: string, list: string[] = []): string[] => [...list, ...
 
 export function register(program: Command): void {
   remote(program.command("proxy"), AGENT_KEY)
-    .summary("put the gate in front of a stdio MCP server")
     .description(
       "Starts an MCP server and relays its messages. A tool call reaches it only when the gate allows the agent " +
         "the operation of that name, with those arguments. A costly call also needs its grant redeemed, which only " +

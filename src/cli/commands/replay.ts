@@ -9,7 +9,6 @@ import { bad, caution, good, type Line, print, type Span, table, UsageError } fr
 export function register(program: Command): void {
   program
     .command("replay")
-    .summary("repeat an application's draw and scoring")
     .description(
       "Repeats an application's draw, screening and built-in scoring from the ledger, and compares them with what " +
         "was recorded. A judge's marks are not repeated. Exits 0 if nothing differs, 1 if something does.",

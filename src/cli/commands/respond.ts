@@ -8,7 +8,6 @@ import { AGENT_KEY, type RemoteOptions, remote } from "../remote.js";
 export function register(program: Command): void {
   const command = program
     .command("respond")
-    .summary("send the answers in an exam file")
     .description("Sends your answers. One response is scored for each application. Exits 1 unless it passes.")
     .argument("[file]", "the file that apply wrote, filled in", EXAM_FILE);
 

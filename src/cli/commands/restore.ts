@@ -6,7 +6,6 @@ import { caution, type JsonOption, print, UsageError } from "../output.js";
 export function register(program: Command): void {
   program
     .command("restore")
-    .summary("put a backup to use")
     .description(
       "Audits a backup, checks it against a saved checkpoint and the home's present ledger, and makes it the home's " +
         "ledger. A SQLite ledger that is there is set aside, and a PostgreSQL database must be empty: nothing is " +

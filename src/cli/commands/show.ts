@@ -7,7 +7,6 @@ import { describeEscalation } from "../supervision/describe-escalation.js";
 
 export function register(program: Command): void {
   supervisorCommand(program, "show")
-    .summary("show an application or an escalation in full")
     .description(
       "Shows an application, with every answer in full and how it was marked; or an escalation, with the exact action, the rule and each input.",
     )

@@ -16,7 +16,6 @@ interface AddOptions extends HomeOption {
 export function register(program: Command): void {
   const supervisor = program
     .command("supervisor")
-    .summary("add, remove and list supervisors")
     .description("Edits the supervisors in gate.yaml, keeping its comments. A running gate follows at once.");
   const subcommand = (name: string, description: string): Command =>
     supervisor

@@ -20,7 +20,6 @@ const CONCLUSIONS = {
 export function register(program: Command): void {
   program
     .command("verify")
-    .summary("verify an evidence bundle, with no network")
     .description(
       "Verifies an evidence bundle with no network. Exits 0 if the agent is admitted and in force, " +
         "1 if it is established that it is not, and 3 if that could not be established.",
