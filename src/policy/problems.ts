@@ -19,7 +19,14 @@ export interface Problem {
 }
 
 export const placeOf = ({ file, line }: Problem): string => (line > 0 ? `${file}:${line}` : file);
-export const adviceOf = ({ message, fix }: Problem): string => (fix ? `${message}; ${fix}` : message);
+export const adviceOf = ({ message, fix }: Pick<Problem, "message" | "fix">): string =>
+  fix ? `${message}; ${fix}` : message;
+
+/** A path as messages show it: `rules[2].when`. */
+export function nameOf(path: Path): string {
+  const steps = path.map((step) => (typeof step === "number" ? `[${step}]` : `.${String(step)}`));
+  return steps.join("").replace(/^\./, "") || "the file";
+}
 
 export class InvalidFile extends Error {
   readonly code = "invalidFile";

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { didYouMean, type Fault, type Path } from "./problems.js";
+import { didYouMean, type Fault, nameOf, type Path } from "./problems.js";
 
 type Issue = z.core.$ZodIssue;
 
@@ -64,7 +64,7 @@ function requirement(issue: z.core.$ZodRawIssue): string | undefined {
   }
 }
 
-/** Of the forms that a value may take, the one its author was evidently writing. */
+/** The issues of the union branch that the author most likely meant: the right kind of value, with the fewest issues. */
 function intendedBranch(issue: Issue): Issue[] | undefined {
   if (issue.code !== "invalid_union") return undefined;
   const isOtherKind = (inner: Issue): boolean =>
@@ -81,6 +81,9 @@ function wrongValue(issue: Issue, path: Path, source: string | undefined): Fault
   const name = nameOf(path);
   const { input } = issue;
   if (issue.code !== "custom" && input === undefined) return { path, message: `${name} is missing`, fix: "add it" };
+  if (input === null && source && /^(~|null)$/i.test(source)) {
+    return { path, message: `${name} has no value`, fix: `if ${source} is text, write it in quotes: "${source}"` };
+  }
   if (input === null) return { path, message: `${name} has no value`, fix: "give it one, or remove it" };
   if (issue.message === `must be ${KINDS.string}` && !Array.isArray(input)) {
     return typeof input === "object"
@@ -95,9 +98,4 @@ function evidentFix(issue: Issue): string | undefined {
   if (issue.code === "invalid_value") return didYouMean(issue.input, issue.values.map(String));
   const wantsNumber = issue.code === "invalid_type" && issue.expected === "number";
   return wantsNumber && /^-?[\d.]+$/.test(issue.input) ? "write it without quotes" : undefined;
-}
-
-function nameOf(path: Path): string {
-  const steps = path.map((step) => (typeof step === "number" ? `[${step}]` : `.${String(step)}`));
-  return steps.join("").replace(/^\./, "") || "the file";
 }

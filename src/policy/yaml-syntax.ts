@@ -1,19 +1,14 @@
-import { type Document, isAlias, isMap, isScalar, Lexer, type Node, Parser, visit, type YAMLError } from "yaml";
-
-export interface SyntaxFault {
-  offset: number;
-  message: string;
-  fix?: string;
-}
+import { type Document, isMap, isScalar, Lexer, type Node, Parser, visit, type YAMLError } from "yaml";
+import { isMergeKey, startOf, type TextFault } from "./yaml-nodes.js";
 
 const MAX_DEPTH = 64;
 
 const QUOTE_IT = 'put text in quotes if it starts with a symbol, holds ": ", or holds a comma or bracket inside { }';
 const QUOTE_NEGATION = 'put text that starts with "!" in quotes';
-const QUOTE_STAR = 'put text that starts with "*" in quotes';
 
-const ADVICE: Partial<Record<YAMLError["code"], Partial<SyntaxFault>>> = {
-  BAD_ALIAS: { fix: QUOTE_STAR },
+const ADVICE: Partial<Record<YAMLError["code"], Partial<TextFault>>> = {
+  BAD_ALIAS: { fix: 'put text that starts with "*" or "&" in quotes' },
+  BAD_SCALAR_START: { fix: QUOTE_IT },
   BLOCK_AS_IMPLICIT_KEY: { fix: 'check the indentation, and put text that holds ": " in quotes' },
   MULTILINE_IMPLICIT_KEY: { fix: "follow each key with a colon and an ordinary space" },
   MULTIPLE_DOCS: { message: "the file holds more than one document", fix: 'remove the "---"' },
@@ -23,7 +18,7 @@ const ADVICE: Partial<Record<YAMLError["code"], Partial<SyntaxFault>>> = {
   UNEXPECTED_TOKEN: { fix: QUOTE_IT },
 };
 
-/** Gives up at the first level too many, where a whole parse would take seconds. */
+/** Stops at the first level past the limit, since parsing a very deep file takes seconds. */
 export function isNestedTooDeeply(text: string): boolean {
   const parser = new Parser();
   for (const lexeme of new Lexer().lex(text)) {
@@ -34,22 +29,17 @@ export function isNestedTooDeeply(text: string): boolean {
 }
 
 /** The first place where the text is not YAML, or is YAML that means something other than what it appears to. */
-export function syntaxFault(document: Document): SyntaxFault | undefined {
+export function syntaxFault(document: Document): TextFault | undefined {
   // Warnings count too: an unknown tag is dropped, which would turn `when: !signals.ok` into nothing.
   const [error] = [...document.errors, ...document.warnings].sort((a, b) => a.pos[0] - b.pos[0]);
   if (error) return { offset: error.pos[0], message: error.message, ...ADVICE[error.code] };
 
-  const faults: SyntaxFault[] = [];
-  const anchors = new Set<string | undefined>();
+  const faults: TextFault[] = [];
   visit(document, {
     Node(_, node) {
-      const offset = node.range?.[0] ?? 0;
-      anchors.add(node.anchor);
+      const offset = startOf(node);
       if (node.tag === "!") faults.push({ offset, message: 'YAML would drop the "!"', fix: QUOTE_NEGATION });
       if (isMap(node)) faults.push(...repeatedKey(node.items.map(({ key }) => key as Node)));
-      if (isAlias(node) && !anchors.has(node.source)) {
-        faults.push({ offset, message: `there is no anchor named "${node.source}"`, fix: QUOTE_STAR });
-      }
       if (isScalar(node) && !String(node.value).isWellFormed()) {
         faults.push({ offset, message: "this text holds half of a surrogate pair", fix: "type the character itself" });
       }
@@ -58,9 +48,9 @@ export function syntaxFault(document: Document): SyntaxFault | undefined {
   return faults[0];
 }
 
-/** The library's own check compares every key with every other. */
-function repeatedKey(keys: Node[]): SyntaxFault[] {
+function repeatedKey(keys: Node[]): TextFault[] {
   const seen = new Set<string>();
   const key = keys.find((each) => seen.size === seen.add(String(each)).size);
-  return key ? [{ offset: key.range?.[0] ?? 0, message: `the key "${key}" appears twice`, fix: "remove one" }] : [];
+  const fix = isMergeKey(key) ? "merge several mappings with <<: [*a, *b]" : "remove one";
+  return key ? [{ offset: startOf(key), message: `the key "${key}" appears twice`, fix }] : [];
 }

@@ -37,6 +37,28 @@ describe("readYamlFile", () => {
     ]);
   });
 
+  it("merges mappings: its own keys win, then the earlier mapping's", async () => {
+    const text =
+      "people:\n  - &a { did: a }\n  - &b { did: b, policies: [x] }\n  - { <<: [*a, *b] }\n  - { did: c, <<: *b }";
+    expect((await read(text)).people.slice(2)).toEqual([
+      { did: "a", policies: ["x"] },
+      { did: "c", policies: ["x"] },
+    ]);
+  });
+
+  it("places a problem in a merged key where that key is written", async () => {
+    const error = await read("people:\n  - <<:\n      did: 1.10\n  - did: 2.0\n    <<: { did: b }").catch(
+      (thrown) => thrown,
+    );
+    expect(error.problems.map(({ line, fix }) => [line, fix])).toEqual([
+      [3, 'write it in quotes: "1.10"'],
+      [4, 'write it in quotes: "2.0"'],
+    ]);
+  });
+
+  const merges = [..."bcdefghijklm"].map(
+    (name, i) => `${name}: &${name} { <<: [${Array(9).fill(`*${"abcdefghijkl"[i]}`)}] }`,
+  );
   const bomb = [..."bcdefg"].map((name, i) => `${name}: &${name} [${Array(9).fill(`*${"abcdef"[i]}`)}]`).join("\n");
   it.each([
     ["an unrelated key", "\ncolour: red", /:2: unknown key "colour"; the keys here are name, wait, people/],
@@ -52,6 +74,13 @@ describe("readYamlFile", () => {
     ["a lone surrogate", 'name: "\\ud800"', /:1: .*surrogate/],
     ["a list", "- a", /:1: the file must be a mapping/],
     ["an alias bomb", `a: &a [x]\n${bomb}`, /aliases repeat/],
+    ["a merge bomb", `a: &a { x: 1 }\n${merges.join("\n")}`, /aliases repeat/],
+    ["a bomb of empty merges", `a: &a {}\n${merges.join("\n")}`, /aliases repeat/],
+    ["too many merges", `people: [&a { did: a }${", { <<: *a }".repeat(101)}]`, /more than 100 times/],
+    ["a mapping merged into itself", "people:\n  - &a { <<: *a }", /:2: \*a is inside the value it names/],
+    ["a merge of text", "name: &a x\npeople:\n  - <<: *a", /:3: "<<" can merge only mappings/],
+    ["a merge of nothing", "\n<<:", /:2: "<<" can merge only mappings/],
+    ["two merge keys", "<<: {}\n<<: {}", /:2: .*appears twice; merge several mappings with/],
     ["deep nesting", `name: ${"[".repeat(20_000)}`, /nested too deeply/],
     ["UTF-16", Buffer.from("\ufeffname: a", "utf16le"), /not UTF-8; save it as UTF-8/],
     ["too large a file", `#${"x".repeat(1 << 20)}`, /larger than 1 MiB/],

@@ -18,7 +18,7 @@ const answeredExam = z.strictObject({
       criterionId: z.string(),
       prompt: z.string().optional(),
       answer: z
-        .string(UNANSWERED)
+        .string()
         .trim()
         .refine((answer) => answer !== "" && !answer.includes(PLACEHOLDER), UNANSWERED),
     }),
@@ -43,7 +43,7 @@ export function examText(header: ExamHeader, { witnessDraw, respondBy }: ApplyRe
 }
 
 export function readAnsweredExam(file: string): Promise<AnsweredExam> {
-  return readYamlFile(file, answeredExam);
+  return readYamlFile(file, answeredExam, { verbatim: "answer" });
 }
 
 export function readExamHeader(file: string): Promise<ExamHeader> {
