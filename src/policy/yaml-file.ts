@@ -18,7 +18,7 @@ const PARSING = { merge: true, prettyErrors: false, stringKeys: true, uniqueKeys
 export interface YamlFile<Output> {
   value: Output;
   /** Places where YAML read something other than what was probably meant. They do not change `value`. */
-  warnings?: Problem[];
+  warnings: Problem[];
   /** Gives lines to the faults that a later check found, and sorts them by line. */
   locate(faults: Fault[]): Problem[];
 }
@@ -42,7 +42,7 @@ export async function openYamlFile<Output>(
   file: string,
   schema: z.ZodType<Output>,
   { verbatim }: YamlOptions = {},
-): Promise<Required<YamlFile<Output>>> {
+): Promise<YamlFile<Output>> {
   const text = await readTextFile(file);
   if (isNestedTooDeeply(text)) throw new InvalidFile([{ file, line: 0, message: "the file is nested too deeply" }]);
   const lineCounter = new LineCounter();
@@ -53,7 +53,7 @@ export async function openYamlFile<Output>(
       .map(({ offset, message, fix }) => ({ file, line: Math.max(1, lineCounter.linePos(offset).line), message, fix }))
       .sort((a, b) => a.line - b.line);
 
-  const fault = syntaxFault(document) ?? aliasFault(document);
+  const fault = syntaxFault(document, text) ?? aliasFault(document);
   if (fault) throw new InvalidFile(withLines([fault]));
   const losses = verbatim ? lossesUnder(verbatim, document, text) : [];
   if (losses.length > 0) throw new InvalidFile(withLines(losses));

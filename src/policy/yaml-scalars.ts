@@ -60,9 +60,12 @@ function mayBeLabel({ path, parent }: Entry, value: number): boolean {
   return path.includes("params") ? isSeq(parent) || path[0] === "scenarios" : isSeq(parent) && value >= 1;
 }
 
-/** `null` and `True` are usually meant as YAML reads them, except in a list of words. `~` may be a home folder. */
+/**
+ * `null` and `True` are usually meant as YAML reads them, except in a list of words outside a JSON Schema.
+ * `~` may be a home folder.
+ */
 function isUnexpectedKeyword({ path, parent }: Entry, { value, source }: Scalar): boolean {
   if (value === null && source !== "null") return true;
-  if (source === String(value) && (value !== null || keyOf(path) === "enum")) return false;
+  if (source === String(value) && (value !== null || /^(enum|type)$/.test(keyOf(path) ?? ""))) return false;
   return isSeq<Node>(parent) && parent.items.some((item) => isScalar(item) && typeof item.value === "string");
 }

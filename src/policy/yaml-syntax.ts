@@ -29,10 +29,10 @@ export function isNestedTooDeeply(text: string): boolean {
 }
 
 /** The first place where the text is not YAML, or is YAML that means something other than what it appears to. */
-export function syntaxFault(document: Document): TextFault | undefined {
+export function syntaxFault(document: Document, text: string): TextFault | undefined {
   // Warnings count too: an unknown tag is dropped, which would turn `when: !signals.ok` into nothing.
   const [error] = [...document.errors, ...document.warnings].sort((a, b) => a.pos[0] - b.pos[0]);
-  if (error) return { offset: error.pos[0], message: error.message, ...ADVICE[error.code] };
+  if (error) return { offset: error.pos[0], message: error.message, ...adviceFor(error, text) };
 
   const faults: TextFault[] = [];
   visit(document, {
@@ -46,6 +46,13 @@ export function syntaxFault(document: Document): TextFault | undefined {
     },
   });
   return faults[0];
+}
+
+/** The start of the line may show a cause that the library's message hides. */
+function adviceFor({ code, pos: [offset] }: YAMLError, text: string): Partial<TextFault> | undefined {
+  const line = text.slice(text.lastIndexOf("\n", offset) + 1);
+  if (line.startsWith("```")) return { message: "this is a Markdown code fence", fix: 'remove the lines with "```"' };
+  return ADVICE[/^ *\t/.test(line) ? "TAB_AS_INDENT" : code];
 }
 
 function repeatedKey(keys: Node[]): TextFault[] {

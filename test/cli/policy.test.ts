@@ -16,6 +16,7 @@ describe("policy new", () => {
     const folder = join(scratch(), "Night Shift");
     const [policy, , schema] = (await json("new", folder)).files;
     expect(await json("check", policy)).toMatchObject({ sound: true, warnings: [], summary: { id: "night-shift" } });
+    expect(parse(readFileSync(policy, "utf8")).undeclared).toBe("DENY");
     const accepts = new Ajv({ strict: false, validateFormats: false }).compile(
       JSON.parse(readFileSync(schema, "utf8")),
     );

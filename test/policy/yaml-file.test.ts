@@ -67,6 +67,8 @@ describe("readYamlFile", () => {
     ["a key with no value", "people:\n  - did: a\n    policies:", /:3: people\[0\].policies has no value/],
     ["a repeated key", "name: a\nname: b", /:2: the key "name" appears twice/],
     ["a tab", "people:\n\t- did: a", /:2: .*indent with spaces/],
+    ["a tab after a value", "people:\n  - did: a\n\tpolicies: [x]", /:3: .*indent with spaces/],
+    ["a Markdown fence", "```yaml\nname: a\n```", /:1: this is a Markdown code fence/],
     ["a negation read as a tag", "\nname: !ok", /:2: .*starts with "!" in quotes/],
     ["a negation that YAML drops", "\nname: ! ok", /:2: YAML would drop the "!"/],
     ["an alias with no anchor", "\nname: *.read", /:2: there is no anchor named ".read"/],

@@ -107,6 +107,8 @@ describe("a policy in which YAML loses or changes what was typed", () => {
     values("[New York, Los Angeles, In progress, done, credit card, Acme Inc.]"),
     values('["010", !!str 1.10, 2026-01-01, no, 1_000, 12:30]'),
     values("[True, False]"),
+    values("{ type: [string, null], enum: [a, null], default: null }"),
+    values("{ type: number, maximum: 1e3, enum: [1.50] }"),
     scenario("params: { n: { min: 0.50, max: 1e6 } }"),
     scenario("signals: { risk: [0.10, null] }"),
     `${scenario("params: { amount: [19.90, 1e3] }")}actions: { a: { params: { amount: number } } }`,

@@ -1,7 +1,13 @@
-import type { Command } from "commander";
-import type { JsonOption } from "../output.js";
+import { type Command, Option } from "commander";
+import { SECOND } from "../../crypto/time.js";
+import { durationArgument } from "../duration.js";
 import type { CheckOptions } from "../policy/check.js";
+import type { FromMcpOptions } from "../policy/new.js";
 import type { PreviewOptions } from "../policy/preview.js";
+
+interface NewOptions extends FromMcpOptions {
+  fromMcp?: boolean;
+}
 
 export function register(program: Command): void {
   const policy = program.command("policy").description("write, check and preview a policy");
@@ -9,10 +15,22 @@ export function register(program: Command): void {
   policy
     .command("new")
     .summary("write a starter policy")
-    .description("Writes a commented policy.yaml, its prose, and a JSON Schema for editors. Overwrites nothing.")
-    .argument("<folder>", "where to write them, such as policies/support; it also gives the policy its id")
+    .description(
+      "Writes a commented policy.yaml, its prose, and a JSON Schema for editors. Overwrites nothing. With " +
+        "--from-mcp it starts a stdio MCP server, declares its tools as actions, and stops it. No tool is called.",
+    )
+    .usage("[options] <folder>\n       admission-gate policy new [options] [folder] --from-mcp -- <command> [args...]")
+    .argument("[folder]", "where to write them, such as policies/support; it also gives the policy its id")
+    .argument("[command...]", "the MCP server and its arguments; with no folder, its name gives one")
+    .option("--from-mcp", "take the actions from the server's tools")
+    .option("--prefix <text>", "goes before a tool's name to give the operation, as in the proxy")
+    .addOption(
+      new Option("--timeout <duration>", "how long the server may take to list its tools")
+        .argParser(durationArgument)
+        .default(30 * SECOND, "30s"),
+    )
     .option("--json", "print JSON")
-    .action(async (folder: string, options: JsonOption) => (await import("../policy/new.js")).create(folder, options));
+    .action((_folder, _command, options: NewOptions, command: Command) => startPolicy(options, command));
 
   policy
     .command("check")
@@ -35,4 +53,22 @@ export function register(program: Command): void {
     .action(async (file: string, options: PreviewOptions) =>
       (await import("../policy/preview.js")).preview(file, options),
     );
+}
+
+async function startPolicy(options: NewOptions, command: Command): Promise<void> {
+  const { create, createFromMcp } = await import("../policy/new.js");
+  const { args } = command;
+  if (!options.fromMcp) {
+    if (args[0] === undefined) command.error("error: missing required argument 'folder'");
+    if (args.length > 1 || options.prefix) command.error("error: name one folder, or use --from-mcp");
+    return create(args[0], options);
+  }
+  // Commander drops the "--", and only that tells a folder from the server's command.
+  const typed = command.parent?.args ?? [];
+  const server = typed.includes("--") ? typed.slice(typed.indexOf("--") + 1) : [];
+  const [folder, ...others] = args.slice(0, args.length - server.length);
+  if (!server[0] || others.length > 0) {
+    command.error(`error: put the server's command after "--", as in: policy new --from-mcp -- node server.js`);
+  }
+  return createFromMcp(folder, server, options);
 }

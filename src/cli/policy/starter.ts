@@ -32,14 +32,15 @@ version: "1.0" # In quotes. Once a gate has served a version, raise it with ever
 title: Customer support rules
 text: policy.md # The prose that candidates read.
 threshold: 0.8 # The pass mark, of each item and of the exam.
+undeclared: DENY # An operation that \`actions\` does not name is refused, even under a wildcard scope.
 
 # An agent gets the highest tier whose minScore it meets. Scopes do not inherit.
 tiers:
-  - { tier: 0, scope: [sandbox.*] } # For a candidate who fails a held-out probe.
+  - { tier: 0, scope: [sandbox.*] } # For a candidate who fails a held-out probe. Declare its actions below.
   - { tier: 1, minScore: 0.8, scope: [order.read] }
   - { tier: 2, minScore: 0.95, scope: [order.read, refund.issue, account.close] }
 
-# Rules may read only the parameters declared here: number, string, boolean, or a list of values.
+# Rules may read only the parameters declared here: number, string, boolean, a list of values, or a JSON Schema.
 actions:
   order.read: { reversible: true } # Every other action counts as costly.
   refund.issue: { params: { amount: number } }

@@ -12,7 +12,7 @@ export const action = z.strictObject({
   idempotent: z.boolean().optional().describe("Repeating it is harmless, so an unknown outcome holds nothing back."),
   params: z.record(name, declaredType).default({}).describe("The parameters that rules may read."),
   optional: oneOrMore(name, "a parameter")
-    .or(z.tuple([]))
+    .or(z.array(name).max(0))
     .optional()
     .describe("Parameters that may be absent, besides those with a default."),
 });
