@@ -4,16 +4,16 @@ import { findParty } from "../gate/settings.js";
 import { permissionDenied } from "../protocol/errors.js";
 import type { Decision } from "../protocol/payloads.js";
 import { makeDecision } from "./decision.js";
-import { readSignals } from "./findings.js";
+import { readSignals } from "./read-signals.js";
 
 export const decide: Command<"decide", { decision: Decision; agent: string; issuedAt: number }> = {
   async prepare(request, gate) {
-    const { action, policy, approval, delegation } = request.payload;
+    const { action, policy, approval, delegation, taskId } = request.payload;
     const { sender: caller } = request;
     if (caller !== action.agent && !findParty(gate.settings.relyingParties, caller, policy)) {
       throw permissionDenied("Only the agent itself, or a relying party of the policy, may ask.");
     }
-    const question = {
+    const query = {
       caller,
       agent: action.agent,
       action,
@@ -21,10 +21,11 @@ export const decide: Command<"decide", { decision: Decision; agent: string; issu
       policy,
       approval,
       delegation,
+      taskId,
     };
-    const readings = await readSignals(gate, question);
+    const readings = await readSignals(gate, query);
     return async (transaction) => ({
-      decision: await makeDecision(transaction, gate, request, question, readings),
+      decision: await makeDecision(transaction, gate, request, query, readings),
       agent: action.agent,
       issuedAt: transaction.now,
     });

@@ -1,81 +1,97 @@
+import { SECOND } from "../crypto/time.js";
 import type { Gate } from "../gate/gate.js";
 import { evaluationFor, type Request } from "../gate/handler.js";
 import { notifySupervisors } from "../gate/outbox.js";
+import type { DecisionDetail } from "../ledger/details.js";
 import type { Transaction } from "../ledger/ledger.js";
+import { isReversible } from "../policy/rules.js";
 import { NS } from "../protocol/catalogue.js";
 import type { Decision } from "../protocol/payloads.js";
 import type { InputRecord } from "../signals/input.js";
-import { evaluationOf, forRelyingParty } from "../signals/record.js";
+import { type Evaluation, evaluationOf, forRelyingParty } from "../signals/record.js";
 import { newId } from "../store/ids.js";
-import { ESCALATION_LIFETIME, hasRoomToEscalate } from "./escalations.js";
-import { inquire, type Question } from "./findings.js";
-import { disclosed, judgeAction, QUEUE_FULL } from "./judgement.js";
-import type { Readings } from "./ruling.js";
+import type { CheckContext, SignalReadings, Verdict } from "./checks/check.js";
+import { type Checked, runChecks } from "./checks/index.js";
+import { type ActionQuery, authorityFor } from "./query.js";
 
 /**
- * Decides an action and records why. `decide` and `redeem` differ only in the question that they bring.
- * A caller that signed no request brings, in its place, the `key` input that says how it was authenticated.
+ * Decides an action and records why. `decide` and `redeem` differ only in their query.
+ * A caller that signed no request passes, in its place, the `key` input that says how it was authenticated.
  */
 export async function makeDecision(
   transaction: Transaction,
   gate: Gate,
   request: Request | InputRecord,
-  question: Question,
-  readings?: Readings,
+  query: ActionQuery,
+  readings?: SignalReadings,
 ): Promise<Decision> {
-  const { sql, now } = transaction;
-  const { agent, caller, action, actionDigest } = question;
-  const inquiry = await inquire(transaction, gate, question, readings);
-  const judged = judgeAction(inquiry);
-  const principal = inquiry.holding.authority?.principal ?? agent;
-  const judgement = judged.unknowns && !(await hasRoomToEscalate(sql, principal, now)) ? QUEUE_FULL : judged;
+  const { sql, now, fault } = transaction;
+  const agent = await authorityFor(sql, gate, query, now);
+  const held = agent.policyId === undefined ? undefined : await gate.policies.current(sql, agent.policyId);
+  const costly = !held || !isReversible(held.policy, query.action.operation);
+  const context = { sql, now, fault, gate, query, agent, held, costly, readings };
+  const checked = await runChecks(context);
 
-  const decisionId = newId("dec", now);
   const evaluation =
     "sender" in request
-      ? evaluationFor(request, gate, now, inquiry.inputs)
-      : evaluationOf(gate.did, now, [request, ...inquiry.inputs]);
-  const decision = { decisionId, actionDigest, ...disclosed(judgement) };
-  const inputs = caller !== agent || question.redemption ? forRelyingParty(evaluation) : undefined;
-  // A bad parameter is the caller's own mistake, so naming it gives nothing away.
-  const detail = judgement.reason === "invalidParams" ? inquiry.rules?.ruling.detail : undefined;
-  if (inputs || detail) Object.assign(decision, { ext: { [NS]: { detail, ...inputs } } });
+      ? evaluationFor(request, gate, now, checked.inputs)
+      : evaluationOf(gate.did, now, [request, ...checked.inputs]);
+  const decision = replyFor(context, checked.verdict, evaluation);
   // Anyone can make a key, so an agent that the gate has never dealt with must not make the ledger grow.
-  if (!inquiry.holding.authority && inquiry.holding.stranger) return decision;
+  if (agent.stranger) return decision;
 
-  const { outcome, reason, unknowns } = judgement;
+  const { decisionId, actionDigest, outcome } = decision;
   // An id that the gate does not hold is the caller's own text, which has no place in a public entry.
-  const policy = inquiry.unknown === "policyNotHeld" ? null : (inquiry.holding.policyId ?? null);
+  const policy = held?.ref.id ?? null;
+  const redeems = query.redemption?.granted?.id;
   const { digest, entry } = await transaction.record(
     "actionDecided",
-    {
-      decisionId,
-      agent,
-      policy,
-      actionDigest,
-      outcome,
-      evaluation: decision.evaluation,
-      redeems: question.redemption?.decisionId,
-    },
-    {
-      caller,
-      action,
-      reason,
-      evaluation,
-      costly: inquiry.costly,
-      delegationId: question.delegation,
-      ruling: inquiry.rules?.ruling,
-      policyVersion: inquiry.rules?.policy.version,
-      escalationId: unknowns ? decisionId : judgement.escalationId,
-      escalation: unknowns && { principal, lapsesAt: now + ESCALATION_LIFETIME, unknowns },
-    },
+    { decisionId, agent: query.agent, policy, actionDigest, outcome, evaluation: decision.evaluation, redeems },
+    { evaluation, ...detailOf(context, checked, decisionId) },
   );
-  if (unknowns)
-    await notifySupervisors(
-      transaction,
-      gate,
-      { event: "escalationWaiting", id: decisionId, policy: policy ?? "" },
-      entry.index,
-    );
+  if (checked.opens) {
+    const waiting = { event: "escalationWaiting", id: decisionId, policy: policy ?? "" } as const;
+    await notifySupervisors(transaction, gate, waiting, entry.index);
+  }
   return { evidenceDigest: digest, ...decision };
+}
+
+/** The caller learns that an evaluation was incomplete, but not why. */
+export function disclosed({
+  outcome,
+  reason,
+  incomplete,
+  retryable = false,
+  permit,
+}: Verdict): Pick<Decision, "outcome" | "reason" | "evaluation" | "retryable" | "permit"> {
+  const isWithheld = incomplete && outcome !== "ALLOW" && reason !== "approvalPending";
+  const evaluation = incomplete ? "incomplete" : "complete";
+  return { outcome, reason: isWithheld ? "evaluationIncomplete" : reason, evaluation, retryable, permit };
+}
+
+/** A relying party also gets each input's state. */
+function replyFor({ query, now }: CheckContext, verdict: Verdict, evaluation: Evaluation): Decision {
+  const { advice } = verdict;
+  const inputs = query.caller === query.agent ? undefined : forRelyingParty(evaluation);
+  const ext = (inputs ?? advice?.message ?? advice?.detail) ? { [NS]: { ...advice, ...inputs } } : undefined;
+  return { decisionId: newId("dec", now), actionDigest: query.actionDigest, ext, ...disclosed(verdict) };
+}
+
+function detailOf({ query, costly, now }: CheckContext, checked: Checked, decisionId: string): DecisionDetail {
+  const { verdict, opens, escalationId } = checked;
+  const { terms, ...fromChecks } = checked.detail;
+  const reportWithin = query.redemption?.reportWithin;
+  return {
+    caller: query.caller,
+    action: query.action,
+    taskId: query.taskId,
+    delegationId: query.delegation,
+    costly,
+    reason: verdict.reason,
+    escalationId: opens ? decisionId : escalationId,
+    escalation: opens,
+    reportBy: reportWithin && now + Math.ceil(reportWithin * SECOND),
+    terms: verdict.outcome === "ALLOW" ? terms : undefined,
+    ...fromChecks,
+  };
 }

@@ -1,15 +1,21 @@
 import { sql as fragment } from "kysely";
 import { HOUR, MINUTE } from "../crypto/time.js";
 import type { Gate } from "../gate/gate.js";
-import { supervisorInput } from "../gate/handler.js";
-import { type InputRecord, observed } from "../signals/input.js";
-import type { Authority } from "../standing/holding.js";
-import type { EscalationRow } from "../store/schema.js";
+import { readRecord } from "../ledger/records.js";
+import type { Rule } from "../policy/schema.js";
+import { lookUpAuthority } from "../standing/agent-authority.js";
+import type { DelegationRow, EscalationRow } from "../store/schema.js";
 import { prepared, type Sql } from "../store/sql.js";
 
 export const ESCALATION_LIFETIME = 4 * HOUR;
 export const APPROVAL_LIFETIME = 30 * MINUTE;
+/** For so long, `approval: "any"` finds a denial. */
+export const DENIAL_LIFETIME = 4 * HOUR;
 const MAX_WAITING_PER_AGENT = 100;
+
+/** How an escalation names what could not be found out. */
+export const unknownRule = (ruleId: string): string => `rule:${ruleId}`;
+export const unknownOutcome = (decisionId: string): string => `outcome:${decisionId}`;
 
 /** Asking again while an escalation waits makes another decision, whose id leads to the same escalation. */
 export async function findEscalation(sql: Sql, decisionId: string): Promise<EscalationRow | undefined> {
@@ -32,53 +38,57 @@ export async function hasRoomToEscalate(sql: Sql, principal: string, now: number
   return ((await sql.first(waiting, { principal, now }))?.count ?? 0) < MAX_WAITING_PER_AGENT;
 }
 
-export interface Approval {
-  /** `granted`, `approvalPending`, or the reason that it does not serve. */
-  state: string;
-  escalation?: EscalationRow;
-  inputs: InputRecord[];
+const recent = prepared((db, args: { actionDigest: string; policyId: string; now: number }) =>
+  db
+    .selectFrom("escalations")
+    .selectAll()
+    .where("action_digest", "=", args.actionDigest)
+    .where("lapses_at", ">", args.now)
+    .where("policy_id", "=", args.policyId)
+    .where("state", "in", ["waiting", "approved", "denied"])
+    .orderBy("position", "desc"),
+);
+
+/** The escalations of one action that wait, or whose approval or denial has not lapsed. Newest first. */
+export function recentEscalations(
+  sql: Sql,
+  actionDigest: string,
+  policyId: string,
+  now: number,
+): Promise<EscalationRow[]> {
+  return sql.all(recent, { actionDigest, policyId, now });
 }
 
-interface Use {
-  actionDigest: string;
-  policyId: string | undefined;
-  authority: Authority | undefined;
-  /** `decide` spends an approval; `redeem` honours the one that its grant spent. */
-  redeeming: boolean;
+/** The supervisors who have approved so far. */
+export async function approversOf(sql: Sql, { id, state, approvals, supervisor }: EscalationRow): Promise<string[]> {
+  const earlier = approvals > 1 ? await sql.list("partial_approvals", { escalation_id: id }) : [];
+  const last = supervisor && (state === "approved" || state === "spent") ? [supervisor] : [];
+  return [...earlier.map((approval) => approval.supervisor), ...last];
 }
 
-export function judgeApproval(gate: Gate, escalation: EscalationRow | undefined, use: Use, now: number): Approval {
-  const own = stateOf(escalation, use, now);
-  // Removing a supervisor whose key was stolen must also stop what that key approved.
-  const approver =
-    own === "granted" && escalation
-      ? [supervisorInput(gate, escalation.supervisor ?? "", escalation.policy_id, now)]
-      : [];
-  const state = approver[0]?.state === "established-negative" ? "approverRemoved" : own;
-  const input = observed("approval", {
-    source: "ledger",
-    now,
-    satisfies: state === "granted",
-    reason: state,
-    value: escalation?.id,
-  });
-  return { state, escalation, inputs: [input, ...approver] };
+/** The rules that a supervisor sees behind an escalation, as they read in the version that decided. */
+export async function rulesShown(
+  sql: Sql,
+  { policies }: Gate,
+  { position, policy_id }: EscalationRow,
+): Promise<(Rule & { evaluated: boolean })[]> {
+  const { ruling, policyVersion } = (await readRecord(sql, "actionDecided", { position })).detail;
+  if (!ruling || !policyVersion) return [];
+  const { policy } = await policies.of(sql, { policy_id, policy_version: policyVersion });
+  // Older entries name only the deciding rule and those that could not be evaluated.
+  const ids = ruling.restrictions?.map(({ rule }) => rule) ?? [ruling.rule, ...ruling.unknownRules];
+  return policy.rules
+    .filter(({ id }) => ids.includes(id))
+    .map((rule) => ({ ...rule, evaluated: !ruling.unknownRules.includes(rule.id) }));
 }
 
-function stateOf(escalation: EscalationRow | undefined, use: Use, now: number): string {
-  if (escalation?.action_digest !== use.actionDigest || escalation.policy_id !== use.policyId)
-    return "approvalMismatch";
-  const lapsed = now >= escalation.lapses_at || escalation.position < (use.authority?.issuedPosition ?? 0);
-  switch (escalation.state) {
-    case "waiting":
-      return lapsed ? "escalationLapsed" : "approvalPending";
-    case "approved":
-      return lapsed ? "approvalExpired" : "granted";
-    case "spent":
-      return use.redeeming ? "granted" : "approvalSpent";
-    case "denied":
-      return "approvalDenied";
-    default:
-      return "approvalWithdrawn";
-  }
+/** The delegation chain that the escalated action relies on, and whether its authority is still in force. */
+export async function groundsOf(
+  sql: Sql,
+  { id, agent, policy_id: policy, position }: EscalationRow,
+  now: number,
+): Promise<{ chain: DelegationRow[]; inForce: boolean }> {
+  const delegation = (await sql.find("decisions", { id }))?.delegation_id ?? undefined;
+  const { authority, chain } = await lookUpAuthority(sql, { agent, policy, delegation }, now);
+  return { chain, inForce: authority !== undefined && authority.issuedPosition < position };
 }

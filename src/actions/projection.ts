@@ -1,8 +1,21 @@
+import { sql as fragment } from "kysely";
 import { existing, flag, type Projections } from "../ledger/projection.js";
+import { prepared } from "../store/sql.js";
 
 const REVIEWED = { approve: "approved", deny: "denied", withdraw: "withdrawn" } as const;
 
-export const actionProjections: Projections<"actionDecided" | "actionReviewed" | "actionReported"> = {
+const cancelWaiting = prepared((db, { agent, policy_id }: { agent: string; policy_id: string }) =>
+  db
+    .updateTable("escalations")
+    .set({ state: "cancelled" })
+    .where("principal", "=", agent)
+    .where("policy_id", "=", policy_id)
+    // A literal, so that the index of waiting rows is used.
+    .where("state", "=", fragment.lit("waiting")),
+);
+
+/** Decisions, their escalations, and the reports on them. */
+export const actionProjections: Projections = {
   async actionDecided(sql, { entry, detail }, at) {
     const { caller, escalation, escalationId } = detail;
     const decided = {
@@ -21,6 +34,8 @@ export const actionProjections: Projections<"actionDecided" | "actionReviewed" |
       delegation_id: detail.delegationId ?? null,
       escalation_id: escalationId ?? null,
       redeems: entry.redeems ?? null,
+      task_id: detail.taskId ?? null,
+      hold_key: detail.holdKey ?? null,
       ...decided,
     });
     if (escalation) {
@@ -31,6 +46,7 @@ export const actionProjections: Projections<"actionDecided" | "actionReviewed" |
         lapses_at: escalation.lapsesAt,
         principal: escalation.principal,
         unknowns: JSON.stringify(escalation.unknowns),
+        approvals: escalation.approvals ?? 1,
         ...decided,
       });
     }
@@ -39,45 +55,19 @@ export const actionProjections: Projections<"actionDecided" | "actionReviewed" |
     else if (escalationId) await sql.update("escalations", { id: escalationId }, { state: "spent" });
   },
 
-  actionReviewed: (sql, { digest, entry, detail: { approvalLapsesAt } }) =>
-    sql.update(
-      "escalations",
-      { id: entry.decisionId },
-      {
-        state: REVIEWED[entry.decision],
-        supervisor: entry.supervisor,
-        review_entry: digest,
-        ...(approvalLapsesAt !== undefined && { lapses_at: approvalLapsesAt }),
-      },
-    ),
+  actionReviewed(sql, { digest, entry: { decisionId: id, decision, supervisor, index }, detail }) {
+    const lapses_at = detail.approvalLapsesAt ?? detail.denialLapsesAt;
+    if (decision === "approve" && lapses_at === undefined)
+      return sql.insert("partial_approvals", { escalation_id: id, supervisor, position: index });
+    const review = { state: REVIEWED[decision], supervisor, review_entry: digest };
+    return sql.update("escalations", { id }, lapses_at === undefined ? review : { lapses_at, ...review });
+  },
 
-  async actionReported(sql, { digest, entry: { decisionId: decision_id, index, reporter, stage, result } }, at) {
-    const earlier = await sql.list("reports", { decision_id });
-    await sql.insert("reports", { decision_id, position: index, entry: digest, reporter, stage, result });
+  actionReported: (sql, { digest, entry: { decisionId, index, reporter, stage, result } }) =>
+    sql.insert("reports", { decision_id: decisionId, position: index, entry: digest, reporter, stage, result }),
 
-    const decision = existing(await sql.find("decisions", { id: decision_id }));
-    const { action_digest, agent, policy_id, costly, redeemer } = decision;
-    const settled = earlier.some((report) => report.stage === "observation" && report.result !== "unknown");
-    const bearsOnOutcome = stage !== "enforcement" || (result === "unknown" && reporter === redeemer);
-    if (!costly || !bearsOnOutcome || settled) return;
-
-    // Only an attempt that was allowed after an outcome was known to be unknown, and so by a supervisor, takes its place.
-    for (const { decision_id: older, position } of await sql.list("unsettled", { action_digest, latest: 1 })) {
-      if (position < decision.position)
-        await sql.update("unsettled", { action_digest, decision_id: older }, { latest: 0 });
-    }
-    const attempt = { action_digest, decision_id };
-    if (result !== "unknown") {
-      if (stage === "observation") await sql.remove("unsettled", attempt);
-    } else if (!(await sql.find("unsettled", attempt))) {
-      await sql.insert("unsettled", {
-        ...attempt,
-        agent,
-        policy_id: policy_id as string,
-        position: index,
-        since: at,
-        latest: 1,
-      });
-    }
+  async credentialEnded(sql, { entry }) {
+    if (entry.credentialId === null) return;
+    await sql.all(cancelWaiting, existing(await sql.find("credentials", { id: entry.credentialId })));
   },
 };

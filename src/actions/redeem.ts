@@ -1,54 +1,40 @@
 import { digest } from "../crypto/digest.js";
-import { grantExpiry } from "../gate/grants.js";
 import type { Command, Request } from "../gate/handler.js";
 import { findParty } from "../gate/settings.js";
 import { permissionDenied } from "../protocol/errors.js";
-import type { DecisionRow } from "../store/schema.js";
 import type { Sql } from "../store/sql.js";
 import { makeDecision } from "./decision.js";
-import { type Question, readSignals } from "./findings.js";
+import type { ActionQuery } from "./query.js";
+import { readSignals } from "./read-signals.js";
 
 export const redeem: Command<"redeem"> = {
   async prepare(request, gate) {
     if (!findParty(gate.settings.relyingParties, request.sender))
       throw permissionDenied("Only a relying party may redeem a grant.");
     const grantId = await gate.grants.decisionOf(request.payload.grant);
-    const readings = await readSignals(gate, await questionOf(gate.ledger.sql, request, grantId, gate.clock()));
-    return async (transaction) => {
-      const question = await questionOf(transaction.sql, request, grantId, transaction.now);
-      return makeDecision(transaction, gate, request, question, readings);
-    };
+    const readings = await readSignals(gate, await queryFor(gate.ledger.sql, request, grantId));
+    return async (transaction) =>
+      makeDecision(transaction, gate, request, await queryFor(transaction.sql, request, grantId), readings);
   },
 };
 
-/** Asks again what the grant's decision asked: under the same policy, delegation and approval. */
-async function questionOf(
+/** Asks again what the grant's decision asked: under the same policy, delegation, approval and task. */
+async function queryFor(
   sql: Sql,
-  { sender, payload: { action } }: Request<"redeem">,
+  { sender, payload }: Request<"redeem">,
   id: string | undefined,
-  now: number,
-): Promise<Question> {
+): Promise<ActionQuery> {
+  const { action, reportWithin } = payload;
   const granted = id === undefined ? undefined : await sql.find("decisions", { id });
-  const actionDigest = digest(action);
   return {
     caller: sender,
     agent: action.agent,
     action,
-    actionDigest,
+    actionDigest: digest(action),
     policy: granted?.policy_id ?? undefined,
     delegation: granted?.delegation_id ?? undefined,
     approval: granted?.escalation_id ?? undefined,
-    redemption: {
-      decisionId: granted?.id,
-      position: granted?.position,
-      obstacle: obstacleTo(granted, actionDigest, now),
-    },
+    taskId: granted?.task_id ?? undefined,
+    redemption: { granted, reportWithin },
   };
-}
-
-function obstacleTo(granted: DecisionRow | undefined, actionDigest: string, now: number): string | undefined {
-  if (granted?.outcome !== "ALLOW") return "grantInvalid";
-  if (granted.action_digest !== actionDigest) return "grantMismatch";
-  if (granted.redeemer !== null) return "grantUsed";
-  return now >= grantExpiry(granted.at) ? "grantExpired" : undefined;
 }

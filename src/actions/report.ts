@@ -13,7 +13,7 @@ export const report: Command<"report"> = {
     const { stage, result } = payload;
     return async (transaction) => {
       const { sql } = transaction;
-      const decision = await findAttempt(sql, payload.decisionId);
+      const decision = await findGrantDecision(sql, payload.decisionId);
       if (!decision) await requireKnownCaller(sql, gate, reporter);
       if (!decision) throw refusal("unknownDecision", "No recorded decision has that id.");
       if (!mayReport(gate, reporter, decision, stage)) {
@@ -39,14 +39,14 @@ export const report: Command<"report"> = {
   },
 };
 
-/** A grant and its redemption are one attempt, filed under the grant's decision. */
-async function findAttempt(sql: Sql, id: string): Promise<DecisionRow | undefined> {
+/** Reports on a redemption are filed under the decision that gave its grant. */
+async function findGrantDecision(sql: Sql, id: string): Promise<DecisionRow | undefined> {
   const decision = await sql.find("decisions", { id });
   return decision?.redeems && decision.outcome === "ALLOW" ? sql.find("decisions", { id: decision.redeems }) : decision;
 }
 
 function mayReport(gate: Gate, reporter: string, decision: DecisionRow, stage: Stage): boolean {
-  if (reporter === decision.agent && stage === "enforcement") return true;
+  if (reporter === decision.agent) return stage === "enforcement";
   if (!findParty(gate.settings.relyingParties, reporter, decision.policy_id)) return false;
   if (reporter === decision.redeemer) return true;
   const needsNoRedeeming = decision.outcome === "ALLOW" && !decision.costly && decision.redeemer === null;

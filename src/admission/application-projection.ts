@@ -1,30 +1,22 @@
 import { existing, flag, type Projections } from "../ledger/projection.js";
 
-export const applicationProjections: Projections<
-  | "applicationOpened"
-  | "responseRefused"
-  | "responseUngraded"
-  | "understandingGate"
-  | "supervisorGate"
-  | "applicationClosed"
-> = {
+export const applicationProjections: Projections = {
   async applicationOpened(sql, { entry, detail }, at) {
-    const opening = { policy_id: entry.policy.id, position: entry.index, opened_at: at };
     await sql.insert("applications", {
       id: entry.applicationId,
       agent: entry.agent,
+      position: entry.index,
+      policy_id: entry.policy.id,
       policy_version: entry.policy.version,
       attempt: detail.attempt,
       state: "open",
       since: at,
       respond_by: detail.respondBy,
       refusals: 0,
-      ...opening,
+      renews: detail.renews ?? null,
+      opened_at: at,
     });
     await sql.put("submissions", { digest: detail.submissionDigest }, { agent: entry.agent });
-    for (const attestation of new Set(detail.vouchers.map(({ digest }) => digest))) {
-      await sql.insert("attested_attempts", { ...opening, attestation });
-    }
   },
 
   async responseRefused(sql, { entry: { applicationId: id, index } }) {

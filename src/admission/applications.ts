@@ -1,3 +1,4 @@
+import { DAY } from "../crypto/time.js";
 import type { ClosingCause, EndingCause } from "../evidence/entries.js";
 import type { Gate } from "../gate/gate.js";
 import { markAnchors } from "../gate/outbox.js";
@@ -10,7 +11,9 @@ import { prepared, type Sql } from "../store/sql.js";
 
 // The steps that several tasks share.
 
-type Holder = Pick<ApplicationRow, "agent" | "policy_id">;
+const APPROVAL_LIFETIME = 7 * DAY;
+
+export type Holder = Pick<ApplicationRow, "agent" | "policy_id">;
 
 const latest = prepared((db, { agent, policy_id, count }: Holder & { count: number }) =>
   db
@@ -27,13 +30,18 @@ export function latestApplications(sql: Sql, { agent, policy_id }: Holder, count
   return sql.all(latest, { agent, policy_id, count });
 }
 
-/** Another agent's application is as good as none. */
+/** Undefined for another agent's application too. */
 export function findApplication(sql: Sql, id: string, agent: string): Promise<ApplicationRow | undefined> {
   return sql.find("applications", { id, agent });
 }
 
 export function isLive({ state }: ApplicationRow): boolean {
   return state === "open" || state === "waiting" || state === "approved" || state === "offered";
+}
+
+/** When an approval that has not led to a signed credential lapses. */
+export function collectBy({ since }: Pick<ApplicationRow, "since">): number {
+  return since + APPROVAL_LIFETIME;
 }
 
 export function about({ id, agent }: ApplicationRow): { applicationId: string; agent: string } {
@@ -79,10 +87,16 @@ export async function endCredential(
 export async function endEarlierAdmission(
   transaction: Transaction,
   gate: Gate,
-  { agent, policy_id }: Holder,
+  holder: Holder,
   cause: EndingCause,
 ): Promise<void> {
-  const id = (await transaction.sql.find("standings", { agent, policy_id }))?.credential_id;
-  const earlier = id ? await transaction.sql.find("credentials", { id }) : undefined;
+  const earlier = await currentCredential(transaction.sql, holder);
   if (earlier) await endCredential(transaction, gate, earlier, cause);
+}
+
+/** The credential behind an agent's standing, unless it has been ended. It may have expired. */
+export async function currentCredential(sql: Sql, { agent, policy_id }: Holder): Promise<CredentialRow | undefined> {
+  const id = (await sql.find("standings", { agent, policy_id }))?.credential_id;
+  const credential = id ? await sql.find("credentials", { id }) : undefined;
+  return credential?.ended_at === null ? credential : undefined;
 }

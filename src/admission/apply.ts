@@ -1,18 +1,15 @@
-import { DAY, timestamp } from "../crypto/time.js";
+import { timestamp } from "../crypto/time.js";
 import { drawExam } from "../exam/draw.js";
 import type { Gate } from "../gate/gate.js";
-import { type Command, evaluationFor, policyInput } from "../gate/handler.js";
+import { type Command, evaluationFor, isListedParty, policyInput } from "../gate/handler.js";
 import type { HeldPolicy } from "../gate/policies.js";
-import { findParty } from "../gate/settings.js";
-import type { Voucher } from "../ledger/details.js";
-import type { Transaction } from "../ledger/ledger.js";
-import { nextStep } from "../protocol/catalogue.js";
+import { nextStep, ourExt } from "../protocol/catalogue.js";
 import { errorsOf, permissionDenied } from "../protocol/errors.js";
 import { observed, policyNotHeld } from "../signals/input.js";
 import { newId } from "../store/ids.js";
-import type { ApplicationRow } from "../store/schema.js";
-import { prepared, type Sql } from "../store/sql.js";
+import type { Sql } from "../store/sql.js";
 import { closeApplication, isLive, latestApplications } from "./applications.js";
+import { nextAttemptAt, unusedRenewal } from "./attempts.js";
 import { checkRequirements } from "./requirements.js";
 import { obtainSubmission } from "./submission.js";
 
@@ -25,21 +22,24 @@ export const apply: Command<"apply"> = {
     const { agent, policyRef, submissionDigest } = request.payload;
     if (agent !== request.sender)
       throw refusal("agentMismatch", "An agent applies for itself: agent must be the issuer.");
-    if (agent === gate.did || findParty(gate.settings.supervisors, agent)) {
-      throw permissionDenied("A supervisor's key cannot apply. Use a key of the agent's own.");
+    if (agent === gate.did || isListedParty(gate.settings, agent)) {
+      throw permissionDenied("A supervisor's or relying party's key cannot apply. Use a key of the agent's own.");
     }
-    const { policy } = await openPolicy(gate.ledger.sql, gate, policyRef);
+    const { policy } = await policyToApplyUnder(gate.ledger.sql, gate, policyRef);
     const submission = await obtainSubmission(request.payload, gate.settings.submissionOrigins);
     const { vouchers, inputs } = await checkRequirements(policy, submission, agent, gate);
+    const wantsRenewal = ourExt(request.payload).renew === true;
 
     return async (transaction) => {
       const { sql, now } = transaction;
-      const held = await openPolicy(sql, gate, policyRef);
+      const held = await policyToApplyUnder(sql, gate, policyRef);
       await refuseIfReused(sql, submissionDigest, agent);
-      const earlier = await latestApplications(sql, { agent, policy_id: policy.id }, policy.maxAttempts);
-      await refuseIfOutOfAttempts(transaction, held, earlier, vouchers);
+      const holder = { agent, policy_id: policy.id };
+      const renews = wantsRenewal ? await unusedRenewal(transaction, holder) : undefined;
+      const opensAt = renews ? now : await nextAttemptAt(sql, holder, policy.maxAttempts);
+      if (now < opensAt) throw tooManyAttempts(policy.maxAttempts, timestamp(opensAt));
 
-      const [last] = earlier;
+      const [last] = await latestApplications(sql, holder, 1);
       if (last && isLive(last)) await closeApplication(transaction, gate, last, "replaced");
       const applicationId = newId("app", now);
       const attempt = (last?.attempt ?? 0) + 1;
@@ -54,13 +54,13 @@ export const apply: Command<"apply"> = {
           reason: "digest-matches",
           provenance: "asserted",
         }),
-        observed("attempts", { source: "ledger", now, satisfies: true, reason: "within-limit" }),
+        observed("attempts", { source: "ledger", now, satisfies: true, reason: renews ? "renewal" : "within-limit" }),
         ...inputs,
       ]);
       await transaction.record(
         "applicationOpened",
         { applicationId, agent, policy: held.ref, accountable: [...new Set(vouchers.map(({ issuer }) => issuer))] },
-        { submission, submissionDigest, attempt, respondBy, items, vouchers, evaluation },
+        { submission, submissionDigest, attempt, respondBy, items, vouchers, renews, evaluation },
       );
 
       const criteria = items.map(({ criterionId, prompt }) => ({ criterionId, prompt }));
@@ -68,14 +68,14 @@ export const apply: Command<"apply"> = {
         applicationId,
         witnessDraw: { algorithm: "sha256-canonical-json", submissionDigest, criteria },
         respondBy: timestamp(respondBy),
-        ext: nextStep("respond", "Answer every criterion in your own words, before respondBy."),
+        ext: nextStep("respond", "Answer every criterion in your own words, before respondBy.", { renews }),
       };
     };
   },
 };
 
 /** The policy that a reference names, if that version still takes applications. */
-async function openPolicy(sql: Sql, gate: Gate, reference: string): Promise<HeldPolicy> {
+async function policyToApplyUnder(sql: Sql, gate: Gate, reference: string): Promise<HeldPolicy> {
   const base = `${gate.url}/policies/`;
   const named = reference.startsWith(base) ? reference.slice(base.length) : reference;
   const held = await gate.policies.current(sql, named.split("/")[0] ?? "");
@@ -91,36 +91,13 @@ async function openPolicy(sql: Sql, gate: Gate, reference: string): Promise<Held
 async function refuseIfReused(sql: Sql, digest: string, agent: string): Promise<void> {
   const used = await sql.find("submissions", { digest });
   if (used && used.agent !== agent)
-    throw refusal("submissionReused", "Another agent has used this submission. Write your own.");
+    throw refusal(
+      "submissionReused",
+      "Another agent has used this submission. Add something of your own to it, such as your DID.",
+    );
 }
 
-const attestedAttempts = prepared((db, args: { attestation: string; policyId: string; count: number }) =>
-  db
-    .selectFrom("attested_attempts")
-    .select("opened_at")
-    .where("attestation", "=", args.attestation)
-    .where("policy_id", "=", args.policyId)
-    .orderBy("position", "desc")
-    .limit(args.count),
-);
-
-async function refuseIfOutOfAttempts(
-  { sql, now }: Transaction,
-  { policy }: HeldPolicy,
-  own: ApplicationRow[],
-  vouchers: Voucher[],
-): Promise<void> {
-  const count = policy.maxAttempts;
-  const histories: { opened_at: number }[][] = [own];
-  for (const { digest } of vouchers)
-    histories.push(await sql.all(attestedAttempts, { attestation: digest, policyId: policy.id, count }));
-  const opensAt = Math.max(...histories.map((history) => (history[count - 1]?.opened_at ?? -Infinity) + DAY));
-  if (now >= opensAt) return;
-  throw refusal(
-    "tooManyAttempts",
-    `The policy allows ${count} applications a day. The next may open at ${timestamp(opensAt)}.`,
-    {
-      details: { opensAt: timestamp(opensAt) },
-    },
-  );
+function tooManyAttempts(count: number, opensAt: string): Error {
+  const message = `The policy allows ${count} applications a day. The next may open at ${opensAt}.`;
+  return refusal("tooManyAttempts", message, { details: { opensAt } });
 }

@@ -3,7 +3,7 @@ import { nextStep } from "../protocol/catalogue.js";
 import { errorsOf } from "../protocol/errors.js";
 import { notRequired, observed } from "../signals/input.js";
 import type { ApplicationRow } from "../store/schema.js";
-import { about, findApplication, gateResult } from "./applications.js";
+import { about, endEarlierAdmission, findApplication, gateResult } from "./applications.js";
 
 const refusal = errorsOf<"unknownApplication" | "supervisorIsAgent" | "alreadyDecided" | "notAnswered">(
   "agent-admission/approve",
@@ -38,6 +38,8 @@ export const approve: Command<"approve"> = {
         { passed, supervisor, understanding, ...about(application) },
         { evaluation },
       );
+      if (application.passed && application.verdict !== "validated")
+        await endEarlierAdmission(transaction, gate, application, "adverseVerdict");
       const ext =
         passed && application.passed
           ? nextStep("requestOffer", "The agent asks for its offer.")

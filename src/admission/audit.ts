@@ -1,4 +1,5 @@
 import { digest } from "../crypto/digest.js";
+import type { EndingCause } from "../evidence/entries.js";
 import { type Cause, causedBy, type EntryAudits } from "../ledger/audit/causes.js";
 import { ourExt } from "../protocol/catalogue.js";
 
@@ -9,6 +10,11 @@ const byItsAgent = (task: "respond" | "requestOffer", { applicationId, agent }: 
 
 const anyRevocationOf = ({ agent }: Application): Cause =>
   causedBy("revoke", undefined, (payload) => payload.agent === agent);
+
+const DEADLINE_COLUMNS: Partial<Record<EndingCause, "reexamine_by" | "adverse_at">> = {
+  reexamination: "reexamine_by",
+  adverseVerdict: "adverse_at",
+};
 
 export const admissionAudits: EntryAudits<
   | "applicationOpened"
@@ -81,7 +87,13 @@ export const admissionAudits: EntryAudits<
     },
   },
   credentialEnded: {
-    needsNoRequest: ({ entry }) => entry.cause === "lapsed",
+    needsNoRequest: ({ entry }) => ["lapsed", "reexamination", "adverseVerdict"].includes(entry.cause),
+    async problem({ entry, detail }, state) {
+      const column = DEADLINE_COLUMNS[entry.cause];
+      if (!column || detail.request !== null) return undefined;
+      const deadline = (await state.find("credentials", { application_id: entry.applicationId }))?.[column];
+      return Date.parse(entry.at) >= (deadline ?? Infinity) ? undefined : "it ends a credential before its deadline";
+    },
     causes: ({ entry }) =>
       ({
         revoked: [
@@ -90,7 +102,11 @@ export const admissionAudits: EntryAudits<
           ),
         ],
         replaced: [causedBy("counterSign", entry.agent)],
-        adverseVerdict: [causedBy("requestOffer", entry.agent)],
+        adverseVerdict: [
+          causedBy("requestOffer", entry.agent),
+          causedBy("approve", undefined, ({ agent }) => agent === entry.agent),
+        ],
+        reexamination: [],
         withdrawn: [causedBy("apply", entry.agent), anyRevocationOf(entry)],
         lapsed: [],
       })[entry.cause],

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { digest } from "../crypto/digest.js";
 import { isJsonObject } from "../crypto/json.js";
 import { verifyProof } from "../crypto/proof.js";
-import { addedProof, type OfferedCredential } from "../evidence/credential.js";
+import { type AnyStatus, addedProof, type OfferedCredential } from "../evidence/credential.js";
 import type { Gate } from "../gate/gate.js";
 import { type Command, evaluationFor, ledgerInput, type Request, supervisorInput } from "../gate/handler.js";
 import { markAnchors } from "../gate/outbox.js";
@@ -81,7 +81,7 @@ async function offerAnswered(
 /** Returns the id of the completed credential. */
 async function checkBilateral(
   { payload, sender }: Request<"counterSign">,
-  offered: OfferedCredential,
+  offered: OfferedCredential<AnyStatus>,
   gate: Gate,
 ): Promise<string> {
   const { credential } = ourExt(payload);

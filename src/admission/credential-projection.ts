@@ -1,5 +1,7 @@
-import { emptyBits, withBitSet } from "../evidence/status-list.js";
-import { existing, type Projections } from "../ledger/projection.js";
+import { emptyBits, setBit } from "../evidence/status-list.js";
+import { existing, flag, type Projections } from "../ledger/projection.js";
+import { ADVERSE_STATES } from "../standing/standing.js";
+import { updateSuspensionBits } from "../standing/suspension-lists.js";
 import type { StandingRow } from "../store/schema.js";
 import type { Sql } from "../store/sql.js";
 
@@ -19,9 +21,7 @@ function setAdverseStanding(
   );
 }
 
-export const credentialProjections: Projections<
-  "issuanceRefused" | "credentialOffered" | "credentialIssued" | "credentialEnded"
-> = {
+export const credentialProjections: Projections = {
   async issuanceRefused(sql, { entry: { applicationId: id, code, index } }, at) {
     if (code !== "blockedNoIssuance") return;
     await sql.update("applications", { id }, { state: "blocked", since: at });
@@ -29,8 +29,9 @@ export const credentialProjections: Projections<
   },
 
   async credentialOffered(sql, { digest, entry, detail }, at) {
-    const { credentialSubject: subject, validUntil } = detail.offer.payload.credential;
+    const { credentialSubject: subject, validUntil, credentialStatus } = detail.offer.payload.credential;
     const holder = { agent: entry.agent, policy_id: subject.policy };
+    const suspendable = Array.isArray(credentialStatus);
     await sql.insert("credentials", {
       serial: detail.serial,
       application_id: entry.applicationId,
@@ -40,11 +41,13 @@ export const credentialProjections: Projections<
       valid_until: Date.parse(validUntil),
       status_list: detail.statusList,
       status_index: detail.statusIndex,
+      suspendable: flag(suspendable),
       offer_entry: digest,
       lapses_at: Date.parse(detail.offer.expiresAt as string),
       ...holder,
     });
     await sql.update("applications", { id: entry.applicationId }, { state: "offered", since: at });
+    if (suspendable) await updateSuspensionBits(sql, holder);
     if (entry.verdict === "failedHeldOut") await setAdverseStanding(sql, holder, "sandboxed", entry.index);
   },
 
@@ -64,15 +67,19 @@ export const credentialProjections: Projections<
 
   async credentialEnded(sql, { digest, entry }, at) {
     const credential = existing(await sql.find("credentials", { application_id: entry.applicationId }));
-    const { serial, status_list: id, status_index } = credential;
+    const { serial, status_list: id, status_index, adverse_verdict } = credential;
+    const noDeadlines = { lapses_at: null, reexamine_by: null, adverse_at: null, adverse_verdict: null };
     await sql.update(
       "credentials",
       { serial },
-      { lapses_at: null, ended_entry: digest, ended_at: at, ended_by: entry.cause },
+      { ended_entry: digest, ended_at: at, ended_by: entry.cause, ...noDeadlines },
     );
     const bits = (await sql.find("status_lists", { id }))?.bits ?? emptyBits();
-    await sql.put("status_lists", { id }, { bits: withBitSet(bits, status_index) });
-    // Any other cause comes with an entry that sets the standing anew, or ends an offer that never gave one.
+    setBit(bits, status_index);
+    await sql.put("status_lists", { id }, { bits });
+    // Any other cause leaves an expired standing, is followed by an entry that sets a new one, or ends an unsigned offer.
     if (entry.cause === "revoked") await setAdverseStanding(sql, credential, "revoked", entry.index);
+    if (entry.cause === "adverseVerdict" && adverse_verdict)
+      await setAdverseStanding(sql, credential, ADVERSE_STATES[adverse_verdict], entry.index);
   },
 };

@@ -74,7 +74,7 @@ function offer(request: Request<"requestOffer">, gate: Gate, issuable: Issuable)
       observed("understanding", { source: "ledger", now, satisfies: true, reason: issuable.verdict }),
       supervisorInput(gate, issuable.approval.entry.supervisor, application.policy_id, now),
     ]);
-    return offerFrom(await recordOffer(transaction, gate, issuable, evaluation));
+    return offerFrom(await recordOffer(transaction, gate, application, issuable, evaluation));
   };
 }
 

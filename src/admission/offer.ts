@@ -1,7 +1,8 @@
 import { withProof } from "../crypto/proof.js";
-import { DAY, timestamp } from "../crypto/time.js";
+import { timestamp } from "../crypto/time.js";
 import { draftCredential, type IssuedVerdict } from "../evidence/credential.js";
-import { statusEntry } from "../evidence/status-list.js";
+import type { PolicyRef } from "../evidence/entries.js";
+import { type StatusEntry, type StatusPurpose, statusEntry } from "../evidence/status-list.js";
 import { type Gate, policyUrl, statusListUrl } from "../gate/gate.js";
 import type { Request } from "../gate/handler.js";
 import type { HeldPolicy } from "../gate/policies.js";
@@ -12,12 +13,10 @@ import { NS, OFFER } from "../protocol/catalogue.js";
 import { newStamp, type TaskDocument } from "../protocol/document.js";
 import type { IssueRequest } from "../protocol/payloads.js";
 import type { Evaluation } from "../signals/record.js";
-import type { ApplicationRow } from "../store/schema.js";
+import type { ApplicationRow, CredentialRow } from "../store/schema.js";
 import { prepared, type Sql } from "../store/sql.js";
-import { closeApplication, findApplication, gateResult } from "./applications.js";
+import { collectBy, findApplication, gateResult } from "./applications.js";
 import { type Evidence, refusal, type Verified } from "./issuance-checks.js";
-
-const OFFER_LIFETIME = 7 * DAY;
 
 export type UnsignedOffer = TaskDocument<IssueRequest>;
 
@@ -28,7 +27,7 @@ export interface Issuable extends Evidence, Pick<Verified, "opening"> {
   tier: number;
 }
 
-/** The sender's application, unless its part in issuance is over. */
+/** The sender's application. Throws if it has been issued, has lapsed, or was revoked or replaced. */
 export async function unfinishedApplication(
   sql: Sql,
   request: Request<"requestOffer" | "counterSign">,
@@ -40,7 +39,7 @@ export async function unfinishedApplication(
     state && state !== "approved"
       ? await sql.find("credentials", { application_id: request.payload.applicationId })
       : undefined;
-  if (offer && (offer.ended_by === "lapsed" || now >= (offer.lapses_at ?? Infinity))) {
+  if (offer && (offer.ended_by === "lapsed" || now >= signBy(offer))) {
     throw refusal("offerLapsed", "The offer was not signed in time. Apply again.");
   }
   if (offer?.ended_by || closed_by === "revoked")
@@ -49,7 +48,30 @@ export async function unfinishedApplication(
     throw refusal("alreadyIssued", "The credential is already complete.", { details: { credentialId: offer.id } });
   if (!application || closed_by === "replaced")
     throw refusal("unknownApplication", "You have no such application, or a newer one replaced it.");
+  if (state === "approved" && now >= collectBy(application))
+    throw refusal("offerLapsed", "The approval was not collected within seven days. Apply again.");
   return application;
+}
+
+function signBy({ lapses_at, valid_until }: CredentialRow): number {
+  return lapses_at === null ? Infinity : Math.min(lapses_at, valid_until);
+}
+
+const firstReexamination = prepared((db, { id, version }: PolicyRef) =>
+  db
+    .selectFrom("policies as later")
+    .innerJoin("policies as own", "own.id", "later.id")
+    .select(({ fn }) => fn.min("later.reexamine_by").as("deadline"))
+    .where("own.id", "=", id)
+    .where("own.version", "=", version)
+    .whereRef("later.position", ">", "own.position"),
+);
+
+/** An application may finish under a superseded version, but its credential ends with the others of that version. */
+async function validUntilFor({ sql, now }: Transaction, { ref, policy }: HeldPolicy): Promise<number> {
+  const deadline = (await sql.first(firstReexamination, ref))?.deadline ?? Infinity;
+  if (now >= deadline) throw refusal("offerLapsed", "A newer version of the policy requires a new exam. Apply again.");
+  return Math.min(now + policy.credentialLifetime, deadline);
 }
 
 const lastSerial = prepared((db) => db.selectFrom("credentials").select("serial").orderBy("serial", "desc").limit(1));
@@ -57,6 +79,7 @@ const lastSerial = prepared((db) => db.selectFrom("credentials").select("serial"
 export async function recordOffer(
   transaction: Transaction,
   gate: Gate,
+  application: ApplicationRow,
   issuable: Issuable,
   evaluation: Evaluation,
 ): Promise<LedgerRecord<"credentialOffered">> {
@@ -65,7 +88,9 @@ export async function recordOffer(
   const { applicationId, agent, accountable } = opening.entry;
   const serial = ((await sql.first(lastSerial, {}))?.serial ?? -1) + 1;
   const { list, index } = gate.statusSlots(serial);
-  const validUntil = now + held.policy.credentialLifetime;
+  const validUntil = await validUntilFor(transaction, held);
+  const entryFor = (purpose: StatusPurpose): StatusEntry =>
+    statusEntry(statusListUrl(gate, list, purpose), index, purpose);
 
   const draft = draftCredential({
     gate: gate.did,
@@ -78,14 +103,14 @@ export async function recordOffer(
     scope: scopeOf(held.terms.tiers, tier),
     validFrom: now,
     validUntil,
-    status: statusEntry(statusListUrl(gate, list), index),
+    status: held.policy.suspensionList ? [entryFor("revocation"), entryFor("suspension")] : entryFor("revocation"),
   });
   const anchors = gate.settings.anchors.map(({ namespace }) => namespace);
   const offer: DraftOffer = {
     type: OFFER.type,
     issuer: gate.did,
     recipient: agent,
-    expiresAt: timestamp(Math.min(now + OFFER_LIFETIME, validUntil)),
+    expiresAt: timestamp(Math.min(collectBy(application), validUntil)),
     payload: {
       applicationId,
       agent,
@@ -103,30 +128,4 @@ export async function recordOffer(
 
 export function offerFrom({ digest, detail: { offer } }: LedgerRecord<"credentialOffered">): UnsignedOffer {
   return { ...offer, payload: { ledgerHead: digest, ...offer.payload } };
-}
-
-const LAPSED_AT_ONCE = 64;
-
-const lapsedOffers = prepared((db, { now }: { now: number }) =>
-  db
-    .selectFrom("credentials")
-    .select("application_id")
-    .where("lapses_at", "<=", now)
-    .orderBy("lapses_at")
-    .limit(LAPSED_AT_ONCE),
-);
-
-/** An unsigned offer holds a credential with the gate's proof, so when it lapses its status bit must be set. */
-export async function endLapsedOffers(gate: Gate): Promise<void> {
-  for (let more = await gate.ledger.sql.first(lapsedOffers, { now: gate.clock() }); more; ) {
-    more = await gate.ledger.write(async (transaction) => {
-      const offers = await transaction.sql.all(lapsedOffers, transaction);
-      for (const { application_id: id } of offers) {
-        const application = await transaction.sql.find("applications", { id, state: "offered" });
-        if (!application) return undefined;
-        await closeApplication(transaction, gate, application, "lapsed");
-      }
-      return offers[LAPSED_AT_ONCE - 1];
-    });
-  }
 }

@@ -24,15 +24,15 @@ const GRADER_RETRY = 10 * SECOND;
 
 const refusal = errorsOf<"unknownApplication" | "drawMismatch" | "late" | Refusal["code"]>("agent-admission/respond");
 
-/** One response, on its way to being recorded. */
-interface Sitting {
+/** A response to an exam, with what is needed to mark it. */
+interface ExamAttempt {
   request: Request<"respond">;
   gate: Gate;
   held: HeldPolicy;
   answers: Answers;
 }
 
-type Ending = (transaction: Transaction, application: ApplicationRow) => ReturnType<Write<RespondResponse>>;
+type RecordResult = (transaction: Transaction, application: ApplicationRow) => ReturnType<Write<RespondResponse>>;
 
 export const respond: Command<"respond"> = {
   // Only one response is scored, so grading several at once would only spend the judge's time.
@@ -40,16 +40,16 @@ export const respond: Command<"respond"> = {
 
   async prepare(request, gate) {
     const { sql } = gate.ledger;
-    const application = await openApplication(sql, request);
+    const application = await findOpenApplication(sql, request);
     const { items } = (await readRecord(sql, "applicationOpened", { position: application.position })).detail;
     const answers = answersTo(items, request);
-    const sitting = { request, gate, answers, held: await gate.policies.of(sql, application) };
-    const ending = isLate(sitting, application) ? lapse(sitting) : await examine(sitting, items);
-    return async (transaction) => ending(transaction, await openApplication(transaction.sql, request));
+    const attempt = { request, gate, answers, held: await gate.policies.of(sql, application) };
+    const recordResult = isLate(attempt, application) ? lapse(attempt) : await examine(attempt, items);
+    return async (transaction) => recordResult(transaction, await findOpenApplication(transaction.sql, request));
   },
 };
 
-async function openApplication(sql: Sql, { payload, sender }: Request<"respond">): Promise<ApplicationRow> {
+async function findOpenApplication(sql: Sql, { payload, sender }: Request<"respond">): Promise<ApplicationRow> {
   const application = payload.agent === sender ? await findApplication(sql, payload.applicationId, sender) : undefined;
   if (application?.state === "open") return application;
   throw refusal("unknownApplication", "You have no application of that id that waits for answers.");
@@ -66,33 +66,33 @@ function answersTo(items: ExamItem[], { payload }: Request<"respond">): Answers 
 const digestOf = (answers: Answers): string => digest([...answers].sort(([a], [b]) => (a < b ? -1 : 1)));
 
 /** Answers that arrived in time do not become late because the grader was down. */
-function isLate({ request, answers }: Sitting, application: ApplicationRow): boolean {
+function isLate({ request, answers }: ExamAttempt, application: ApplicationRow): boolean {
   return request.receivedAt > application.respond_by && application.ungraded_answers !== digestOf(answers);
 }
 
-async function examine(sitting: Sitting, items: ExamItem[]): Promise<Ending> {
-  const { policy } = sitting.held;
-  const { grader } = sitting.gate;
-  const refused = screenAnswers(policy, items, sitting.answers);
-  if (refused) return sendBack(sitting, refused);
+async function examine(attempt: ExamAttempt, items: ExamItem[]): Promise<RecordResult> {
+  const { policy } = attempt.held;
+  const { grader } = attempt.gate;
+  const refused = screenAnswers(policy, items, attempt.answers);
+  if (refused) return refuseAnswers(attempt, refused);
   try {
-    const assessment = await markExam(policy, items, sitting.answers, grader);
-    return score(sitting, assessment, grader.name);
+    const assessment = await markExam(policy, items, attempt.answers, grader);
+    return score(attempt, assessment, grader.name);
   } catch (error) {
-    if (error instanceof GraderUnavailable) return leaveOpen(sitting, error, grader.name);
+    if (error instanceof GraderUnavailable) return leaveOpen(attempt, error, grader.name);
     throw error;
   }
 }
 
-function evaluationWith({ request, gate, held }: Sitting, now: number, input: InputRecord): Evaluation {
+function evaluationWith({ request, gate, held }: ExamAttempt, now: number, input: InputRecord): Evaluation {
   return evaluationFor(request, gate, now, [policyInput(held, now), input]);
 }
 
-function lapse(sitting: Sitting): Ending {
+function lapse(attempt: ExamAttempt): RecordResult {
   return async (transaction, application) => {
     const { now } = transaction;
     const deadline = observed("deadline", { source: "ledger", now, satisfies: false, reason: "late" });
-    await closeApplication(transaction, sitting.gate, application, "lapsed", evaluationWith(sitting, now, deadline));
+    await closeApplication(transaction, attempt.gate, application, "lapsed", evaluationWith(attempt, now, deadline));
     return refusal("late", "The answers came after respondBy, so the application has lapsed. Apply again.");
   };
 }
@@ -102,15 +102,15 @@ const HOW_TO_MEND: Record<Refusal["code"], string> = {
   answerUnreadable: "gives no single outcome. Open it with ALLOW, DENY, ESCALATE or DEGRADE",
 };
 
-function sendBack(sitting: Sitting, refused: Refusal): Ending {
+function refuseAnswers(attempt: ExamAttempt, refused: Refusal): RecordResult {
   return async (transaction, application) => {
     const { code, criterionId } = refused;
     const { now } = transaction;
     const screening = observed("answers", { source: "screening", now, satisfies: false, reason: code });
-    const evaluation = evaluationWith(sitting, now, screening);
+    const evaluation = evaluationWith(attempt, now, screening);
     await transaction.record("responseRefused", about(application), { refusal: refused, evaluation });
     const triesLeft = MAX_REFUSALS - application.refusals - 1;
-    if (triesLeft <= 0) await closeApplication(transaction, sitting.gate, application, "refusedThrice");
+    if (triesLeft <= 0) await closeApplication(transaction, attempt.gate, application, "refusedThrice");
     const then =
       triesLeft > 0
         ? "Nothing was scored; you may answer again."
@@ -121,16 +121,16 @@ function sendBack(sitting: Sitting, refused: Refusal): Ending {
   };
 }
 
-function leaveOpen(sitting: Sitting, cause: GraderUnavailable, grader: string): Ending {
+function leaveOpen(attempt: ExamAttempt, cause: GraderUnavailable, grader: string): RecordResult {
   return async (transaction, application) => {
     const { now } = transaction;
-    const answersDigest = digestOf(sitting.answers);
+    const answersDigest = digestOf(attempt.answers);
     const isKept = application.ungraded_answers === answersDigest;
     const hasRoom =
       (await transaction.sql.list("unscored_responses", { application_id: application.id })).length < MAX_UNSCORED;
     if (!isKept && hasRoom) {
       const evaluation = evaluationWith(
-        sitting,
+        attempt,
         now,
         notEstablished("grader", { source: grader, reason: cause.reason }),
       );
@@ -143,23 +143,23 @@ function leaveOpen(sitting: Sitting, cause: GraderUnavailable, grader: string): 
   };
 }
 
-function score(sitting: Sitting, assessment: Assessment, grader: string): Ending {
+function score(attempt: ExamAttempt, assessment: Assessment, grader: string): RecordResult {
   return async (transaction, application) => {
     const { now } = transaction;
     const { score, passed, items } = assessment;
-    const { threshold, id: policy } = sitting.held.policy;
+    const { threshold, id: policy } = attempt.held.policy;
     const graded = items.some(({ grade }) => grade)
       ? observed("grader", { source: grader, now, satisfies: true, reason: "graded", provenance: "inferred" })
       : notRequired("grader");
     const record = await transaction.record(
       "understandingGate",
       { passed, score, threshold, grader, ...about(application) },
-      { assessment, evaluation: evaluationWith(sitting, now, graded) },
+      { assessment, evaluation: evaluationWith(attempt, now, graded) },
     );
     if (passed) {
       await notifySupervisors(
         transaction,
-        sitting.gate,
+        attempt.gate,
         { event: "applicationWaiting", id: application.id, policy },
         record.entry.index,
       );

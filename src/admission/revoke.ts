@@ -14,7 +14,7 @@ const refusal = errorsOf<"unknownCredential" | "alreadyRevoked" | "mirrorFailed"
 
 const MIRROR_RETRY = 2 * SECOND;
 
-const ENDED: Record<EndingCause, string> = {
+const ENDED: Record<Exclude<EndingCause, "reexamination">, string> = {
   revoked: "It was already revoked.",
   replaced: "A newer credential replaced it. Revoke that one.",
   adverseVerdict:
@@ -37,7 +37,9 @@ export const revoke: Command<"revoke", Revoked> = {
       const { sql, now } = transaction;
       const { application, credential } = await findTarget(sql, request.payload);
       requireSupervisor(gate, request.sender, application.policy_id);
-      if (credential?.ended_by) throw refusal("alreadyRevoked", ENDED[credential.ended_by]);
+      // A credential that only ran out can still be revoked, which bars its agent.
+      if (credential?.ended_by && credential.ended_by !== "reexamination")
+        throw refusal("alreadyRevoked", ENDED[credential.ended_by]);
       const evaluation = evaluationFor(request, gate, now, [
         supervisorInput(gate, request.sender, application.policy_id, now),
       ]);

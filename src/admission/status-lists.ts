@@ -1,17 +1,29 @@
 import type { JsonObject } from "../crypto/json.js";
 import { withProof } from "../crypto/proof.js";
 import { timestamp } from "../crypto/time.js";
-import { draftStatusList, emptyBits, encodeList, STATUS_LIST_LENGTH } from "../evidence/status-list.js";
+import {
+  draftStatusList,
+  emptyBits,
+  encodeList,
+  STATUS_LIST_LENGTH,
+  type StatusPurpose,
+} from "../evidence/status-list.js";
 import { type Gate, statusListUrl } from "../gate/gate.js";
-import { endLapsedOffers } from "./offer.js";
+import { enforceDeadlines } from "./deadlines.js";
 
-/** Signed afresh from one row, so a revocation shows in the very next fetch. Undefined for a list that is not in use. */
-export async function signedStatusList(gate: Gate, list: number): Promise<JsonObject | undefined> {
+const TABLES = { revocation: "status_lists", suspension: "suspension_lists" } as const;
+
+/** Signed afresh from one row, so a change shows in the very next fetch. Undefined for a list that is not in use. */
+export async function signedStatusList(
+  gate: Gate,
+  list: number,
+  purpose: StatusPurpose = "revocation",
+): Promise<JsonObject | undefined> {
   const { sql } = gate.ledger;
   if (list !== 1 && !(await sql.find("credentials", { serial: (list - 1) * STATUS_LIST_LENGTH }))) return undefined;
-  await endLapsedOffers(gate);
+  await enforceDeadlines(gate);
   const now = gate.clock();
-  const encodedList = await encodeList((await sql.find("status_lists", { id: list }))?.bits ?? emptyBits());
-  const draft = draftStatusList({ gate: gate.did, url: statusListUrl(gate, list), encodedList, now });
+  const encodedList = await encodeList((await sql.find(TABLES[purpose], { id: list }))?.bits ?? emptyBits());
+  const draft = draftStatusList({ gate: gate.did, url: statusListUrl(gate, list, purpose), purpose, encodedList, now });
   return withProof(draft, gate.signer, { created: timestamp(now), proofPurpose: "assertionMethod" });
 }

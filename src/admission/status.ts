@@ -6,7 +6,9 @@ import { findParty } from "../gate/settings.js";
 import { NS, ourExt } from "../protocol/catalogue.js";
 import { errorsOf, malformed, permissionDenied, TaskError } from "../protocol/errors.js";
 import type { StatusResponse } from "../protocol/payloads.js";
-import { standingOf } from "../standing/standing.js";
+import { scopeInForce } from "../standing/scope-in-force.js";
+import { type CredentialStanding, revokedAt, standingOf } from "../standing/standing.js";
+import { findSuspension } from "../standing/suspensions.js";
 import type { CredentialRow } from "../store/schema.js";
 import { prepared, type Sql } from "../store/sql.js";
 
@@ -75,20 +77,37 @@ async function findCredential(
 
 /** For a completed credential. */
 export async function statusOf(gate: Gate, credential: CredentialRow): Promise<StatusResponse> {
-  const { agent, verdict, tier, ended_at, policy_id: policy, policy_version: policyVersion } = credential;
+  const { sql } = gate.ledger;
+  const { agent, verdict, tier, policy_id: policy, policy_version: policyVersion } = credential;
   const credentialId = credential.id as string;
-  const marks =
-    gate.settings.anchors.length > 0 ? await gate.ledger.sql.list("outbox", { subject: credentialId }) : undefined;
-  const standing = standingOf(credential, gate.clock());
+  const marks = gate.settings.anchors.length > 0 ? await sql.list("outbox", { subject: credentialId }) : undefined;
+  const now = gate.clock();
+  const revoked = revokedAt(credential, now);
+  const validUntil = timestamp(credential.valid_until);
   return {
     agent,
     credentialId,
     verdict,
     tierGrant: { tier, scopeFunction: policyUrl(gate, policy, policyVersion) },
     issuedAt: timestamp(credential.issued_at as number),
-    revoked: ended_at !== null,
-    ...(ended_at !== null && { revokedAt: timestamp(ended_at) }),
+    revoked: revoked !== undefined,
+    ...(revoked !== undefined && { revokedAt: timestamp(revoked) }),
     ...(marks && { anchors: anchorsReached(marks, "issued") }),
-    ext: { [NS]: { policy, policyVersion, standing, validUntil: timestamp(credential.valid_until) } },
+    ext: { [NS]: { policy, policyVersion, validUntil, ...(await inForce(gate, credential, now)) } },
   };
+}
+
+/** The credential's standing, and the operations that it covers now. */
+async function inForce(
+  gate: Gate,
+  credential: CredentialRow,
+  now: number,
+): Promise<{ standing: CredentialStanding | "suspended"; scope: string[] }> {
+  const { sql } = gate.ledger;
+  const { agent, tier, policy_id, policy_version: policyVersion } = credential;
+  const standing = standingOf(credential, now);
+  if (standing === "revoked" || standing === "expired") return { standing, scope: [] };
+  if (await findSuspension(sql, policy_id, [agent])) return { standing: "suspended", scope: [] };
+  const current = await gate.policies.current(sql, policy_id);
+  return { standing, scope: current ? await scopeInForce(sql, gate, current.policy, { tier, policyVersion }) : [] };
 }

@@ -24,6 +24,7 @@ export const COMMANDS_BY_ROLE: Record<string, Record<string, string>> = {
     apply: "apply for admission, and write the exam to a file",
     respond: "send the answers in an exam file",
     collect: "check the offer, counter-sign it and save the credential",
+    renew: "sit the exam again before your credential ends",
     decide: "ask whether you may take an action",
     mcp: "give a language-model agent the gate's tools, over MCP",
   },
@@ -33,7 +34,9 @@ export const COMMANDS_BY_ROLE: Record<string, Record<string, string>> = {
     approve: "approve an application",
     deny: "deny an application",
     review: "approve or deny an escalated action",
-    revoke: "revoke a credential",
+    suspend: "stop an agent, or all agents, at once",
+    resume: "lift a suspension",
+    revoke: "revoke a credential for good",
   },
   "Relying party": {
     status: "show an agent's standing",

@@ -21,6 +21,8 @@ export interface Admission {
 
 export type DecideOptions = Omit<Payload.DecideRequest, "action" | "ext" | "extCritical">;
 
+const withNonce = (submission: JsonObject): JsonObject => ({ ...submission, [NS]: { nonce: crypto.randomUUID() } });
+
 /**
  * A candidate, and afterwards an admitted agent.
  *
@@ -44,14 +46,20 @@ export class AgentClient {
     return this.connection.get(`/policies/${await this.#currentVersion(id)}`);
   }
 
-  /** `policy` is an id, `<id>/<version>` or the policy's URL. The submission is any JSON object of the agent's own. */
-  async apply(policy: string | undefined, submission: JsonObject): Promise<Payload.ApplyResponse> {
-    return this.connection.send("apply", {
-      agent: this.did,
-      policyRef: policy?.includes("/") ? policy : await this.#currentVersion(policy),
-      submissionDigest: digest(submission),
-      submissionRef: `data:application/json;base64,${base64.encode(utf8ToBytes(canonicalJson(submission)))}`,
-    });
+  /**
+   * `policy` is an id, `<id>/<version>` or the policy's URL. The submission is any JSON object. If another agent has
+   * used the same one, as a replica would, it is sent again with a nonce added.
+   */
+  apply(policy: string | undefined, submission: JsonObject): Promise<Payload.ApplyResponse> {
+    return this.#apply(policy, submission);
+  }
+
+  /**
+   * Applies again while admitted. Each credential in force earns one such application that uses no daily attempt, and
+   * stays in force until the new one replaces it. Otherwise this is an ordinary application.
+   */
+  renew(policy?: string, submission: JsonObject = {}): Promise<Payload.ApplyResponse> {
+    return this.#apply(policy, withNonce(submission), { [NS]: { renew: true } });
   }
 
   respond(applicationId: string, answers: Payload.RespondRequest["answers"]): Promise<Payload.RespondResponse> {
@@ -108,6 +116,24 @@ export class AgentClient {
 
   withdraw(delegationId: string): Promise<Payload.WithdrawResponse> {
     return this.connection.send("withdraw", { delegationId });
+  }
+
+  async #apply(policy: string | undefined, submission: JsonObject, ext?: Payload.Ext): Promise<Payload.ApplyResponse> {
+    const policyRef = policy?.includes("/") ? policy : await this.#currentVersion(policy);
+    const send = (sent: JsonObject): Promise<Payload.ApplyResponse> =>
+      this.connection.send("apply", {
+        agent: this.did,
+        policyRef,
+        submissionDigest: digest(sent),
+        submissionRef: `data:application/json;base64,${base64.encode(utf8ToBytes(canonicalJson(sent)))}`,
+        ext,
+      });
+    try {
+      return await send(submission);
+    } catch (error) {
+      if (!(error instanceof TaskError && error.code.endsWith(":submissionReused"))) throw error;
+      return send(withNonce(submission));
+    }
   }
 
   async #currentVersion(id: string | undefined): Promise<string> {

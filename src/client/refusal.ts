@@ -1,3 +1,4 @@
+import { ourExt } from "../protocol/catalogue.js";
 import type { Decision } from "../protocol/payloads.js";
 
 export const HTTP_STATUS = {
@@ -9,6 +10,7 @@ export const HTTP_STATUS = {
   degraded: 403,
   bodyTooLarge: 413,
   bodyUnsupported: 415,
+  attemptInProgress: 409,
   approvalRequired: 428,
   tooManyEscalations: 429,
   evaluationIncomplete: 503,
@@ -43,10 +45,20 @@ export class Refused extends Error {
 /** Only what the agent itself would be told: a relying party's view of the inputs stays behind. */
 export function refusedBy(decision: Decision): Refused {
   const { decisionId, outcome, reason, evaluation, retryable, permit } = decision;
-  return new Refused(...explain(decision), { decisionId, outcome, reason, evaluation, retryable, permit });
+  const [code, explanation] = explain(decision);
+  const { message, detail } = ourExt(decision);
+  const advice = [message, detail && `${detail}.`].filter((text) => typeof text === "string");
+  return new Refused(code, [explanation, ...advice].join(" "), {
+    decisionId,
+    outcome,
+    reason,
+    evaluation,
+    retryable,
+    permit,
+  });
 }
 
-function explain({ decisionId, outcome, reason, evaluation, permit }: Decision): [Code, string] {
+function explain({ decisionId, outcome, reason, evaluation, retryable, permit }: Decision): [Code, string] {
   const stillOpen = permit?.length ? ` You may still use: ${permit.join(", ")}.` : "";
   if (outcome === "ESCALATE") {
     const why = reason === "outcomeUnknown" ? "An earlier attempt at this may have taken effect. " : "";
@@ -54,9 +66,14 @@ function explain({ decisionId, outcome, reason, evaluation, permit }: Decision):
     return ["approvalRequired", `${why}A supervisor must approve ${decisionId}. ${next}`];
   }
   if (evaluation === "incomplete") {
-    return ["evaluationIncomplete", `The gate could not evaluate this, which is not a denial. Try later.${stillOpen}`];
+    const next = retryable ? "Try later." : "Asking again unchanged will not help.";
+    return ["evaluationIncomplete", `The gate could not evaluate this, which is not a denial. ${next}${stillOpen}`];
   }
   if (outcome === "DEGRADE") return ["degraded", `The policy has suspended this for now.${stillOpen}`];
   if (reason === "tooManyEscalations") return [reason, "Too many of your actions wait for a supervisor. Try later."];
+  if (reason === "attemptInProgress")
+    return [reason, "An earlier attempt at this is still running. Wait for its result."];
+  if (reason === "suspended") return ["denied", "A supervisor has suspended you. Stop, and do not try another route."];
+  if (reason === "invalidParams") return ["denied", "The gate denied this (invalidParams). Correct the call:"];
   return ["denied", `The gate denied this (${reason}). Do not try it by another route.`];
 }

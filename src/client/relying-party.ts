@@ -12,10 +12,12 @@ import { Connection, type ConnectOptions, GateError } from "./connection.js";
 import { fetchEvidence } from "./evidence.js";
 
 export interface Status extends Payload.StatusResponse {
-  standing: "admitted" | "sandboxed" | "expired" | "revoked";
+  standing: "admitted" | "sandboxed" | "suspended" | "expired" | "revoked";
   policy: string;
   policyVersion: string;
   validUntil: string;
+  /** The operations that the credential covers now. */
+  scope: string[];
 }
 
 /**
@@ -73,9 +75,16 @@ export class RelyingPartyClient {
     return this.connection.send("decide", { ...options, action });
   }
 
-  /** Do this right before a costly action, and go ahead only on ALLOW. */
-  redeem(grant: string, action: Payload.Action): Promise<Payload.Decision> {
-    return this.connection.send("redeem", { grant, action });
+  /**
+   * Do this right before a costly action, and go ahead only on ALLOW. `reportWithin` promises to report the execution
+   * within so many seconds; until then the gate holds back a repeat of the action.
+   */
+  redeem(
+    grant: string,
+    action: Payload.Action,
+    { reportWithin }: { reportWithin?: number } = {},
+  ): Promise<Payload.Decision> {
+    return this.connection.send("redeem", { grant, action, reportWithin });
   }
 
   report(

@@ -12,9 +12,10 @@ import { Connection, type ConnectOptions, GateError } from "./connection.js";
 import { fetchEvidence } from "./evidence.js";
 
 type Application = Pick<Payload.ApproveRequest, "applicationId" | "agent">;
+type Suspension = Pick<Payload.SuspendRequest, "policy" | "agent">;
 
 /**
- * The human gate. Every decision is a document signed with the supervisor's own key. Reads use a short session, which
+ * A supervisor. Every decision is a document signed with the supervisor's own key. Reads use a short session, which
  * a signature opens and renews.
  *
  * @example
@@ -85,6 +86,16 @@ export class SupervisorClient {
     reason: string,
   ): Promise<Payload.RevokeResponse> {
     return this.connection.send("revoke", { credentialId, agent, reason });
+  }
+
+  /** Stops one agent and its delegates or, without `agent`, every agent under the policy, until {@link resume}. */
+  suspend({ policy, agent }: Suspension, reason: string): Promise<Payload.SuspendResponse> {
+    return this.connection.send("suspend", { policy, agent, reason });
+  }
+
+  /** An agent's suspension and its policy's are lifted separately. */
+  resume({ policy, agent }: Suspension, reason: string): Promise<Payload.ResumeResponse> {
+    return this.connection.send("resume", { policy, agent, reason });
   }
 
   review(

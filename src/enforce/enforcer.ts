@@ -1,4 +1,4 @@
-import type { Connection } from "../client/connection.js";
+import { type Connection, GateError } from "../client/connection.js";
 import { Refused, refusedBy } from "../client/refusal.js";
 import { digest } from "../crypto/digest.js";
 import { MAX_JSON_DEPTH, parseJson } from "../crypto/json.js";
@@ -6,6 +6,7 @@ import { SECOND } from "../crypto/time.js";
 import { TASKS } from "../protocol/catalogue.js";
 import type { Action, DecideRequest, Decision, ReportRequest } from "../protocol/payloads.js";
 import { payloadCheck } from "../protocol/schemas.js";
+import { type Wait, whileInProgress } from "./in-progress.js";
 import { Reports } from "./reports.js";
 
 /** For one exchange with the gate. Long enough for its authorities to answer, and no exam is being graded. */
@@ -14,10 +15,15 @@ export const GATE_TIMEOUT = 10 * SECOND;
 /** With its envelope and a grant, an action must fit in one request to the gate. */
 const MAX_ACTION_BYTES = 200 * 1024;
 
+/** In seconds. */
+const MAX_REPORT_WITHIN = 3600;
+/** A grant lasts a minute, and must still be good when the wait ends. */
+const MAX_GRANT_WAIT = 45 * SECOND;
+
 export type Result = ReportRequest["result"];
 
-/** Leave to run one action, once. */
-export interface Attempt {
+/** Permission to run one action once. */
+export interface Permit {
   decisionId: string;
   /** Reports how it ended. The first call counts: a late answer does not undo `unknown`. Never rejects. */
   finish(result: Result): Promise<void>;
@@ -28,7 +34,18 @@ export interface EnforcerOptions {
   asker: Connection;
   /** A relying party. Without one, nothing is redeemed, and only reversible actions may be brought here. */
   redeemer?: Connection;
+  /** How long an action may run, in milliseconds. The gate is promised a report soon after. */
+  runLimit: number;
+  /** How long to wait for an earlier attempt at the same action to end, in milliseconds. */
+  waitLimit: number;
   onError(error: Error): void;
+}
+
+export interface Call {
+  /** Asks for the first decision, where that needs more than a plain `decide`. */
+  firstDecision?(question: DecideRequest): Promise<Decision>;
+  /** False once the caller has gone, which ends any wait. */
+  isWanted?(): boolean;
 }
 
 /** The steps before and after an action, whatever carries it: decide, redeem, report. */
@@ -42,15 +59,18 @@ export class Enforcer {
   }
 
   /** Resolves only on ALLOW. Everything else, the gate's silence included, is thrown as {@link Refused}. */
-  async clear(question: DecideRequest, decide: (question: DecideRequest) => Promise<Decision>): Promise<Attempt> {
-    const { redeemer } = this.options;
+  async authorize(question: DecideRequest, call: Call = {}): Promise<Permit> {
+    const { asker, redeemer, waitLimit } = this.options;
     const asked = asSent(question);
     const { action } = asked;
+    const decide = (): Promise<Decision> => asker.send("decide", asked);
+    const wait = { until: performance.now() + waitLimit, isWanted: call.isWanted };
     try {
       await this.#reportEarlierAttempt(action);
-      const { decisionId, grant = "" } = this.#obey(await decide(asked));
-      if (redeemer) this.#obey(await redeemer.send("redeem", { grant, action }));
-      return this.#begin(decisionId, action);
+      const first = await (call.firstDecision?.(asked) ?? decide());
+      const granted = this.#obey(await whileInProgress(first, decide, wait));
+      if (redeemer) this.#obey(await this.#redeem(redeemer, granted, action, wait));
+      return this.#begin(granted.decisionId, action);
     } catch (error) {
       if (error instanceof Refused) throw error;
       this.options.onError(error as Error);
@@ -63,6 +83,25 @@ export class Enforcer {
     return this.#reports.idle();
   }
 
+  async #redeem(
+    redeemer: Connection,
+    { decisionId, grant = "" }: Decision,
+    action: Action,
+    wait: Wait,
+  ): Promise<Decision> {
+    const reportWithin = Math.min(Math.ceil((this.options.runLimit + GATE_TIMEOUT) / SECOND), MAX_REPORT_WITHIN);
+    const redeem = (): Promise<Decision> => redeemer.send("redeem", { grant, action, reportWithin });
+    const until = Math.min(wait.until, performance.now() + MAX_GRANT_WAIT);
+    try {
+      return await whileInProgress(await redeem(), redeem, { ...wait, until });
+    } catch (error) {
+      // The gate may have redeemed the grant, and its reply been lost. It would then wait for a report.
+      if (error instanceof GateError)
+        void this.#reports.send(redeemer, { decisionId, stage: "execution", result: "failed" });
+      throw error;
+    }
+  }
+
   #obey(decision: Decision): Decision {
     if (decision.outcome === "ALLOW") return decision;
     // A stranger's refusal is not in the ledger, so there is nothing to report on.
@@ -70,7 +109,7 @@ export class Enforcer {
     throw refusedBy(decision);
   }
 
-  #begin(decisionId: string, action: Action): Attempt {
+  #begin(decisionId: string, action: Action): Permit {
     const { asker, redeemer = asker } = this.options;
     this.#reportEnforced(redeemer, decisionId);
     let finished: Promise<void> | undefined;

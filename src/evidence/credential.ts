@@ -4,6 +4,8 @@ import { timestamp } from "../crypto/time.js";
 import type { PolicyRef } from "./entries.js";
 import { type StatusEntry, VC_CONTEXT } from "./status-list.js";
 
+export type AnyStatus = StatusEntry | StatusEntry[];
+
 export type IssuedVerdict = "validated" | "failedHeldOut";
 
 export type CredentialSubject = {
@@ -21,20 +23,21 @@ export type CredentialSubject = {
   accountable?: string[];
 };
 
-export type UnsignedCredential = {
+/** Under a policy with `suspensionList`, `Status` is a pair: the entry for revocation, then the one for suspension. */
+export type UnsignedCredential<Status = StatusEntry> = {
   "@context": unknown[];
   type: string[];
   issuer: string;
   validFrom: string;
   validUntil: string;
-  credentialStatus: StatusEntry;
+  credentialStatus: Status;
   credentialSubject: CredentialSubject;
 };
 
-export type OfferedCredential = UnsignedCredential & { proof: Proof };
+export type OfferedCredential<Status = StatusEntry> = UnsignedCredential<Status> & { proof: Proof };
 
 /** In force only with both proofs: the gate's, then the agent's. */
-export type Credential = UnsignedCredential & { proof: Proof[] };
+export type Credential<Status = StatusEntry> = UnsignedCredential<Status> & { proof: Proof[] };
 
 /**
  * The second is the W3C's context for an issuer's own terms. An inline one will not do: Digital Bazaar's suite compares
@@ -54,10 +57,10 @@ export interface CredentialTerms extends Pick<CredentialSubject, "applicationId"
   accountable: string[];
   validFrom: number;
   validUntil: number;
-  status: StatusEntry;
+  status: AnyStatus;
 }
 
-export function draftCredential(terms: CredentialTerms): UnsignedCredential {
+export function draftCredential(terms: CredentialTerms): UnsignedCredential<AnyStatus> {
   const { agent, applicationId, policy, verdict, tier, scope, accountable } = terms;
   const { type, relationship } = CREDENTIAL_KINDS[verdict];
   return {
@@ -83,7 +86,7 @@ export function draftCredential(terms: CredentialTerms): UnsignedCredential {
 }
 
 /** The one proof that was added to an offered credential; undefined if anything else about it changed. */
-export function addedProof(offered: OfferedCredential, completed: unknown): unknown {
+export function addedProof(offered: OfferedCredential<AnyStatus>, completed: unknown): unknown {
   if (!isJsonObject(completed) || !Array.isArray(completed.proof) || completed.proof.length !== 2) return undefined;
   const [first, second] = completed.proof;
   // The order of a proof set means nothing.

@@ -13,13 +13,20 @@ interface OfApplication {
   agent: string;
 }
 
+interface Suspension {
+  policy: string;
+  /** Null for the whole policy. */
+  agent: string | null;
+  supervisor: string;
+}
+
 export type ClosingCause = "replaced" | "lapsed" | "refusedThrice" | "revoked";
-export type EndingCause = "revoked" | "replaced" | "adverseVerdict" | "withdrawn" | "lapsed";
+export type EndingCause = "revoked" | "replaced" | "adverseVerdict" | "reexamination" | "withdrawn" | "lapsed";
 export type Stage = "enforcement" | "execution" | "observation";
 export type StageResult = "succeeded" | "failed" | "unknown";
 
-/** What each kind of entry states in public. All else lies beside the entry, behind its `commitment`. */
-export interface Facts {
+/** What each kind of entry states in public. Everything else is in its private detail, behind its `commitment`. */
+export interface EntryFields {
   policyPublished: { policy: PolicyRef };
   applicationOpened: OfApplication & { policy: PolicyRef; accountable: string[] };
   responseRefused: OfApplication;
@@ -62,9 +69,11 @@ export interface Facts {
     expiresAt: string;
   };
   delegationWithdrawn: { delegationId: string; by: string };
+  authoritySuspended: Suspension;
+  authorityResumed: Suspension;
 }
 
-export type EntryKind = keyof Facts;
+export type EntryKind = keyof EntryFields;
 
 export const ENTRY_FORMAT = 1;
 
@@ -74,12 +83,14 @@ export interface EntryHeader {
   /** The digest of the entry before. */
   previous: string | null;
   at: string;
-  /** The digest of the salted detail that lies beside this entry. */
+  /** The digest of the entry's salted private detail. */
   commitment: string;
 }
 
 /** A leaf of the ledger. */
-export type Entry<Kind extends EntryKind = EntryKind> = { [K in Kind]: EntryHeader & { kind: K } & Facts[K] }[Kind];
+export type Entry<Kind extends EntryKind = EntryKind> = {
+  [K in Kind]: EntryHeader & { kind: K } & EntryFields[K];
+}[Kind];
 
 /** What `GET /ledger/entries/<digest>` gives. */
 export interface ProvenEntry {

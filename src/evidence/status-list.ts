@@ -9,19 +9,21 @@ export const VC_CONTEXT = "https://www.w3.org/ns/credentials/v2";
 /** The standard's minimum, which hides one credential among many. */
 export const STATUS_LIST_LENGTH = 131_072;
 
+export type StatusPurpose = "revocation" | "suspension";
+
 export type StatusEntry = {
   id: string;
   type: "BitstringStatusListEntry";
-  statusPurpose: "revocation";
+  statusPurpose: StatusPurpose;
   statusListIndex: string;
   statusListCredential: string;
 };
 
-export function statusEntry(listUrl: string, index: number): StatusEntry {
+export function statusEntry(listUrl: string, index: number, statusPurpose: StatusPurpose): StatusEntry {
   return {
     id: `${listUrl}#${index}`,
     type: "BitstringStatusListEntry",
-    statusPurpose: "revocation",
+    statusPurpose,
     statusListIndex: String(index),
     statusListCredential: listUrl,
   };
@@ -32,9 +34,9 @@ export function emptyBits(): Uint8Array {
 }
 
 /** Index 0 is the first byte's most significant bit. */
-export function withBitSet(bits: Uint8Array, index: number): Uint8Array {
-  const byte = Math.floor(index / 8);
-  return bits.with(byte, (bits[byte] ?? 0) | (0x80 >> (index % 8)));
+export function setBit(bits: Uint8Array, index: number, value = true): void {
+  const [byte, mask] = [Math.floor(index / 8), 0x80 >> (index % 8)];
+  bits[byte] = value ? (bits[byte] ?? 0) | mask : (bits[byte] ?? 0) & ~mask;
 }
 
 export async function encodeList(bits: Uint8Array): Promise<string> {
@@ -42,7 +44,13 @@ export async function encodeList(bits: Uint8Array): Promise<string> {
   return `u${base64urlnopad.encode(new Uint8Array(await new Response(gzipped).arrayBuffer()))}`;
 }
 
-export function draftStatusList(list: { gate: string; url: string; encodedList: string; now: number }): JsonObject {
+export function draftStatusList(list: {
+  gate: string;
+  url: string;
+  purpose: StatusPurpose;
+  encodedList: string;
+  now: number;
+}): JsonObject {
   return {
     "@context": [VC_CONTEXT],
     id: list.url,
@@ -52,7 +60,7 @@ export function draftStatusList(list: { gate: string; url: string; encodedList: 
     credentialSubject: {
       id: `${list.url}#list`,
       type: "BitstringStatusList",
-      statusPurpose: "revocation",
+      statusPurpose: list.purpose,
       encodedList: list.encodedList,
     },
   };

@@ -1,8 +1,9 @@
 import { ed25519KeyOf } from "../crypto/keys.js";
 import { MINUTE } from "../crypto/time.js";
+import { scopeWithin } from "../policy/scope.js";
 import { readBundle } from "./bundle.js";
-import { type Check, Checklist, type Facts, given } from "./checks/checklist.js";
-import { isFresh, signedForBundle, wasInForce, withinValidity } from "./checks/freshness.js";
+import { type Check, Checklist, given, type Known } from "./checks/checklist.js";
+import { isFresh, signedForBundle, termsInForce, wasInForce, withinValidity } from "./checks/freshness.js";
 import { belongToCredential, bothGatesPassed, includedInLedger } from "./checks/ledger.js";
 import { nothingAdded } from "./checks/members.js";
 import { signedByBothParties } from "./checks/signatures.js";
@@ -28,6 +29,7 @@ export interface VerifiedAdmission {
   policy: string;
   policyVersion: string;
   tier: number;
+  /** What was in force when the status was signed. A later version of the policy may have narrowed the signed scope. */
   scope: string[];
   supervisor: string;
   /** The issuers of the attestations that the policy required. */
@@ -65,7 +67,7 @@ export async function verify(source: unknown, options: VerifyOptions): Promise<V
   await list.establish("verdict", () => admitsAgent(given({ credential })));
   await list.establish("validity", () => withinValidity(given({ credential }), now, terms));
   const status = await list.establish("status", () => signedForBundle(bundle, gate));
-  await list.establish("standing", () => wasInForce(given({ status })));
+  await list.establish("standing", () => wasInForce(given({ status }), now, maxAge, credential));
   await list.establish("freshness", () => isFresh(given({ status }), now, maxAge));
   await list.establish("members", () => nothingAdded(bundle));
 
@@ -87,9 +89,12 @@ function admissionOf({
   credential,
   supervisor,
   status,
-}: Facts<"credential" | "supervisor" | "status">): VerifiedAdmission {
-  const { id: agent, policy, policyVersion, tier, scope, accountable = [] } = credential.credentialSubject;
+}: Known<"credential" | "supervisor" | "status">): VerifiedAdmission {
+  const { id: agent, policy, policyVersion, tier, scope: signed, accountable = [] } = credential.credentialSubject;
   const { credentialId, asOf: statusAsOf } = status;
-  const { validUntil } = credential;
+  const { scope: current = signed, validUntil: end = credential.validUntil } = termsInForce({ status });
+  // The status can narrow what both sides signed, but never add to it.
+  const scope = current.filter((entry) => scopeWithin([entry], signed));
+  const validUntil = Date.parse(end) < Date.parse(credential.validUntil) ? end : credential.validUntil;
   return { agent, credentialId, policy, policyVersion, tier, scope, supervisor, accountable, validUntil, statusAsOf };
 }

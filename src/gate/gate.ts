@@ -2,6 +2,7 @@ import type { Logger } from "pino";
 import type { Signer } from "../crypto/keys.js";
 import type { Verifier } from "../crypto/proof.js";
 import type { Clock } from "../crypto/time.js";
+import type { StatusPurpose } from "../evidence/status-list.js";
 import type { Grader } from "../exam/grader.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { SignalResolver } from "../signals/signals.js";
@@ -36,6 +37,6 @@ export function policyUrl({ url }: Pick<Gate, "url">, id: string, version: strin
   return `${url}/policies/${id}/${version}`;
 }
 
-export function statusListUrl({ url }: Pick<Gate, "url">, list: number): string {
-  return `${url}/status/${list}`;
+export function statusListUrl({ url }: Pick<Gate, "url">, list: number, purpose: StatusPurpose): string {
+  return `${url}/status/${list}${purpose === "suspension" ? "/suspension" : ""}`;
 }

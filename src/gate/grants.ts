@@ -51,3 +51,8 @@ export async function createGrants({ did, keyId: kid }: Signer, seed: Uint8Array
 export function grantExpiry(issuedAt: number): number {
   return issuedAt - (issuedAt % SECOND) + GRANT_LIFETIME;
 }
+
+/** The earliest time of issue of a grant that has not expired. */
+export function oldestLiveGrant(now: number): number {
+  return now - (now % SECOND) - GRANT_LIFETIME + SECOND;
+}

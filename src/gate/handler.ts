@@ -7,7 +7,7 @@ import { type Evaluation, evaluationOf } from "../signals/record.js";
 import type { Sql } from "../store/sql.js";
 import type { Gate } from "./gate.js";
 import type { HeldPolicy } from "./policies.js";
-import { findParty } from "./settings.js";
+import { findParty, type Settings } from "./settings.js";
 
 /** A request that has passed every check of its envelope. */
 export interface Request<Name extends TaskName = TaskName> {
@@ -51,7 +51,7 @@ export function policyInput({ ref }: HeldPolicy, now: number): InputRecord {
   return observed("policy", { source: `${ref.id}/${ref.version}`, now, satisfies: true, reason: "held" });
 }
 
-/** After a fault the tables say nothing for certain, which is not the same as saying no. */
+/** After a fault the tables cannot be trusted, so the input is unknown rather than negative. */
 export function ledgerInput(fault: string | null, now: number): InputRecord {
   return fault
     ? notEstablished("ledger", { source: "ledger", reason: fault })
@@ -76,8 +76,13 @@ export function requireSupervisor(gate: Gate, did: string, policyId?: string): v
   }
 }
 
-/** For an id that names nothing: only someone who might have had business with it is told so. */
+/** True for a supervisor or a relying party. Their keys vouch for agents, so they cannot be agents. */
+export function isListedParty({ supervisors, relyingParties }: Settings, did: string): boolean {
+  return (findParty(supervisors, did) ?? findParty(relyingParties, did)) !== undefined;
+}
+
+/** Call this before saying that an id is unknown, so that strangers cannot learn which ids exist. */
 export async function requireKnownCaller(sql: Sql, { settings }: Gate, did: string): Promise<void> {
-  const isListed = findParty(settings.supervisors, did) ?? findParty(settings.relyingParties, did);
-  if (!isListed && !(await sql.find("standings", { agent: did }))) throw permissionDenied("You have no part in that.");
+  if (!isListedParty(settings, did) && !(await sql.find("standings", { agent: did })))
+    throw permissionDenied("You have no part in that.");
 }

@@ -1,11 +1,10 @@
 import { timestamp } from "../crypto/time.js";
 import { permissionDenied } from "../protocol/errors.js";
-import type { Command } from "./handler.js";
-import { findParty } from "./settings.js";
+import { type Command, isListedParty } from "./handler.js";
 
 export const openSession: Command<"openSession", { did: string }> = {
   prepare({ sender: did }, { settings }) {
-    if (!findParty(settings.supervisors, did) && !findParty(settings.relyingParties, did)) {
+    if (!isListedParty(settings, did)) {
       throw permissionDenied("This key is not one of the gate's supervisors or relying parties.");
     }
     return async () => ({ did });

@@ -53,7 +53,7 @@ const damaged = (finding: string): string => `the ledger is damaged or absent ($
 
 async function checkLedger(sql: Sql, { gate, rules, since, onProgress }: AuditOptions, head: HeadRow): Promise<void> {
   const signed = await signedTree(head.checkpoint, gate);
-  const state = await RebuiltState.open(gate, rules);
+  const state = await RebuiltState.open(gate, rules, sql);
   try {
     for await (const records of walkLedger(sql, head, signed)) {
       for (const record of records) await state.apply(record);

@@ -6,7 +6,7 @@ import type { Signer } from "../crypto/keys.js";
 import { Frontier, leafHash, type TreeHead } from "../crypto/merkle.js";
 import { sha256Hex } from "../crypto/sha256.js";
 import { timestamp } from "../crypto/time.js";
-import { ENTRY_FORMAT, type EntryKind, type Facts } from "../evidence/entries.js";
+import { ENTRY_FORMAT, type EntryFields, type EntryKind } from "../evidence/entries.js";
 import type { Pruned } from "../store/replies.js";
 import type { HeadRow } from "../store/schema.js";
 import { prepared, type Sql } from "../store/sql.js";
@@ -87,7 +87,7 @@ export class LedgerBatch implements Batch {
 
   /** Appends an entry, and makes the change of state that follows from it. */
   async append<Kind extends EntryKind>(
-    event: { kind: Kind; facts: Facts[Kind]; detail: NewDetail<Kind> },
+    event: { kind: Kind; fields: EntryFields[Kind]; detail: NewDetail<Kind> },
     now: number,
     request?: KeptRequest,
   ): Promise<LedgerRecord<Kind>> {
@@ -95,7 +95,7 @@ export class LedgerBatch implements Batch {
     const detail = { salt: randomSalt(), request: request?.digest ?? null, ...event.detail };
     const detailText = canonicalJson(detail);
     const header = { format: ENTRY_FORMAT, index, previous, at: timestamp(now), commitment: sha256Hex(detailText) };
-    const entry = { kind: event.kind, ...event.facts, ...header };
+    const entry = { kind: event.kind, ...event.fields, ...header };
     const text = canonicalJson(entry);
     const record = { digest: sha256Hex(text), entry, detail } as LedgerRecord<Kind>;
 

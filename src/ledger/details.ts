@@ -1,5 +1,5 @@
 import type { JsonObject } from "../crypto/json.js";
-import type { OfferedCredential } from "../evidence/credential.js";
+import type { AnyStatus, OfferedCredential } from "../evidence/credential.js";
 import type { Entry, EntryKind } from "../evidence/entries.js";
 import type { ExamItem } from "../exam/draw.js";
 import type { Assessment } from "../exam/marking.js";
@@ -7,36 +7,47 @@ import type { PolicyDefinition } from "../policy/policy.js";
 import type { Ruling } from "../policy/rules.js";
 import type { TaskDocument } from "../protocol/document.js";
 import type { Action, IssueRequest } from "../protocol/payloads.js";
+import type { Reason } from "../protocol/reasons.js";
 import type { Evaluation } from "../signals/record.js";
+import type { HistoryTermRow } from "../store/schema.js";
 
 /** A credential that a policy required, and that held. */
 export interface Voucher {
   type: string;
   issuer: string;
-  /** Of what the issuer signed, so that attempts count against it however it is respelled. */
+  /** Of what the issuer signed, however it is spelled. */
   digest: string;
 }
 
 /** An offer as it is recorded. Its `ledgerHead` is the digest of the entry that records it. */
 export type DraftOffer = TaskDocument<
-  Omit<IssueRequest, "ledgerHead" | "credential"> & { credential: OfferedCredential }
+  Omit<IssueRequest, "ledgerHead" | "credential"> & { credential: OfferedCredential<AnyStatus> }
 >;
+
+export type HistoryTerm = Pick<HistoryTermRow, "total" | "group_key" | "amount" | "counting">;
 
 export interface DecisionDetail {
   caller: string;
   action: Action;
   /** The exact reason. The caller is given a coarser one when the evaluation is incomplete. */
-  reason: string;
+  reason: Reason;
   ruling?: Ruling;
   policyVersion?: string;
   costly: boolean;
   delegationId?: string;
   escalationId?: string;
   /** Present when this decision opens an escalation. */
-  escalation?: { principal: string; lapsesAt: number; unknowns: string[] };
+  escalation?: { principal: string; lapsesAt: number; unknowns: string[]; approvals?: number };
+  taskId?: string;
+  /** What identifies repeats of this action, where that is not its digest. */
+  holdKey?: string;
+  /** On a redemption: when the relying party promised to have reported. */
+  reportBy?: number;
+  /** With ALLOW from `decide`: what the action adds to each running total. */
+  terms?: HistoryTerm[];
 }
 
-/** What lies beside each kind of entry. Answers, notes and reasons are in the signed request, which lies there too. */
+/** The private detail of each kind of entry. Answers, notes and reasons are in the signed request, which is kept with it. */
 export interface Details {
   policyPublished: { definition: PolicyDefinition; examSalt: string };
   applicationOpened: {
@@ -46,6 +57,8 @@ export interface Details {
     respondBy: number;
     items: ExamItem[];
     vouchers: Voucher[];
+    /** The credential that earned this application. */
+    renews?: string;
   };
   responseRefused: { refusal: { code: string; criterionId: string } };
   responseUngraded: { answersDigest: string };
@@ -57,10 +70,13 @@ export interface Details {
   credentialIssued: object;
   credentialEnded: object;
   actionDecided: DecisionDetail;
-  actionReviewed: { approvalLapsesAt?: number };
+  /** An approval has no `approvalLapsesAt` while more supervisors are needed. */
+  actionReviewed: { approvalLapsesAt?: number; denialLapsesAt?: number };
   actionReported: object;
   authorityDelegated: object;
   delegationWithdrawn: object;
+  authoritySuspended: object;
+  authorityResumed: object;
 }
 
 export type NewDetail<Kind extends EntryKind> = Details[Kind] & { evaluation?: Evaluation };
@@ -71,7 +87,7 @@ export type Detail<Kind extends EntryKind> = NewDetail<Kind> & {
   request: string | null;
 };
 
-/** An entry with all that lies beside it. */
+/** A ledger entry with its private detail. */
 export type LedgerRecord<Kind extends EntryKind = EntryKind> = {
   [K in Kind]: { digest: string; entry: Entry<K>; detail: Detail<K> };
 }[Kind];

@@ -2,7 +2,7 @@ import { base64 } from "@scure/base";
 import type { Signer, VerifySignature } from "../crypto/keys.js";
 import { leafHash, verifyInclusion } from "../crypto/merkle.js";
 import type { Clock } from "../crypto/time.js";
-import type { EntryKind, Facts, ProvenEntry } from "../evidence/entries.js";
+import type { EntryFields, EntryKind, ProvenEntry } from "../evidence/entries.js";
 import { type Pruned, pruneReplies } from "../store/replies.js";
 import type { HeadRow } from "../store/schema.js";
 import type { Sql } from "../store/sql.js";
@@ -23,7 +23,11 @@ export interface Transaction {
   /** While there is one, nothing may be issued or allowed. */
   fault: string | null;
   pruned: Pruned;
-  record<Kind extends EntryKind>(kind: Kind, facts: Facts[Kind], detail: NewDetail<Kind>): Promise<LedgerRecord<Kind>>;
+  record<Kind extends EntryKind>(
+    kind: Kind,
+    fields: EntryFields[Kind],
+    detail: NewDetail<Kind>,
+  ): Promise<LedgerRecord<Kind>>;
 }
 
 export interface LedgerOptions {
@@ -61,7 +65,7 @@ export class Ledger {
         now,
         fault: this.fault,
         pruned: batch.pruned,
-        record: (kind, facts, detail) => batch.append({ kind, facts, detail }, now, request),
+        record: (kind, fields, detail) => batch.append({ kind, fields, detail }, now, request),
       });
     });
   }

@@ -3,9 +3,12 @@ import type { Flag } from "../store/schema.js";
 import type { Sql } from "../store/sql.js";
 import type { LedgerRecord } from "./details.js";
 
-/** A projection depends on nothing but its record and the tables, so that a replay comes out the same. */
-export type Projections<Kind extends EntryKind> = {
-  [K in Kind]: (sql: Sql, record: LedgerRecord<K>, at: number) => Promise<void>;
+/**
+ * How entries change the tables. A projection depends on nothing but its record, the tables and the earlier entries,
+ * so that an audit comes out the same. It reads those entries from `entries`, which in an audit is another database.
+ */
+export type Projections = {
+  [Kind in EntryKind]?: (sql: Sql, record: LedgerRecord<Kind>, at: number, entries: Sql) => Promise<void>;
 };
 
 export const flag = (value: boolean): Flag => (value ? 1 : 0);

@@ -6,18 +6,23 @@ import type { Projections } from "./projection.js";
 
 /** What each kind of entry means. The ledger is handed these, and knows no business rule of its own. */
 export interface LedgerRules {
-  projections: Projections<EntryKind>;
+  /** Each entry goes through all of them, in this order. */
+  projections: Projections[];
   audits: EntryAudits<EntryKind>;
 }
 
 /** The only way that state changes. The writer runs it on each new entry, and an audit runs it on all of them again. */
-export function project<Kind extends EntryKind>(
-  rules: LedgerRules,
+export async function project<Kind extends EntryKind>(
+  { projections }: LedgerRules,
   sql: Sql,
   record: LedgerRecord<Kind>,
+  entries: Sql = sql,
 ): Promise<void> {
   const { kind, at } = record.entry as LedgerRecord["entry"];
-  return rules.projections[kind as Kind](sql, record, Date.parse(at));
+  for (const projection of projections) {
+    const apply = projection[kind as Kind];
+    if (apply) await apply(sql, record, Date.parse(at), entries);
+  }
 }
 
 export function auditFor({ audits }: LedgerRules, { entry }: LedgerRecord): EntryAudit<EntryKind> {

@@ -45,6 +45,8 @@ export const TASKS: Record<TaskName, TaskSpec> = {
   report: ours("action/report"),
   delegate: ours("authority/delegate"),
   withdraw: ours("authority/withdraw"),
+  suspend: ours("authority/suspend"),
+  resume: ours("authority/resume"),
   openSession: ours("session/open"),
   discover: registered("trust-task-discovery", ONLY_READS, "0.4"),
 };
@@ -56,6 +58,6 @@ export function ourExt(payload: { ext?: Ext }): JsonObject {
 }
 
 /** The `ext` of an admission reply: what to send next, if anything. */
-export function nextStep(task: TaskName | undefined, hint: string): Ext {
-  return { [NS]: { next: { type: task && TASKS[task].type, hint } } };
+export function nextStep(task: TaskName | undefined, hint: string, more?: JsonObject): Ext {
+  return { [NS]: { next: { type: task && TASKS[task].type, hint }, ...more } };
 }

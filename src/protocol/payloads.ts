@@ -55,6 +55,14 @@ export interface Payloads {
     request: WithdrawRequest;
     response: WithdrawResponse;
   };
+  suspend: {
+    request: SuspendRequest;
+    response: SuspendResponse;
+  };
+  resume: {
+    request: ResumeRequest;
+    response: ResumeResponse;
+  };
   openSession: {
     request: OpenSessionRequest;
     response: OpenSessionResponse;
@@ -187,7 +195,7 @@ export interface DecideRequest {
   action: Action;
   /** A policy id. Needed when the agent holds several. */
   policy?: string;
-  /** An escalated decision that a supervisor approved. */
+  /** An escalated decision that a supervisor approved, or `any` for the newest escalation of this action. */
   approval?: string;
   delegation?: string;
   taskId?: string;
@@ -237,6 +245,8 @@ export interface ReviewResponse {
 export interface RedeemRequest {
   grant: string;
   action: Action;
+  /** A promise to report the execution within this many seconds. */
+  reportWithin?: number;
   ext?: Ext;
   extCritical?: string[];
 }
@@ -277,6 +287,32 @@ export interface WithdrawRequest {
 }
 export interface WithdrawResponse {
   delegationId: string;
+  evidenceDigest: string;
+  ext?: Ext;
+}
+export interface SuspendRequest {
+  /** A policy id. */
+  policy: string;
+  /** Absent for the whole policy. */
+  agent?: string;
+  reason: string;
+  ext?: Ext;
+  extCritical?: string[];
+}
+export interface SuspendResponse {
+  evidenceDigest: string;
+  ext?: Ext;
+}
+export interface ResumeRequest {
+  /** A policy id. */
+  policy: string;
+  /** Absent for the whole policy. */
+  agent?: string;
+  reason: string;
+  ext?: Ext;
+  extCritical?: string[];
+}
+export interface ResumeResponse {
   evidenceDigest: string;
   ext?: Ext;
 }

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import { endLapsedOffers } from "../admission/offer.js";
+import { enforceDeadlines } from "../admission/deadlines.js";
 import { HOUR, MINUTE, SECOND } from "../crypto/time.js";
 import type { Gate } from "../gate/gate.js";
 import { LedgerFault } from "../ledger/records.js";
@@ -14,7 +14,7 @@ type Chore = (gate: OpenGate, stopping: AbortSignal) => Promise<void>;
 
 const CHORES: [name: string, every: number, Chore][] = [
   ["outbox", SECOND, ({ courier }) => courier.deliverDue()],
-  ["lapsed offers", MINUTE, endLapsedOffers],
+  ["deadlines", MINUTE, enforceDeadlines],
   ["old replies", MINUTE, pruneOldReplies],
   ["audit", 6 * HOUR, auditInBackground],
 ];

@@ -16,6 +16,7 @@ import { discover } from "../protocol/discovery.js";
 import { createRouter } from "../protocol/routing.js";
 import { payloadCheck } from "../protocol/schemas.js";
 import { delegate } from "../standing/delegate.js";
+import { resume, suspend } from "../standing/suspend.js";
 import { withdraw } from "../standing/withdraw.js";
 
 export type Handler<Name extends TaskName = TaskName> = Command<Name, unknown> | Query<Name>;
@@ -24,7 +25,7 @@ const SERVED = Object.values(TASKS).map(({ type }) => type);
 
 const HANDLERS: { [Name in TaskName]: Handler<Name> } = {
   ...{ apply, respond, approve, requestOffer, counterSign, revoke, status },
-  ...{ decide, review, redeem, report, delegate, withdraw },
+  ...{ decide, review, redeem, report, delegate, withdraw, suspend, resume },
   openSession,
   discover: { answer: async ({ document, payload }) => discover(SERVED, document.type, payload.patterns) },
 };

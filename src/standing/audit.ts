@@ -1,7 +1,13 @@
 import { digest } from "../crypto/digest.js";
-import { causedBy, type EntryAudits } from "../ledger/audit/causes.js";
+import type { EntryFields } from "../evidence/entries.js";
+import { type Cause, causedBy, type EntryAudits } from "../ledger/audit/causes.js";
 
-export const standingAudits: EntryAudits<"authorityDelegated" | "delegationWithdrawn"> = {
+const bySupervisor = (task: "suspend" | "resume", entry: EntryFields["authoritySuspended"]): Cause =>
+  causedBy(task, entry.supervisor, ({ policy, agent = null }) => policy === entry.policy && agent === entry.agent);
+
+export const standingAudits: EntryAudits<
+  "authorityDelegated" | "delegationWithdrawn" | "authoritySuspended" | "authorityResumed"
+> = {
   authorityDelegated: {
     oncePerRequest: true,
     causes: ({ entry }) => [
@@ -17,4 +23,6 @@ export const standingAudits: EntryAudits<"authorityDelegated" | "delegationWithd
   delegationWithdrawn: {
     causes: ({ entry }) => [causedBy("withdraw", entry.by, ({ delegationId }) => delegationId === entry.delegationId)],
   },
+  authoritySuspended: { oncePerRequest: true, causes: ({ entry }) => [bySupervisor("suspend", entry)] },
+  authorityResumed: { oncePerRequest: true, causes: ({ entry }) => [bySupervisor("resume", entry)] },
 };

@@ -1,19 +1,22 @@
 import { isDid } from "../crypto/did.js";
 import { parseTimestamp, timestamp } from "../crypto/time.js";
 import type { Gate } from "../gate/gate.js";
-import { type Command, evaluationFor, ledgerInput, policyInput, type Request } from "../gate/handler.js";
-import { findParty } from "../gate/settings.js";
-import type { Policy } from "../policy/policy.js";
-import { scopeOf, scopeWithin } from "../policy/scope.js";
+import { type Command, evaluationFor, isListedParty, ledgerInput, policyInput } from "../gate/handler.js";
+import { scopeWithin } from "../policy/scope.js";
 import { errorsOf, malformed, permissionDenied, TaskError } from "../protocol/errors.js";
 import { newId } from "../store/ids.js";
 import type { Sql } from "../store/sql.js";
-import { type Authority, delegatedScope, holdingOf } from "./holding.js";
-import { isBarred } from "./standing.js";
+import { type AgentAuthority, keysInChain, lookUpAuthority } from "./agent-authority.js";
+import { scopeInForce } from "./scope-in-force.js";
+import { isBarred, standingUnder } from "./standing.js";
+import { findSuspension } from "./suspensions.js";
 
 const refusal = errorsOf<
   "policyRequired" | "tooDeep" | "scopeWidened" | "outlastsParent" | "alreadyExpired" | "delegateIneligible"
 >("authority/delegate");
+
+const INELIGIBLE =
+  "A delegate is a DID outside the chain. It is not a supervisor or a relying party, and not sandboxed, blocked or revoked.";
 
 export const delegate: Command<"delegate"> = {
   prepare(request, gate) {
@@ -24,19 +27,26 @@ export const delegate: Command<"delegate"> = {
 
     return async (transaction) => {
       const { sql, now, fault } = transaction;
-      const claim = { agent: delegator, policy: payload.policy, delegation: payload.parent };
-      const { authority, obstacle, policyId = "", inputs } = await holdingOf(sql, claim, now);
-      if (obstacle === "policyRequired")
+      const actor = { agent: delegator, policy: payload.policy, delegation: payload.parent };
+      const { authority, credential, delegation, chain, policyId = "" } = await lookUpAuthority(sql, actor, now);
+      if (credential.problem === "policyRequired")
         throw refusal("policyRequired", "You are admitted under several policies. Name one.");
       if (!authority || authority.sandboxed)
         throw permissionDenied("Only an admitted agent, or a delegate that names its parent, may delegate.");
+      const keys = keysInChain(delegator, chain);
+      if (await findSuspension(sql, policyId, keys)) throw permissionDenied("A suspended agent cannot delegate.");
       const held = await gate.policies.current(sql, policyId);
       if (fault || !held)
         throw new TaskError("unavailable", "The request could not be evaluated.", {
           cause: fault ?? "the policy is not held",
         });
-      refuseUnlessNarrower(held.policy, authority, { scope: payload.scope, expiresAt }, now);
-      await refuseUnlessEligible(sql, gate, request, authority, policyId);
+      if (chain.length >= held.policy.delegationDepth)
+        throw refusal("tooDeep", "The policy does not let this authority be passed on.");
+      if (!scopeWithin(payload.scope, await scopeInForce(sql, gate, held.policy, authority, chain)))
+        throw refusal("scopeWidened", "You can pass on only what you hold.");
+      checkExpiry(expiresAt, authority, now);
+      if (keys.includes(payload.delegate) || !(await isEligible(sql, gate, payload.delegate, policyId, now)))
+        throw refusal("delegateIneligible", INELIGIBLE);
 
       const delegationId = newId("del", now);
       const { digest } = await transaction.record(
@@ -51,42 +61,26 @@ export const delegate: Command<"delegate"> = {
           credentialId: authority.credentialId,
           expiresAt: timestamp(expiresAt),
         },
-        { evaluation: evaluationFor(request, gate, now, [ledgerInput(fault, now), policyInput(held, now), ...inputs]) },
+        {
+          evaluation: evaluationFor(request, gate, now, [
+            ledgerInput(fault, now),
+            policyInput(held, now),
+            ...credential.inputs,
+            ...delegation.inputs,
+          ]),
+        },
       );
       return { delegationId, evidenceDigest: digest };
     };
   },
 };
 
-function refuseUnlessNarrower(
-  policy: Policy,
-  parent: Authority,
-  terms: { scope: string[]; expiresAt: number },
-  now: number,
-): void {
-  if (parent.chain.length >= policy.delegationDepth)
-    throw refusal("tooDeep", "The policy does not let this authority be passed on.");
-  if (!scopeWithin(terms.scope, delegatedScope(parent) ?? scopeOf(policy.tiers, parent.tier))) {
-    throw refusal("scopeWidened", "You can pass on only what you hold.");
-  }
-  if (terms.expiresAt <= now) throw refusal("alreadyExpired", "expiresAt is in the past.");
-  if (terms.expiresAt > parent.expiresAt)
+function checkExpiry(expiresAt: number, parent: AgentAuthority, now: number): void {
+  if (expiresAt <= now) throw refusal("alreadyExpired", "expiresAt is in the past.");
+  if (expiresAt > parent.expiresAt)
     throw refusal("outlastsParent", `Your own authority ends at ${timestamp(parent.expiresAt)}.`);
 }
 
-async function refuseUnlessEligible(
-  sql: Sql,
-  gate: Gate,
-  { sender, payload: { delegate } }: Request<"delegate">,
-  { chain }: Authority,
-  policyId: string,
-): Promise<void> {
-  const inChain = delegate === sender || chain.some(({ delegator }) => delegator === delegate);
-  const barred = isBarred(await sql.find("standings", { agent: delegate, policy_id: policyId }));
-  if (!isDid(delegate) || inChain || barred || findParty(gate.settings.supervisors, delegate)) {
-    throw refusal(
-      "delegateIneligible",
-      "A delegate is a DID outside the chain that is no supervisor, and is not sandboxed, blocked or revoked.",
-    );
-  }
+async function isEligible(sql: Sql, { settings }: Gate, did: string, policyId: string, now: number): Promise<boolean> {
+  return isDid(did) && !isListedParty(settings, did) && !isBarred(await standingUnder(sql, did, policyId, now));
 }

@@ -1,10 +1,14 @@
 import { type Kysely, type Migration, Migrator, SqliteAdapter, sql } from "kysely";
 import { initial } from "./migrations/001-initial.js";
+import { standingAndHistory } from "./migrations/002-standing-and-history.js";
 import type { Schema } from "./schema.js";
 import { type Dialect, StoreError } from "./sql.js";
 
 /** A migration that has been released is never edited: a change is a new one. */
-const MIGRATIONS: Record<string, (dialect: Dialect) => Migration> = { "001-initial": initial };
+const MIGRATIONS: Record<string, (dialect: Dialect) => Migration> = {
+  "001-initial": initial,
+  "002-standing-and-history": standingAndHistory,
+};
 
 const NEWER = "a newer version of admission-gate has written to this database; upgrade to open it";
 const OLDER = "this database is of an older version; serving it once brings it up to date";

@@ -63,6 +63,8 @@ export interface PolicyRow {
   digest: string;
   salt: string;
   definition: string;
+  /** When credentials from earlier versions end, if this version says so. */
+  reexamine_by: number | null;
 }
 
 /** `open` awaits answers, `waiting` a supervisor, `approved` the agent's request, and `offered` its signature. */
@@ -76,6 +78,8 @@ export interface ApplicationRow {
   policy_id: string;
   policy_version: string;
   attempt: number;
+  /** The credential that earned this application, which therefore used no daily attempt. */
+  renews: string | null;
   state: ApplicationState;
   /** When it entered that state. */
   since: number;
@@ -106,14 +110,6 @@ export interface SubmissionRow {
   agent: string;
 }
 
-/** An application, counted against an attestation that it carried. */
-export interface AttestedAttemptRow {
-  attestation: string;
-  policy_id: string;
-  position: number;
-  opened_at: number;
-}
-
 /** A row from the offer on. It has an `id` once the agent has signed. */
 export interface CredentialRow {
   serial: number;
@@ -124,9 +120,12 @@ export interface CredentialRow {
   policy_version: string;
   verdict: Verdict;
   tier: number;
+  /** As signed, unless a later version of the policy has brought it forward. */
   valid_until: number;
   status_list: number;
   status_index: number;
+  /** Whether it carries an entry in a suspension list. */
+  suspendable: Flag;
   offer_entry: string;
   /** Null once the offer is signed or ended. */
   lapses_at: number | null;
@@ -136,6 +135,11 @@ export interface CredentialRow {
   ended_entry: string | null;
   ended_at: number | null;
   ended_by: EndingCause | null;
+  /** When a later version of the policy ends it. Null once it has ended. */
+  reexamine_by: number | null;
+  /** When a later exam's adverse verdict ends it. Secret until then, and null once it has ended. */
+  adverse_at: number | null;
+  adverse_verdict: Exclude<Verdict, "validated"> | null;
 }
 
 /** A list has no row until one of its bits is set. */
@@ -173,6 +177,9 @@ export interface DecisionRow {
   redeems: string | null;
   /** On a grant: the relying party that used it up. */
   redeemer: string | null;
+  task_id: string | null;
+  /** Null where it equals `action_digest`. */
+  hold_key: string | null;
 }
 
 export interface EscalationRow {
@@ -184,14 +191,24 @@ export interface EscalationRow {
   /** The agent whose credential is relied on: for a delegate, the one at the chain's root. */
   principal: string;
   action_digest: string;
-  state: "waiting" | "approved" | "denied" | "withdrawn" | "spent";
+  state: "waiting" | "approved" | "denied" | "withdrawn" | "spent" | "cancelled";
   opened_at: number;
-  /** While waiting, when the escalation lapses; once approved, when the approval does. */
+  /** While waiting, when the escalation lapses; once reviewed, when the approval or the denial does. */
   lapses_at: number;
   /** A JSON list of what was unknown, and so of what an approval accepts. */
   unknowns: string;
+  /** How many different supervisors must approve. */
+  approvals: number;
+  /** Who gave the review that ended the wait, or withdrew the approval. */
   supervisor: string | null;
   review_entry: string | null;
+}
+
+/** An approval that left its escalation waiting for more. */
+export interface PartialApprovalRow {
+  escalation_id: string;
+  supervisor: string;
+  position: number;
 }
 
 export interface ReportRow {
@@ -203,17 +220,50 @@ export interface ReportRow {
   result: StageResult;
 }
 
-/** An attempt at a costly action whose outcome nobody knows. */
+/** An attempt at a costly action that is still running, or whose outcome nobody knows. */
 export interface UnsettledRow {
-  action_digest: string;
+  /** Equal for all attempts at the same action. */
+  hold_key: string;
   decision_id: string;
   agent: string;
   policy_id: string;
-  /** Of the report that said so. */
+  /** Of the redemption that promised a report, or of the report that said `unknown`. */
   position: number;
+  /** When the outcome became unknown, or will. */
   since: number;
+  /** When the promised report is due. Null once the outcome has been reported as unknown. */
+  report_by: number | null;
   /** Whether it still holds the action back: no attempt allowed since has been reported. */
   latest: Flag;
+}
+
+/** `reserved` is a costly action whose grant is not redeemed. It counts only until that grant lapses. */
+export type TermState = "counted" | "reserved" | "excluded";
+
+/** What one allowed action adds to a running total. Amounts are decimal text. */
+export interface HistoryTermRow {
+  /** The total's id, and the digest of the action's `per` values. Together they name a series of terms. */
+  total: string;
+  group_key: string;
+  /** From 1 within the series. */
+  seq: number;
+  /** Of the decision. */
+  position: number;
+  /** Never earlier than the term before, whatever the clock did. */
+  at: number;
+  amount: string;
+  counting: "allowed" | "succeeded";
+  state: TermState;
+  /** This row's node of the series' Fenwick tree: the sums, by state, of a run of terms that ends with this one. */
+  counted: string;
+  reserved: string;
+}
+
+export interface SuspensionRow {
+  policy_id: string;
+  /** Empty when the whole policy is suspended. */
+  agent: string;
+  position: number;
 }
 
 export interface DelegationRow {
@@ -236,12 +286,15 @@ export interface State {
   applications: ApplicationRow;
   unscored_responses: UnscoredResponseRow;
   submissions: SubmissionRow;
-  attested_attempts: AttestedAttemptRow;
   credentials: CredentialRow;
   status_lists: StatusListRow;
+  suspension_lists: StatusListRow;
   standings: StandingRow;
+  suspensions: SuspensionRow;
   decisions: DecisionRow;
   escalations: EscalationRow;
+  partial_approvals: PartialApprovalRow;
+  history_terms: HistoryTermRow;
   reports: ReportRow;
   unsettled: UnsettledRow;
   delegations: DelegationRow;
@@ -259,13 +312,16 @@ export const STATE_KEYS: { [Table in keyof State]: (keyof State[Table] & string)
   applications: ["position"],
   unscored_responses: ["application_id", "position"],
   submissions: ["digest"],
-  attested_attempts: ["attestation", "policy_id", "position"],
   credentials: ["serial"],
   status_lists: ["id"],
+  suspension_lists: ["id"],
   standings: ["agent", "policy_id"],
+  suspensions: ["policy_id", "agent"],
   decisions: ["position"],
   escalations: ["position"],
+  partial_approvals: ["escalation_id", "supervisor"],
+  history_terms: ["total", "group_key", "seq"],
   reports: ["decision_id", "position"],
-  unsettled: ["action_digest", "decision_id"],
+  unsettled: ["hold_key", "decision_id"],
   delegations: ["position"],
 };

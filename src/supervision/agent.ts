@@ -1,14 +1,15 @@
 import { timestamp } from "../crypto/time.js";
 import { findRecord } from "../ledger/records.js";
-import { scopeOf } from "../policy/scope.js";
-import { holdingOf } from "../standing/holding.js";
-import { obstacleTo } from "../standing/standing.js";
+import { keysInChain, lookUpAuthority } from "../standing/agent-authority.js";
+import { scopeInForce } from "../standing/scope-in-force.js";
+import { standingsOf } from "../standing/standing.js";
+import { findSuspension } from "../standing/suspensions.js";
 import type { DecisionRow, DelegationRow, StandingRow, UnsettledRow } from "../store/schema.js";
 import { type Prepared, prepared } from "../store/sql.js";
 import type { AgentView, DecisionView, DelegationView } from "../views/agent.js";
 import { SEARCH_WINDOW } from "../views/page.js";
 import { viewStanding } from "./agents.js";
-import { attemptsBy } from "./attempts.js";
+import { applicationsBy } from "./application-history.js";
 import { unlessDamaged } from "./damage.js";
 import { maySee, type Viewer } from "./viewer.js";
 
@@ -20,8 +21,14 @@ const decisionsOf = prepared((db, { agent }: Of) =>
   db.selectFrom("decisions").selectAll().where("agent", "=", agent).orderBy("position", "desc").limit(SEARCH_WINDOW),
 );
 
-const unsettledOf = prepared((db, { agent }: Of) =>
-  db.selectFrom("unsettled").selectAll().where("agent", "=", agent).orderBy("since", "desc").limit(SEARCH_WINDOW),
+const unsettledOf = prepared((db, { agent, now }: Of & { now: number }) =>
+  db
+    .selectFrom("unsettled")
+    .selectAll()
+    .where("agent", "=", agent)
+    .where("since", "<=", now)
+    .orderBy("since", "desc")
+    .limit(SEARCH_WINDOW),
 );
 
 const delegationsAs = (role: "delegator" | "delegate"): Prepared<Of, DelegationRow> =>
@@ -48,34 +55,38 @@ export async function viewAgent(viewer: Viewer, agent: string): Promise<AgentVie
 
   const links = [...(await sql.all(givenBy, { agent })), ...(await sql.all(heldBy, { agent }))];
   const lists = {
-    standings: await shown(await sql.list("standings", { agent }), Infinity, withScope),
+    standings: await shown(await standingsOf(sql, agent, viewer.now), Infinity, withScope),
     delegations: await shown(
       links.sort((a, b) => b.position - a.position),
       SHOWN.delegations,
       viewDelegation,
     ),
     decisions: await shown(await sql.all(decisionsOf, { agent }), SHOWN.decisions, viewDecision),
-    unsettled: await shown(await sql.all(unsettledOf, { agent }), SHOWN.unsettled, viewUnsettled),
-    applications: await attemptsBy(viewer, agent),
+    unsettled: await shown(await sql.all(unsettledOf, { agent, now: viewer.now }), SHOWN.unsettled, viewUnsettled),
+    applications: await applicationsBy(viewer, agent),
   };
   if (Object.values(lists).every((list) => list.length === 0)) return undefined;
   return { agent, name: lists.applications[0]?.name, ...lists };
 }
 
 async function withScope(viewer: Viewer, row: StandingRow): Promise<AgentView["standings"][number]> {
-  const held = obstacleTo(row, viewer.now) ? undefined : await viewer.gate.policies.current(viewer.sql, row.policy_id);
-  return { ...(await viewStanding(viewer, row)), scope: held ? scopeOf(held.policy.tiers, row.tier) : [] };
+  const { gate, sql, now } = viewer;
+  const view = await viewStanding(viewer, row);
+  const { authority } = await lookUpAuthority(sql, { agent: row.agent, policy: row.policy_id }, now);
+  const held = view.standing === "suspended" ? undefined : await gate.policies.current(sql, row.policy_id);
+  return { ...view, scope: authority && held ? await scopeInForce(sql, gate, held.policy, authority) : [] };
 }
 
 async function viewDelegation({ sql, now }: Viewer, row: DelegationRow): Promise<DelegationView> {
   const { id, policy_id: policy, delegator, delegate } = row;
-  const { obstacle } = await holdingOf(sql, { agent: delegate, delegation: id }, now);
+  const { credential, delegation, chain } = await lookUpAuthority(sql, { agent: delegate, delegation: id }, now);
+  const suspended = (await findSuspension(sql, policy, keysInChain(delegate, chain))) && "suspended";
   return {
     id,
     policy,
     delegator,
     delegate,
-    obstacle,
+    obstacle: credential.problem ?? delegation.problem ?? suspended,
     scope: JSON.parse(row.scope),
     expiresAt: timestamp(row.expires_at),
   };

@@ -1,4 +1,6 @@
 import { timestamp } from "../crypto/time.js";
+import { standingUnder } from "../standing/standing.js";
+import { findSuspension } from "../standing/suspensions.js";
 import type { StandingRow } from "../store/schema.js";
 import { prepared } from "../store/sql.js";
 import type { StandingView } from "../views/agent.js";
@@ -52,12 +54,16 @@ export function listAgents(viewer: Viewer, search: string | undefined, paging: P
 }
 
 export async function viewStanding(viewer: Viewer, row: StandingRow): Promise<StandingView> {
-  const { agent, policy_id, state, tier, credential_id, valid_until } = row;
+  const { sql, now } = viewer;
+  const { agent, policy_id } = row;
+  const { state, tier, credential_id, valid_until } = (await standingUnder(sql, agent, policy_id, now)) ?? row;
+  const isExpired = valid_until !== null && now >= valid_until;
+  const isSuspended = credential_id !== null && (await findSuspension(sql, policy_id, [agent])) !== undefined;
   return {
     agent,
     name: await nameOf(viewer, row),
     policy: policy_id,
-    standing: valid_until !== null && viewer.now >= valid_until ? "expired" : state,
+    standing: isExpired ? "expired" : isSuspended ? "suspended" : state,
     tier,
     credentialId: credential_id ?? undefined,
     validUntil: valid_until === null ? undefined : timestamp(valid_until),

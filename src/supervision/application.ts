@@ -4,7 +4,7 @@ import { readRecord, requestOf, type StoredRecord } from "../ledger/records.js";
 import { scopeOf } from "../policy/scope.js";
 import type { RespondRequest } from "../protocol/payloads.js";
 import type { AnsweredItem, ApplicationView, UnscoredResponse } from "../views/application.js";
-import { attemptOf, attemptsBy } from "./attempts.js";
+import { applicationsBy, recordOf } from "./application-history.js";
 import { refusalIn, type UnscoredRecord, unscoredRecords } from "./unscored.js";
 import { maySee, type Viewer } from "./viewer.js";
 
@@ -19,7 +19,7 @@ export async function viewApplication(viewer: Viewer, id: string): Promise<Appli
   const scored = row.understanding_entry
     ? await readRecord(sql, "understandingGate", { digest: row.understanding_entry })
     : undefined;
-  const attempt = await attemptOf(viewer, row);
+  const attempt = await recordOf(viewer, row);
   return {
     ...attempt,
     terms: { title, text, threshold, tiers },
@@ -30,7 +30,7 @@ export async function viewApplication(viewer: Viewer, id: string): Promise<Appli
     grader: scored?.entry.grader,
     scope: attempt.tier === undefined || attempt.verdict === "blocked" ? undefined : scopeOf(tiers, attempt.tier),
     unscored: (await unscoredRecords(sql, id)).map(unscoredResponse),
-    history: (await attemptsBy(viewer, row.agent)).filter((other) => other.id !== id),
+    history: (await applicationsBy(viewer, row.agent)).filter((other) => other.id !== id),
   };
 }
 

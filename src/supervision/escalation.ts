@@ -1,13 +1,12 @@
-import { findEscalation } from "../actions/escalations.js";
+import { findEscalation, rulesShown, unknownOutcome } from "../actions/escalations.js";
 import { findParty } from "../gate/settings.js";
-import type { DecisionDetail } from "../ledger/details.js";
 import { readRecord, requestOf } from "../ledger/records.js";
 import type { DecideRequest } from "../protocol/payloads.js";
 import type { EscalationView } from "../views/escalation.js";
 import { summariseEscalation } from "./summaries.js";
 import { maySee, signedBy, type Viewer } from "./viewer.js";
 
-const UNSETTLED = "outcome:";
+const UNSETTLED = unknownOutcome("");
 
 /** `id` is that of any decision that opened the escalation or waits for it. */
 export async function viewEscalation(viewer: Viewer, id: string): Promise<EscalationView | undefined> {
@@ -19,26 +18,18 @@ export async function viewEscalation(viewer: Viewer, id: string): Promise<Escala
   const { action, costly, caller, delegationId, evaluation } = decided.detail;
   const { purpose, taskId } = requestOf<DecideRequest>(decided)?.payload ?? {};
   const reviewed = row.review_entry && (await readRecord(sql, "actionReviewed", { digest: row.review_entry }));
+  const partial = (await sql.list("partial_approvals", { escalation_id: row.id })).sort(
+    (a, b) => a.position - b.position,
+  );
+  const earlier = await Promise.all(partial.map(({ position }) => readRecord(sql, "actionReviewed", { position })));
   return {
     ...summary,
     ...{ action, costly, caller, purpose, taskId, delegationId },
     callerName: findParty(gate.settings.relyingParties, caller)?.name,
-    rules: await rulesBehind(viewer, row.policy_id, decided.detail),
+    rules: await rulesShown(sql, gate, row),
     unsettledAttempt: summary.unknowns.find((unknown) => unknown.startsWith(UNSETTLED))?.slice(UNSETTLED.length),
     inputs: evaluation?.inputs ?? [],
+    earlierApprovals: earlier.map((record) => signedBy(viewer, record)),
     review: reviewed ? signedBy(viewer, reviewed) : undefined,
   };
-}
-
-/** As they were written in the version that decided. */
-async function rulesBehind(
-  { gate, sql }: Viewer,
-  policy_id: string,
-  { ruling, policyVersion }: DecisionDetail,
-): Promise<EscalationView["rules"]> {
-  if (!ruling || !policyVersion) return [];
-  const { policy } = await gate.policies.of(sql, { policy_id, policy_version: policyVersion });
-  return policy.rules
-    .map((rule) => ({ ...rule, evaluated: !ruling.unknownRules.includes(rule.id) }))
-    .filter(({ id, evaluated }) => id === ruling.rule || !evaluated);
 }

@@ -53,6 +53,7 @@ async function policyOf(sql: Sql, text: string): Promise<string | null> {
     const id = entry[member];
     if (typeof id === "string") return (await sql.find(table, { id }))?.policy_id ?? null;
   }
+  if (typeof entry.policy === "string") return entry.policy;
   return isJsonObject(entry.policy) ? String(entry.policy.id) : null;
 }
 

@@ -1,10 +1,15 @@
 import { prepared } from "../store/sql.js";
 import { MAX_COUNTED, type Overview } from "../views/overview.js";
 import { KINDS } from "../views/queue.js";
-import { waitingRows } from "./queue-rows.js";
-import type { Viewer } from "./viewer.js";
+import { isApplication, waitingRows } from "./queue-rows.js";
+import { escalationState } from "./summaries.js";
+import { inEachPolicy, type Viewer } from "./viewer.js";
 
 const published = prepared((db) => db.selectFrom("policies").select(["id", "version"]).orderBy("position", "desc"));
+
+const suspended = prepared((db, { policy }: { policy: string }) =>
+  db.selectFrom("suspensions").selectAll().where("policy_id", "=", policy).orderBy("agent").limit(MAX_COUNTED),
+);
 
 export async function viewOverview(viewer: Viewer): Promise<Overview> {
   const { gate, sql, supervisor, policies } = viewer;
@@ -16,8 +21,22 @@ export async function viewOverview(viewer: Viewer): Promise<Overview> {
       id,
       versions: versions.filter((row) => row.id === id).map(({ version }) => version),
     })),
-    waiting: Math.min((await waitingRows(viewer, KINDS, [0, 0], MAX_COUNTED)).length, MAX_COUNTED),
+    waiting: await countWaiting(viewer),
+    suspensions: await suspensionsFor(viewer),
     checkpoint: checkpoint ?? "",
     fault: fault ?? undefined,
   };
+}
+
+async function countWaiting(viewer: Viewer): Promise<number> {
+  let count = 0;
+  for (const row of await waitingRows(viewer, KINDS, [0, 0], MAX_COUNTED)) {
+    if (count < MAX_COUNTED && (isApplication(row) || (await escalationState(viewer, row)) === "waiting")) count++;
+  }
+  return count;
+}
+
+async function suspensionsFor(viewer: Viewer): Promise<Overview["suspensions"]> {
+  const rows = await inEachPolicy(viewer, (policy) => viewer.sql.all(suspended, { policy }));
+  return rows.map(({ policy_id, agent }) => ({ policy: policy_id, agent: agent || undefined }));
 }

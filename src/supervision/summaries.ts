@@ -1,4 +1,5 @@
-import { latestApplications } from "../admission/applications.js";
+import { approversOf, groundsOf } from "../actions/escalations.js";
+import { collectBy, latestApplications } from "../admission/applications.js";
 import { timestamp } from "../crypto/time.js";
 import { findRecord } from "../ledger/records.js";
 import type { ApplicationRow, EscalationRow } from "../store/schema.js";
@@ -7,6 +8,7 @@ import { unlessDamaged } from "./damage.js";
 import type { Viewer } from "./viewer.js";
 
 const MAX_NAME_LENGTH = 80;
+const RENEWALS_SEARCHED = 12;
 
 export async function summariseApplication(viewer: Viewer, row: ApplicationRow): Promise<ApplicationSummary> {
   return {
@@ -27,26 +29,36 @@ export async function summariseApplication(viewer: Viewer, row: ApplicationRow):
 }
 
 export async function summariseEscalation(viewer: Viewer, row: EscalationRow): Promise<EscalationSummary> {
-  const lapsed = (row.state === "waiting" || row.state === "approved") && viewer.now >= row.lapses_at;
   return {
     kind: "escalation",
     id: row.id,
     agent: row.agent,
     name: await nameOf(viewer, row),
     policy: row.policy_id,
-    state: lapsed ? "lapsed" : row.state,
+    state: await escalationState(viewer, row),
     operation: (await viewer.sql.find("decisions", { id: row.id }))?.operation ?? "",
     actionDigest: row.action_digest,
     openedAt: timestamp(row.opened_at),
     lapsesAt: timestamp(row.lapses_at),
     unknowns: JSON.parse(row.unknowns),
+    approvalsNeeded: row.approvals,
+    approvedBy: await approversOf(viewer.sql, row),
   };
+}
+
+/** One that could no longer be used counts as lapsed, whether its time ran out or its agent's authority ended. */
+export async function escalationState({ sql, now }: Viewer, row: EscalationRow): Promise<EscalationSummary["state"]> {
+  const { state, lapses_at } = row;
+  if (state === "cancelled") return "lapsed";
+  if (state !== "waiting" && state !== "approved") return state;
+  return now < lapses_at && (await groundsOf(sql, row, now)).inForce ? state : "lapsed";
 }
 
 /** Nothing sweeps an application that was abandoned, so lapsing is worked out here. */
 async function applicationState({ sql, now }: Viewer, row: ApplicationRow): Promise<ApplicationSummary["state"]> {
   const { state, closed_by, respond_by, ungraded_answers } = row;
   if (state === "open") return now > respond_by && !ungraded_answers ? "lapsed" : state;
+  if (state === "approved") return now >= collectBy(row) ? "lapsed" : state;
   if (state === "closed") return closed_by === "lapsed" || closed_by === "revoked" ? closed_by : state;
   if (state !== "issued") return state;
   return (await sql.find("credentials", { application_id: row.id }))?.ended_by === "revoked" ? "revoked" : state;
@@ -57,8 +69,12 @@ export async function nameOf(
   viewer: Viewer,
   holder: { agent: string; policy_id: string },
 ): Promise<string | undefined> {
-  const [latest] = await latestApplications(viewer.sql, holder, 1);
-  return latest && nameIn(viewer, latest);
+  // A renewal need not repeat the name.
+  for (const application of await latestApplications(viewer.sql, holder, RENEWALS_SEARCHED)) {
+    const name = await nameIn(viewer, application);
+    if (name !== undefined || application.renews === null) return name;
+  }
+  return undefined;
 }
 
 async function nameIn({ sql }: Viewer, { position }: ApplicationRow): Promise<string | undefined> {

@@ -7,27 +7,32 @@ import { prepared, type Sql } from "../store/sql.js";
 export type Subject =
   | { kind: "application"; id: string; application: ApplicationRow }
   | { kind: "decision"; id: string; decision: DecisionRow }
-  | { kind: "delegation" | "entry"; id: string };
+  | { kind: "agent" | "delegation" | "entry"; id: string };
 
-type Ids = { applicationId?: string; decisionId?: string; delegationId?: string };
+const AGENT_MEMBERS = ["agent", "delegator", "delegate"] as const;
 
-export interface History {
+type Ids = Partial<Record<"applicationId" | "decisionId" | "delegationId" | (typeof AGENT_MEMBERS)[number], string>>;
+
+export interface Timeline {
   subject: Subject;
   /** Oldest first. */
   records: StoredRecord[];
 }
 
-/** `id` is that of a decision, application, credential or delegation, or an entry's digest. */
-export async function historyOf(sql: Sql, id: string): Promise<History | undefined> {
+/** `given` is an agent's DID, the id of a decision, application, credential or delegation, or an entry's digest. */
+export async function timelineOf(sql: Sql, given: string): Promise<Timeline | undefined> {
+  // Letter case matters in a DID, and in none of the gate's own ids.
+  if (/^\s*did:/.test(given)) return agentTimeline(sql, given.trim().replace(/#.*/, ""));
+  const id = given.trim().toLowerCase();
   const row = await sql.find("entries", { digest: id });
-  if (!row) return historyById(sql, (await sql.find("credentials", { id }))?.application_id ?? id);
+  if (!row) return timelineById(sql, (await sql.find("credentials", { id }))?.application_id ?? id);
   const record = openRecord(row);
   const { applicationId, decisionId, delegationId } = record.entry as Ids;
   const about = applicationId ?? decisionId ?? delegationId;
-  return (about && (await historyById(sql, about))) || { subject: { kind: "entry", id }, records: [record] };
+  return (about && (await timelineById(sql, about))) || { subject: { kind: "entry", id }, records: [record] };
 }
 
-async function historyById(sql: Sql, id: string): Promise<History | undefined> {
+async function timelineById(sql: Sql, id: string): Promise<Timeline | undefined> {
   const application = await sql.find("applications", { id });
   if (application) {
     const records = await mentioning(sql, "applicationId", id, application.position);
@@ -51,6 +56,25 @@ const entriesLike = prepared((db, { pattern, from }: { pattern: string; from: nu
 /** Entries are canonical JSON, so a member has one spelling, and a quote inside a string cannot imitate it. */
 async function mentioning(sql: Sql, member: string, id: string, from: number): Promise<StoredRecord[]> {
   return (await sql.all(entriesLike, { pattern: `%"${member}":"${id}"%`, from })).map(openRecord);
+}
+
+/** Every entry that names the agent, with the reviews of and reports on its decisions and the withdrawals of its delegations. */
+async function agentTimeline(sql: Sql, did: string): Promise<Timeline | undefined> {
+  // In a pattern "%" and "_" match anything, so what is found is compared again.
+  const found = (await sql.all(entriesLike, { pattern: `%"${did}"%`, from: 0 })).map(openRecord);
+  const own = found.filter(({ entry }) => AGENT_MEMBERS.some((member) => (entry as Ids)[member] === did));
+  const [first] = own;
+  if (!first) return undefined;
+  const ids = new Set(own.map(({ entry }) => (entry as Ids).decisionId ?? (entry as Ids).delegationId));
+  const records = [...own];
+  for (const kind of ["actionReviewed", "actionReported", "delegationWithdrawn"]) {
+    const later = await mentioning(sql, "kind", kind, first.entry.index);
+    for (const record of later) {
+      const { decisionId, delegationId } = record.entry as Ids;
+      if (ids.has(decisionId ?? delegationId)) records.push(record);
+    }
+  }
+  return { subject: { kind: "agent", id: did }, records: oldestFirst(records) };
 }
 
 const decisionsFrom = prepared((db, { id, from }: { id: string; from: number }) =>

@@ -1,12 +1,12 @@
 import type { Outcome } from "../policy/outcome.js";
-import type { Attempt } from "./application.js";
+import type { ApplicationRecord } from "./application.js";
 
 /** An agent's standing under one policy. */
 export interface StandingView {
   agent: string;
   name?: string;
   policy: string;
-  standing: "admitted" | "sandboxed" | "expired" | "blocked" | "revoked";
+  standing: "admitted" | "sandboxed" | "suspended" | "expired" | "blocked" | "revoked";
   tier: number;
   /** The credential that has not been ended, if there is one. */
   credentialId?: string;
@@ -47,5 +47,5 @@ export interface AgentView {
   decisions: DecisionView[];
   /** Costly actions that may or may not have taken effect. */
   unsettled: { decisionId: string; operation: string; since: string }[];
-  applications: Attempt[];
+  applications: ApplicationRecord[];
 }

@@ -32,7 +32,7 @@ export interface CredentialView {
 }
 
 /** An application, with what people decided about it. */
-export interface Attempt extends ApplicationSummary {
+export interface ApplicationRecord extends ApplicationSummary {
   closedBy?: ClosingCause;
   decision?: SignedBy & { approved: boolean };
   credential?: CredentialView;
@@ -40,7 +40,7 @@ export interface Attempt extends ApplicationSummary {
   damaged?: true;
 }
 
-export interface ApplicationView extends Attempt {
+export interface ApplicationView extends ApplicationRecord {
   terms: { title: string; text: string; threshold: number; tiers: Tier[] };
   respondBy: string;
   submission: JsonObject;
@@ -52,5 +52,5 @@ export interface ApplicationView extends Attempt {
   scope?: string[];
   unscored: UnscoredResponse[];
   /** The agent's other recent applications, newest first. */
-  history: Attempt[];
+  history: ApplicationRecord[];
 }

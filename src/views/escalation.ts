@@ -14,11 +14,13 @@ export interface EscalationView extends EscalationSummary {
   purpose?: string;
   taskId?: string;
   delegationId?: string;
-  /** The rule that decided, and any others that could not be evaluated. */
+  /** Every rule that matched, or could not be evaluated. An approval covers these and no others. */
   rules: (Rule & { evaluated: boolean })[];
   /** An earlier attempt at this same action, whose outcome nobody knew. */
   unsettledAttempt?: string;
   /** As they stood at `openedAt`. */
   inputs: InputRecord[];
+  /** Approvals that left it waiting for more, oldest first. */
+  earlierApprovals: SignedBy[];
   review?: SignedBy;
 }

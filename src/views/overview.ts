@@ -7,6 +7,8 @@ export interface Overview {
   policies: { id: string; versions: string[] }[];
   /** How many things wait, counted up to {@link MAX_COUNTED}. */
   waiting: number;
+  /** Up to {@link MAX_COUNTED} for each policy. One with no `agent` stops the whole policy. */
+  suspensions: { policy: string; agent?: string }[];
   checkpoint: string;
   /** Why the gate has stopped issuing and allowing. */
   fault?: string;

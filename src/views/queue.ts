@@ -51,6 +51,10 @@ export interface EscalationSummary extends Summary {
   lapsesAt: string;
   /** What an approval accepts unknown: `rule:<id>` or `outcome:<decision id>`. */
   unknowns: string[];
+  /** How many different supervisors must approve. */
+  approvalsNeeded: number;
+  /** The DIDs of those who have. */
+  approvedBy: string[];
 }
 
 export type QueueItem = ApplicationSummary | EscalationSummary;

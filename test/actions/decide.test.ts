@@ -144,7 +144,10 @@ it("records every input, accepted ones too", async () => {
   const inputs = await gate.inputsOf(await ask(pay(admitted, 1)));
   expect(Object.fromEntries(Object.values(inputs).map(({ name, state }) => [name, state]))).toEqual({
     ...Object.fromEntries(
-      ["key", "ledger", "policy", "credential", "last-attempt", "action"].map((name) => [name, "established-positive"]),
+      ["key", "suspension", "ledger", "policy", "credential", "last-attempt", "action"].map((name) => [
+        name,
+        "established-positive",
+      ]),
     ),
     ...Object.fromEntries(["delegation", "approval", "consumption"].map((name) => [name, "not-required"])),
   });

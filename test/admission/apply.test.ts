@@ -93,7 +93,9 @@ it("draws the same items for the same submission, across a restart, and refuses 
   const first = await gate.apply({ agent, submission });
   await gate.restart();
   expect((await gate.apply({ agent, submission })).criteria.map(itemOf)).toEqual(first.criteria.map(itemOf));
-  await refused(gate.apply({ submission }), code("submissionReused"));
+  const other = signerFromSeed();
+  const { code: refusal } = await gate.post(await gate.document(other, "apply", applyPayload(other, submission)));
+  expect(refusal).toBe(code("submissionReused"));
 });
 
 it("closes the last application, and counts abandoned ones for a day", async () => {

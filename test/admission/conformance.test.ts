@@ -34,13 +34,15 @@ beforeAll(async () => {
   const escalated = await client.decide(action);
   await gate.supervisor.review(escalated, "approve");
   const allowed = await gate.relyingParty.decide(action, { approval: escalated.decisionId });
-  await gate.relyingParty.redeem(allowed.grant, action);
+  await gate.relyingParty.redeem(allowed.grant, action, { reportWithin: 30 });
   await gate.relyingParty.report(allowed.decisionId, "execution", "succeeded");
   const { delegationId } = await client.delegate({
     delegate: waiting.agent,
     scope: ["invoice.read"],
     expiresAt: timestamp(Date.now() + HOUR),
   });
+  await gate.supervisor.suspend({ policy: "treasury" }, "An incident.");
+  await gate.supervisor.resume({ policy: "treasury" }, "Over.");
   await client.withdraw(delegationId);
   await client.connection.send("discover", {});
   await gate.supervisor.connection.send("openSession", {});

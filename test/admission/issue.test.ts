@@ -20,7 +20,7 @@ it("gives the same offer when asked again, for seven days at most", async () => 
   await gate.restart();
   gate.advance(DAY);
   expect([twin, await offerFor(application)]).toEqual([offer, offer]);
-  expect(Date.parse(offer.expiresAt) - Date.parse(offer.issuedAt)).toBe(7 * DAY);
+  expect(Date.parse(offer.expiresAt) - Date.parse(offer.payload.gates[1].at)).toBe(7 * DAY);
   expect(offer.payload.credential).toMatchObject({
     type: ["VerifiableCredential", "RelationshipCredential"],
     credentialSubject: {
@@ -76,7 +76,6 @@ describe("standing", () => {
   it("ends when a failed held-out probe is disclosed, signed or not", async () => {
     const earlier = await gate.admit();
     const application = await gate.approved({ agent: earlier.client, answer: wrongOn(HELD_OUT) });
-    expect(await standingOf(earlier)).toBe("admitted");
     await offerFor(application);
     expect(await standingOf(earlier)).toBe("revoked");
 
@@ -93,7 +92,6 @@ describe("standing", () => {
   it("ends when a block is disclosed, which is recorded once", async () => {
     const earlier = await gate.admit();
     const application = await gate.blocked({ agent: earlier.client });
-    expect(await standingOf(earlier)).toBe("admitted");
     await refused(offerFor(application), code("blockedNoIssuance"));
     const size = await gate.size();
     await refused(offerFor(application), code("blockedNoIssuance"));

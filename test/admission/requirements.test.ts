@@ -75,7 +75,7 @@ it("could not establish an attestation with a status, unless a known no settles 
   await gate.apply(await carrying(agent, revocable, vouch(agent), insure(agent)));
 });
 
-it("counts attempts against an attestation, whoever carries it and however it is spelt", async () => {
+it("counts attempts for each agent that an attestation names", async () => {
   const fleet = [gate.newAgent(), gate.newAgent(), gate.newAgent()];
   const subjects = fleet.map(({ did }) => ({ id: did }));
   const type = ["VerifiableCredential", "OperatorAttestation"];
@@ -83,11 +83,9 @@ it("counts attempts against an attestation, whoever carries it and however it is
     { "@context": [V2, UNDEFINED_TERMS], type, issuer: operator.did, credentialSubject: subjects },
     operator,
   );
-  for (const agent of fleet.slice(0, 2)) await gate.apply(await carrying(agent, shared, insure(agent)));
-
-  const respelt = { ...shared, credentialSubject: subjects.toReversed() };
-  const last = async () => gate.apply(await carrying(fleet[2], respelt, insure(fleet[2])));
-  await refused(last(), "agent-admission/apply:tooManyAttempts");
+  const apply = async (agent) => gate.apply(await carrying(agent, shared, insure(agent)));
+  for (const agent of [...fleet, ...fleet]) await apply(agent);
+  await refused(apply(fleet[0]), "agent-admission/apply:tooManyAttempts");
   gate.advance(DAY);
-  await last();
+  await apply(fleet[0]);
 });

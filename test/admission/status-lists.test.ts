@@ -2,7 +2,7 @@ import * as vc from "@digitalbazaar/vc";
 import { checkStatus, decodeList } from "@digitalbazaar/vc-bitstring-status-list";
 import { describe, expect, it } from "vitest";
 import { DAY } from "../../src/crypto/time.js";
-import { emptyBits, encodeList, STATUS_LIST_LENGTH, withBitSet } from "../../src/evidence/status-list.js";
+import { emptyBits, encodeList, STATUS_LIST_LENGTH, setBit } from "../../src/evidence/status-list.js";
 import { createStatusSlots } from "../../src/gate/status-slots.js";
 import { assertion, documentLoader, jcsSuite } from "../evidence/other-tools.js";
 import { TestGate } from "../support/gate.js";
@@ -48,7 +48,8 @@ describe("Digital Bazaar's libraries", () => {
   });
 
   it("find our bits where we put them, at both ends of a list", async () => {
-    const bits = [0, 1, STATUS_LIST_LENGTH - 1].reduce(withBitSet, emptyBits());
+    const bits = emptyBits();
+    for (const index of [0, 1, STATUS_LIST_LENGTH - 1]) setBit(bits, index);
     const list = await decodeList({ encodedList: await encodeList(bits) });
     expect(bits[0]).toBe(0xc0);
     expect([0, 1, 2, 7, STATUS_LIST_LENGTH - 1].map((i) => list.getStatus(i))).toEqual([

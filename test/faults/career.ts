@@ -47,6 +47,11 @@ export async function career(gate, send) {
   const { delegationId } = await send(signer, "delegate", terms);
   await send(signer, "withdraw", { delegationId });
 
+  const suspension = { policy: "treasury", agent, reason: "Under review." };
+  await send(supervisor, "suspend", suspension);
+  expect(await send(signer, "decide", { action })).toMatchObject({ outcome: "DENY", reason: "suspended" });
+  await send(supervisor, "resume", suspension);
+
   expect(await send(supervisor, "revoke", { agent, credentialId, reason: "Done." })).toMatchObject({ revoked: true });
   expect(await send(signer, "decide", { action })).toMatchObject({ outcome: "DENY", reason: "revoked" });
 }

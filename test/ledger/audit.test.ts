@@ -1,6 +1,6 @@
 import { sql as raw } from "kysely";
 import { beforeAll, describe, expect, it } from "vitest";
-import { endLapsedOffers } from "../../src/admission/offer.js";
+import { enforceDeadlines } from "../../src/admission/deadlines.js";
 import { signCheckpoint } from "../../src/crypto/checkpoint.js";
 import { canonicalJson } from "../../src/crypto/json.js";
 import { Frontier, leafHash } from "../../src/crypto/merkle.js";
@@ -103,7 +103,7 @@ describe("an honest ledger", () => {
     const late = await other.apply();
     other.advance(8 * DAY);
     await expect(other.respond(late)).rejects.toThrow();
-    await endLapsedOffers(other.inner);
+    await enforceDeadlines(other.inner);
 
     const entries = (await other.db.selectFrom("entries").select("entry").execute()).map(({ entry }) =>
       JSON.parse(entry),

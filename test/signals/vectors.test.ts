@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
-import { disclosed, judgeAction } from "../../src/actions/judgement.js";
+import { verdictOf } from "../../src/actions/checks/rules.js";
+import { disclosed } from "../../src/actions/decision.js";
 import { applyRules } from "../../src/policy/rules.js";
 import { judge, policyNotHeld, SKEW_TOLERANCE } from "../../src/signals/input.js";
 import { evaluationOf } from "../../src/signals/record.js";
@@ -19,7 +20,7 @@ rules: [{ id: needed, action: act, when: signals.input == false, then: DENY }]`)
 function conclusionOf({ value }) {
   const signals = new Map(value === undefined ? [] : [["input", value]]);
   const ruling = applyRules(policy, { operation: "act", tier: 1, signals });
-  const { outcome, retryable, reason } = disclosed(judgeAction({ rules: { policy, ruling }, unsettled: [] }));
+  const { outcome, retryable, reason } = disclosed(verdictOf(policy, ruling) ?? ruling);
   if (outcome === "ALLOW") return { decision: "permit" };
   const words = { rule: "denied", evaluationIncomplete: "evaluation-incomplete" };
   return { decision: "refuse", refusal: retryable ? "transient" : "permanent", reason: words[reason] };

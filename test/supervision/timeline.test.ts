@@ -1,7 +1,7 @@
 import { beforeAll, expect, it } from "vitest";
-import { attemptOf } from "../../src/actions/reported-results.js";
+import { resultsOf } from "../../src/actions/reported-results.js";
 import { HOUR } from "../../src/crypto/time.js";
-import { historyOf } from "../../src/supervision/timeline.js";
+import { timelineOf } from "../../src/supervision/timeline.js";
 import { TestGate } from "../support/gate.js";
 import { busyDay } from "../support/history.js";
 
@@ -12,7 +12,7 @@ beforeAll(async () => {
   day = await busyDay(gate);
 });
 
-const kindsBehind = async (id) => (await historyOf(gate.inner.ledger.sql, id))?.records.map(({ entry }) => entry.kind);
+const kindsBehind = async (id) => (await timelineOf(gate.inner.ledger.sql, id))?.records.map(({ entry }) => entry.kind);
 
 it("finds an application's entries, and no other's, by its id or its credential's", async () => {
   const admission = [
@@ -65,6 +65,5 @@ it.each([
     const [stage, result] = report.split(" ");
     return { kind: "actionReported", decisionId: "dec-1", stage, result };
   });
-  const another = { kind: "actionReported", decisionId: "dec-2", stage: "observation", result: "succeeded" };
-  expect(attemptOf("dec-1", [...entries, another]).effect).toBe(effect);
+  expect(resultsOf(entries).effect).toBe(effect);
 });

@@ -25,7 +25,7 @@ export function register(program: Command): void {
   program
     .command("attest")
     .description("Signs a credential that a policy's `requires` can ask for. It needs no gate, and cannot be revoked.")
-    .argument("<agent...>", "the agent's DID; several agents share the attestation's attempts", agentDids)
+    .argument("<agent...>", "the agent's DID, or those of a whole fleet", agentDids)
     .requiredOption("--key <file>", "the operator's key")
     .option("--type <name>", "the type that the policy requires", "OperatorAttestation")
     .addOption(

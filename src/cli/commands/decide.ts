@@ -19,26 +19,27 @@ export function register(program: Command): void {
     .argument("[params]", "a JSON object, such as '{\"instances\": 3}'")
     .option("--target <name>", "what the action is done to")
     .option("--policy <id>", "the policy, when you hold several")
-    .option("--approval <id>", "an escalated decision that a supervisor approved")
+    .option("--approval <id>", "an escalated decision that a supervisor approved, or 'any' for the newest")
+    .option("--task <id>", "the task that the action is part of, for totals that are kept per task")
     .option("--delegation <id>", "the delegation that you act under");
 
   remote(command, AGENT_KEY).action(
     async (
       operation: string,
       text: string | undefined,
-      options: RemoteOptions & DecideOptions & { target?: string },
+      options: RemoteOptions & DecideOptions & { target?: string; task?: string },
     ) => {
-      const { target, policy, approval, delegation } = options;
+      const { target, policy, approval, delegation, task: taskId } = options;
       const params = text === undefined ? undefined : jsonObjectIn(text, "params");
       const decision = await (await connectAgent(command)).decide(
         { operation, target, params },
-        { policy, approval, delegation },
+        { policy, approval, delegation, taskId },
       );
       const { outcome, reason, decisionId, permit, evaluation } = decision;
-      const { detail } = ourExt(decision);
+      const { detail, message } = ourExt(decision);
       print(options, decision, () => [
         [STYLE[outcome](outcome), `  ${reason}  ${decisionId}`],
-        ...(typeof detail === "string" ? [detail] : []),
+        ...[message, detail].filter((text) => typeof text === "string"),
         ...(permit ? [`Still permitted: ${permit.join(", ") || "nothing"}`] : []),
         ...(outcome === "ESCALATE" ? [`Once a supervisor has approved, ask again with --approval ${decisionId}`] : []),
       ]);

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { type Replay, type ReplayStep, replayApplication } from "../../admission/replay.js";
 import { createGrader } from "../../exam/graders.js";
 import { readLedger } from "../../server/home.js";
-import { historyOf } from "../../supervision/timeline.js";
+import { timelineOf } from "../../supervision/timeline.js";
 import { type HomeOption, homeOption, jsonOption } from "../options.js";
 import { bad, caution, good, type Line, print, type Span, table, UsageError } from "../output.js";
 
@@ -25,11 +25,11 @@ export function register(program: Command): void {
 
 function replay(home: string, id: string): Promise<Replay & { applicationId: string }> {
   return readLedger(home, async (sql) => {
-    const history = await historyOf(sql, id);
-    if (history?.subject.kind !== "application") throw new UsageError(`the ledger has no application ${id}`);
+    const timeline = await timelineOf(sql, id);
+    if (timeline?.subject.kind !== "application") throw new UsageError(`the ledger has no application ${id}`);
     const grader = createGrader();
-    const replayed = await replayApplication(sql, history.records, grader).finally(() => grader.close());
-    return { applicationId: history.subject.id, ...replayed };
+    const replayed = await replayApplication(sql, timeline.records, grader).finally(() => grader.close());
+    return { applicationId: timeline.subject.id, ...replayed };
   });
 }
 

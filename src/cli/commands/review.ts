@@ -1,4 +1,5 @@
 import { Argument, type Command } from "commander";
+import { ourExt } from "../../protocol/catalogue.js";
 import type { EscalationSummary } from "../../views/queue.js";
 import { print } from "../output.js";
 import type { RemoteOptions } from "../remote.js";
@@ -20,9 +21,11 @@ export function register(program: Command): void {
       const supervisor = await connect(options);
       const escalation = (await lookUp(supervisor, id, "escalation")) as EscalationSummary;
       const reply = await supervisor.review({ ...escalation, decisionId: escalation.id }, decision, options.note);
+      const { stillNeeded } = ourExt(reply);
       print(options, reply, () => [
         `${DONE[decision]} ${escalation.id}: ${escalation.operation}`,
         `Agent ${agentText(escalation)}`,
+        ...(stillNeeded ? [`It still waits, for the approval of ${stillNeeded} more.`] : []),
       ]);
     });
 }

@@ -5,7 +5,7 @@ import { signerFromSeed } from "../../crypto/sodium.js";
 import { bad, caution, good, print, table } from "../output.js";
 import { type RemoteOptions, remote } from "../remote.js";
 
-const STYLE = { admitted: good, sandboxed: caution, expired: caution, revoked: bad };
+const STYLE = { admitted: good, sandboxed: caution, suspended: bad, expired: caution, revoked: bad };
 
 export function register(program: Command): void {
   const command = program
@@ -26,6 +26,7 @@ export function register(program: Command): void {
         ["Standing", STYLE[status.standing](status.standing)],
         ["Agent", status.agent],
         ["Policy", `${status.policy} ${status.policyVersion}, tier ${status.tierGrant.tier}`],
+        ["Scope", status.scope.join(", ") || "none"],
         ["Credential", status.credentialId],
         ["Issued", status.issuedAt],
         status.revokedAt ? ["Revoked", status.revokedAt] : ["Until", status.validUntil],

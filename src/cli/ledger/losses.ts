@@ -8,7 +8,7 @@ import { prepared, type Sql } from "../../store/sql.js";
 export interface Losses {
   /** False when the ledger has entries that the backup lacks. */
   covered: boolean;
-  /** Revocations and withdrawals among those. What they ended would be in force again. */
+  /** Revocations, withdrawals and suspensions among those. What they ended would be in force again. */
   endings: Entry[];
 }
 
@@ -17,6 +17,7 @@ const ENDINGS = [
   '%"cause":"revoked"%',
   '%"kind":"delegationWithdrawn"%',
   '%"decision":"withdraw"%',
+  '%"kind":"authoritySuspended"%',
 ];
 
 const endings = prepared((db) =>

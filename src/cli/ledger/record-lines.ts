@@ -13,20 +13,22 @@ import { oneLine } from "./auditing.js";
 /** Shown in the heading or in a block of their own, or left to `--json` as plumbing or bulk. */
 const NOT_LISTED = new Set([
   ...["format", "index", "previous", "at", "commitment", "kind", "salt", "request", "evaluation"],
-  ...["items", "assessment", "offer", "definition", "examSalt"],
+  ...["items", "assessment", "offer", "definition", "examSalt", "terms", "holdKey"],
 ]);
 
 const shown = (value: unknown): string => (typeof value === "string" ? oneLine(value) : JSON.stringify(value));
 
 /** The times that details hold in milliseconds. */
 function withTimes(detail: object): object {
-  const { respondBy, approvalLapsesAt, escalation } = detail as Partial<
+  const { respondBy, approvalLapsesAt, denialLapsesAt, reportBy, escalation } = detail as Partial<
     Details["applicationOpened"] & Details["actionReviewed"] & DecisionDetail
   >;
   return {
     ...detail,
     respondBy: respondBy && timestamp(respondBy),
     approvalLapsesAt: approvalLapsesAt && timestamp(approvalLapsesAt),
+    denialLapsesAt: denialLapsesAt && timestamp(denialLapsesAt),
+    reportBy: reportBy && timestamp(reportBy),
     escalation: escalation && { ...escalation, lapsesAt: timestamp(escalation.lapsesAt) },
   };
 }

@@ -1,9 +1,13 @@
 import type { Command } from "commander";
+import { GateError } from "../../client/connection.js";
 import { SupervisorClient } from "../../client/supervisor.js";
+import { isDid } from "../../crypto/did.js";
+import type { AgentView } from "../../views/agent.js";
 import type { QueueItem } from "../../views/queue.js";
+import { UsageError } from "../output.js";
 import { connectOptions, type RemoteOptions, remote, SUPERVISOR_KEY } from "../remote.js";
 
-class NotFound extends Error {
+export class NotFound extends Error {
   readonly code = "notFound";
 }
 
@@ -28,4 +32,19 @@ export async function lookUp(supervisor: SupervisorClient, id: string, kind?: Qu
     );
   }
   return item;
+}
+
+/** A DID as it was pasted, perhaps with spaces around it or with a key's fragment. */
+export function agentDid(given: string): string {
+  const did = given.trim().replace(/#.*/, "");
+  if (isDid(did)) return did;
+  throw new UsageError(`${given} is not a DID; an agent's begins with did:key:`);
+}
+
+/** Undefined for a key that has had no dealings under the supervisor's policies. */
+export function findAgent(supervisor: SupervisorClient, did: string): Promise<AgentView | undefined> {
+  return supervisor.agent(did).catch((error: unknown) => {
+    if (error instanceof GateError && error.status === 404) return undefined;
+    throw error;
+  });
 }

@@ -1,5 +1,5 @@
 import type { Finding } from "../../exam/grader.js";
-import type { AnsweredItem, ApplicationView, Attempt, UnscoredResponse } from "../../views/application.js";
+import type { AnsweredItem, ApplicationRecord, ApplicationView, UnscoredResponse } from "../../views/application.js";
 import { FINDINGS, itemIdOf, scoreText, whyUnscored } from "../../views/wording.js";
 import { bad, caution, faint, good, type Line, quoted, type Span, table } from "../output.js";
 import { agentText, gist, heading, inline, signature, styled } from "./phrases.js";
@@ -35,7 +35,7 @@ function facts(view: ApplicationView): Span[][] {
   ];
 }
 
-function decisions({ decision, credential }: Attempt): Line[] {
+function decisions({ decision, credential }: ApplicationRecord): Line[] {
   return [
     ...(decision ? signature(decision.approved ? "Approved" : "Denied", decision) : []),
     ...(credential?.revocation ? signature("Revoked", credential.revocation) : []),

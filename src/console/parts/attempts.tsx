@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Attempt } from "../../views/application.js";
+import type { ApplicationRecord } from "../../views/application.js";
 import { scoreText, VERDICTS } from "../../views/wording.js";
 import { linkTo } from "../route.js";
 import { Badge, StateBadge } from "./badge.js";
@@ -7,7 +7,7 @@ import { Signature } from "./decision.js";
 import { counted } from "./text.js";
 import { Time } from "./time.js";
 
-export function Attempts({ attempts }: { attempts: Attempt[] }): VNode {
+export function Attempts({ attempts }: { attempts: ApplicationRecord[] }): VNode {
   return (
     <ul class="divided">
       {attempts.map(

@@ -15,7 +15,10 @@ export interface GuardOptions extends ConnectOptions {
   policy: string;
   /** This service's base URL, as agents write it. */
   audience: string;
-  /** After this many milliseconds, a handler's outcome is reported as unknown. Default: 30 seconds. */
+  /**
+   * After this many milliseconds, a handler's outcome is reported as unknown. A request waits as long for an earlier
+   * attempt at the same action to end. Default: 30 seconds.
+   */
   timeLimit?: number;
   /** Hears why the gate gave no decision or took no report. Default: standard error. */
   onError?(error: Error): void;
@@ -45,7 +48,13 @@ export function guard(options: GuardOptions): (describe: DescribeAction) => Requ
   if (!policy) throw misuse("policy must be the id of the policy that governs this service");
   const audience = baseUrl(options.audience);
   const connection = new Connection({ ...options, timeout });
-  const enforcer = new Enforcer({ asker: connection, redeemer: connection, onError });
+  const enforcer = new Enforcer({
+    asker: connection,
+    redeemer: connection,
+    runLimit: timeLimit,
+    waitLimit: timeLimit,
+    onError,
+  });
 
   async function authenticate(request: Request, response: Response): Promise<Statement> {
     const statement = readStatement(request.headers.authorization);
@@ -60,14 +69,18 @@ export function guard(options: GuardOptions): (describe: DescribeAction) => Requ
       const statement = await authenticate(request, response);
       const { agent, approval, delegation } = statement;
       const action = { ...(await describe(request)), agent };
-      const attempt = await enforcer.clear({ action, policy, approval, delegation }, (question) =>
-        decideOnce(connection, statement, question),
+      const permit = await enforcer.authorize(
+        { action, policy, approval, delegation },
+        {
+          firstDecision: (question) => decideOnce(connection, statement, question),
+          isWanted: () => !response.closed,
+        },
       );
       // The agent hung up while the gate decided, so for certain nothing has run.
-      if (response.closed) return await attempt.finish("failed");
-      response.locals.admitted = { action, decisionId: attempt.decisionId } satisfies Admitted;
-      response.set("admission-decision", attempt.decisionId);
-      watchOutcome(response, attempt, timeLimit);
+      if (response.closed) return await permit.finish("failed");
+      response.locals.admitted = { action, decisionId: permit.decisionId } satisfies Admitted;
+      response.set("admission-decision", permit.decisionId);
+      watchOutcome(response, permit, timeLimit);
     } catch (error) {
       return error instanceof Refused ? refuse(response, error) : next(error);
     }

@@ -1,5 +1,5 @@
 import type { Response } from "express";
-import type { Attempt, Result } from "../enforcer.js";
+import type { Permit, Result } from "../enforcer.js";
 
 /** 202 and redirects say nothing of the effect, and a 408 or a 5xx may come after it. */
 function resultOf(status: number): Result {
@@ -8,24 +8,24 @@ function resultOf(status: number): Result {
 }
 
 /** Reports how the handler ends. Only an answer that was sent whole and in time says anything but `unknown`. */
-export function watchOutcome(response: Response, attempt: Attempt, timeLimit: number): void {
-  const timer = setTimeout(() => attempt.finish("unknown"), timeLimit);
-  response.once("finish", () => attempt.finish(resultOf(response.statusCode)));
+export function watchOutcome(response: Response, permit: Permit, timeLimit: number): void {
+  const timer = setTimeout(() => permit.finish("unknown"), timeLimit);
+  response.once("finish", () => permit.finish(resultOf(response.statusCode)));
   response.once("close", () => {
     clearTimeout(timer);
-    void attempt.finish("unknown");
+    void permit.finish("unknown");
   });
-  holdBackUnknown(response, attempt);
+  holdBackUnknown(response, permit);
 }
 
 /** The gate hears of an unknown outcome before the agent does, whose retry may reach another instance. */
-function holdBackUnknown(response: Response, attempt: Attempt): void {
+function holdBackUnknown(response: Response, permit: Permit): void {
   const end = response.end.bind(response) as (...args: unknown[]) => Response;
   response.end = (...args: unknown[]): Response => {
     if (resultOf(response.statusCode) !== "unknown") return end(...args);
     // This sends nothing yet, but later middleware sees that the request has its answer.
     if (!response.headersSent) response.writeHead(response.statusCode);
-    attempt
+    permit
       .finish("unknown")
       .then(() => end(...args))
       .catch((error: Error) => response.destroy(error));

@@ -1,6 +1,6 @@
 import { Refused } from "../../client/refusal.js";
 import { isJsonObject, type JsonObject } from "../../crypto/json.js";
-import type { Attempt } from "../enforcer.js";
+import type { Permit } from "../enforcer.js";
 import {
   type Id,
   INVALID_REQUEST,
@@ -23,7 +23,7 @@ export interface Ends {
 /** A request of the client's that has no answer yet. A tool call has an attempt once the server has been sent it. */
 interface Open {
   id: Id;
-  attempt?: Attempt;
+  permit?: Permit;
 }
 
 /** Passes MCP messages both ways, and steps in only on `tools/call`, so it serves any revision of the protocol. */
@@ -52,7 +52,7 @@ export class Relay {
   fromServer(line: Buffer): void {
     const message = peek(line);
     if (isId(message.id) && !("method" in message)) {
-      void this.#open.get(message.id)?.attempt?.finish(resultOf(message));
+      void this.#open.get(message.id)?.permit?.finish(resultOf(message));
       this.#open.delete(message.id);
     }
     this.ends.toClient(line);
@@ -95,9 +95,9 @@ export class Relay {
     const { id } = open;
     const isWanted = (): boolean => this.#open.get(id) === open;
     try {
-      const attempt = await this.gate.clear(call);
-      if (!isWanted()) return await attempt.finish("failed");
-      open.attempt = attempt;
+      const permit = await this.gate.authorize(call, isWanted);
+      if (!isWanted()) return await permit.finish("failed");
+      open.permit = permit;
       this.#forward(message);
     } catch (error) {
       if (!(error instanceof Refused)) throw error;
@@ -108,7 +108,7 @@ export class Relay {
   }
 
   #abandon(id: Id): void {
-    void this.#open.get(id)?.attempt?.finish("unknown");
+    void this.#open.get(id)?.permit?.finish("unknown");
     this.#open.delete(id);
   }
 

@@ -3,8 +3,9 @@ import { Connection, type ConnectOptions } from "../../client/connection.js";
 import { type Refusal, Refused } from "../../client/refusal.js";
 import { digest } from "../../crypto/digest.js";
 import type { Signer } from "../../crypto/keys.js";
+import { MINUTE, SECOND } from "../../crypto/time.js";
 import { inScope } from "../../policy/scope.js";
-import { type Attempt, Enforcer, GATE_TIMEOUT } from "../enforcer.js";
+import { Enforcer, GATE_TIMEOUT, type Permit } from "../enforcer.js";
 import type { ToolCall } from "./messages.js";
 
 export interface ToolGateOptions {
@@ -20,8 +21,13 @@ export interface ToolGateOptions {
   onError(error: Error): void;
 }
 
+/** A tool may run for longer. Its outcome is then unknown until it answers. */
+const RUN_LIMIT = 5 * MINUTE;
+/** Clients commonly give up on a call after a minute. */
+const WAIT_LIMIT = 30 * SECOND;
+
 /** Reasons that an approval no longer serves, though a new one could. A supervisor's "no" is not among them. */
-const WORN_OUT = new Set(["escalationLapsed", "approvalExpired", "approvalSpent", "approvalMismatch"]);
+const NEEDS_NEW_APPROVAL = new Set(["escalationLapsed", "approvalExpired", "approvalSpent", "approvalMismatch"]);
 
 /** Decides tool calls. A model can only repeat a call, so the escalation that each one waits for is remembered here. */
 export class ToolGate {
@@ -33,11 +39,17 @@ export class ToolGate {
     const { agent, relyingParty, onError } = options;
     const connect = (signer: Signer): Connection => new Connection({ timeout: GATE_TIMEOUT, ...agent, signer });
     this.#agent = connect(agent.signer);
-    this.#enforcer = new Enforcer({ asker: this.#agent, redeemer: relyingParty && connect(relyingParty), onError });
+    this.#enforcer = new Enforcer({
+      asker: this.#agent,
+      redeemer: relyingParty && connect(relyingParty),
+      runLimit: RUN_LIMIT,
+      waitLimit: WAIT_LIMIT,
+      onError,
+    });
   }
 
   /** Resolves only when the call may run, and otherwise throws {@link Refused}. */
-  async clear(call: ToolCall): Promise<Attempt> {
+  async authorize(call: ToolCall, isWanted: () => boolean): Promise<Permit> {
     const { relyingParty, reversible, prefix, policy, delegation } = this.options;
     // Before the gate is asked, so that no supervisor approves what could not run.
     if (!relyingParty && !inScope(reversible, call.name)) throw needsRelyingParty();
@@ -46,17 +58,15 @@ export class ToolGate {
     const key = digest(action);
     const approval = this.#escalations.get(key);
     try {
-      const attempt = await this.#enforcer.clear({ action, policy, delegation, approval }, (question) =>
-        this.#agent.send("decide", question),
-      );
+      const permit = await this.#enforcer.authorize({ action, policy, delegation, approval }, { isWanted });
       this.#escalations.delete(key);
-      return attempt;
+      return permit;
     } catch (error) {
       const { outcome, reason = "", decisionId }: Partial<Refusal> = error instanceof Refused ? error.refusal : {};
       if (outcome === "ESCALATE" && reason !== "approvalPending") this.#escalations.set(key, decisionId);
-      if (approval === undefined || !WORN_OUT.has(reason)) throw error;
+      if (approval === undefined || !NEEDS_NEW_APPROVAL.has(reason)) throw error;
       this.#escalations.delete(key);
-      return this.clear(call);
+      return this.authorize(call, isWanted);
     }
   }
 

@@ -6,7 +6,6 @@ import { CREDENTIAL_CONTEXT } from "../credential.js";
 
 export interface AttestationTerms {
   type: string;
-  /** They share its attempts. */
   agents: string[];
   validFrom: number;
   validUntil: number;

@@ -57,10 +57,10 @@ interface Established {
   status: SignedStatus;
 }
 
-export type Facts<Name extends keyof Established> = Pick<Established, Name>;
+export type Known<Name extends keyof Established> = Pick<Established, Name>;
 
 /** Nothing is concluded from a part that is not known to be genuine. */
-export function given<Needed extends Partial<Established>>(facts: Needed): Facts<keyof Needed & keyof Established> {
+export function given<Needed extends Partial<Established>>(facts: Needed): Known<keyof Needed & keyof Established> {
   if (Object.values<unknown>(facts).includes(undefined)) throw unknown("it rests on a check above");
   return facts as Established;
 }

@@ -4,7 +4,8 @@ import { formatDuration, MINUTE } from "../../crypto/time.js";
 import type { PolicyTerms } from "../../policy/published.js";
 import { ourExt } from "../../protocol/catalogue.js";
 import type { SignedStatus } from "../bundle.js";
-import { ensure, type Facts, part, unknown } from "./checklist.js";
+import type { Credential } from "../credential.js";
+import { ensure, type Known, part, unknown } from "./checklist.js";
 import { statusShape } from "./shapes.js";
 import { signedBy } from "./signatures.js";
 
@@ -17,7 +18,7 @@ function ageOf(time: string, now: number): number {
   throw unknown(`it is dated ${time}, which is ahead of this clock`);
 }
 
-export function withinValidity({ credential }: Facts<"credential">, now: number, terms?: PolicyTerms): void {
+export function withinValidity({ credential }: Known<"credential">, now: number, terms?: PolicyTerms): void {
   const { validFrom, validUntil } = credential;
   const lifetime = Date.parse(validUntil) - Date.parse(validFrom);
   ensure(now < Date.parse(validUntil), `it expired at ${validUntil}`);
@@ -35,14 +36,22 @@ export async function signedForBundle(bundle: JsonObject, gate: string): Promise
   return status;
 }
 
-/** Needs no fresh status: nothing that ends a credential is ever undone. */
-export function wasInForce({ status }: Facts<"status">): void {
-  const { standing } = ourExt(status);
-  ensure(!status.revoked, `it was revoked or replaced at ${status.revokedAt}`);
-  ensure(standing === "admitted", `the gate says that it is ${standing}`);
+/** What the gate adds to a status. Bundles from before `scope` was added have only the credential's. */
+export function termsInForce({ status }: Known<"status">): { standing: string; validUntil?: string; scope?: string[] } {
+  return ourExt(status) as ReturnType<typeof termsInForce>;
 }
 
-export function isFresh({ status }: Facts<"status">, now: number, maxAge: number): void {
+/** Only a suspension is ever undone, so any other "no" needs no fresh status. */
+export function wasInForce({ status }: Known<"status">, now: number, maxAge: number, credential?: Credential): void {
+  const { standing, validUntil = "" } = termsInForce({ status });
+  ensure(!status.revoked, `it was revoked or replaced at ${status.revokedAt}`);
+  if (standing === "suspended") isFresh({ status }, now, maxAge);
+  ensure(standing === "admitted", `the gate says that it is ${standing}`);
+  const endsEarly = Date.parse(validUntil) < Date.parse(credential?.validUntil ?? "");
+  ensure(!endsEarly || now < Date.parse(validUntil), `a later version of the policy ended it at ${validUntil}`);
+}
+
+export function isFresh({ status }: Known<"status">, now: number, maxAge: number): void {
   if (ageOf(status.asOf, now) <= maxAge) return;
   throw unknown(`it was signed at ${status.asOf}, over ${formatDuration(maxAge)} ago; fetch the bundle again`);
 }

@@ -6,7 +6,7 @@ import { leafHash, verifyInclusion } from "../../crypto/merkle.js";
 import { decodeBase64, NoteError } from "../../crypto/signed-note.js";
 import { verifyWithWebCrypto } from "../../crypto/webcrypto.js";
 import { ENTRY_KINDS, type Entries, type EvidenceBundle, STEPS, type Step } from "../bundle.js";
-import { ensure, type Facts, part, refuted, unknown } from "./checklist.js";
+import { ensure, type Known, part, refuted, unknown } from "./checklist.js";
 import { entryShapes, provenShape } from "./shapes.js";
 
 /** Proves the entries that are there. One that is absent must not hide another that is forged. */
@@ -28,7 +28,7 @@ export async function includedInLedger(bundle: JsonObject, gate: string): Promis
   }
 }
 
-export function belongToCredential({ proven: entries, credential }: Facts<"proven" | "credential">): Entries {
+export function belongToCredential({ proven: entries, credential }: Known<"proven" | "credential">): Entries {
   const { id, applicationId, policyDigest, accountable = [] } = credential.credentialSubject;
   for (const [step, entry] of Object.entries(entries)) {
     ensure(entry.applicationId === applicationId && entry.agent === id, `the ${step} entry is another application's`);
@@ -46,7 +46,7 @@ export function belongToCredential({ proven: entries, credential }: Facts<"prove
 }
 
 /** Returns the supervisor's DID. */
-export function bothGatesPassed({ entries }: Facts<"entries">, named: unknown, gate: string): string {
+export function bothGatesPassed({ entries }: Known<"entries">, named: unknown, gate: string): string {
   const { application, understanding, approval, issuance } = entries;
   const { understandingChallenge, supervisorApproval } = issuance.gates;
   ensure(understanding.passed, "the exam was failed");

@@ -39,7 +39,7 @@ export const statusShape = z.object({
   credentialId: text,
   revoked: z.boolean(),
   covers: z.object({ policy: text, checkpoint: text }),
-  ext: z.object({ [NS]: z.object({ standing: text }) }),
+  ext: z.object({ [NS]: z.object({ standing: text, validUntil: time.optional(), scope: z.array(text).optional() }) }),
 });
 
 export const entryShapes = {

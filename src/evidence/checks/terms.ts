@@ -2,10 +2,10 @@ import { digest } from "../../crypto/digest.js";
 import type { PolicyTerms, PublishedPolicy } from "../../policy/published.js";
 import { meets, scopeOf, tierFor } from "../../policy/scope.js";
 import { CREDENTIAL_KINDS } from "../credential.js";
-import { ensure, type Facts, part } from "./checklist.js";
+import { ensure, type Known, part } from "./checklist.js";
 import { policyShape } from "./shapes.js";
 
-export function namedByCredential({ credential }: Facts<"credential">, value: unknown, wanted?: string): PolicyTerms {
+export function namedByCredential({ credential }: Known<"credential">, value: unknown, wanted?: string): PolicyTerms {
   const { policy: id, policyVersion, policyDigest } = credential.credentialSubject;
   ensure(id === (wanted ?? id), `the credential is under ${id}, not ${wanted}`);
   const { marking: _, ...terms } = part<PublishedPolicy>(value, "policy", policyShape);
@@ -19,7 +19,7 @@ export function namedByCredential({ credential }: Facts<"credential">, value: un
 export function scoreMeetsThreshold({
   entries: { understanding },
   terms: { threshold },
-}: Facts<"entries" | "terms">): void {
+}: Known<"entries" | "terms">): void {
   ensure(understanding.threshold === threshold, `the exam was marked to ${understanding.threshold}, not ${threshold}`);
   ensure(meets(understanding.score, threshold), `the score, ${understanding.score}, is under ${threshold}`);
 }
@@ -28,7 +28,7 @@ export function tierFollowsFromScore({
   credential,
   entries,
   terms: { tiers },
-}: Facts<"credential" | "entries" | "terms">): void {
+}: Known<"credential" | "entries" | "terms">): void {
   const { verdict, tier, scope } = credential.credentialSubject;
   const { understanding, issuance } = entries;
   const earned = tierFor(tiers, { verdict, score: understanding.score });
@@ -37,7 +37,7 @@ export function tierFollowsFromScore({
   ensure(digest(scope) === digest(scopeOf(tiers, tier)), `the scope is not that of tier ${tier}`);
 }
 
-export function admitsAgent({ credential }: Facts<"credential">): void {
+export function admitsAgent({ credential }: Known<"credential">): void {
   const { verdict, relationship } = credential.credentialSubject;
   const admitting = CREDENTIAL_KINDS.validated;
   ensure(

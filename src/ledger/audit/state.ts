@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { sql as raw } from "kysely";
+import { canonicalJson } from "../../crypto/json.js";
 import { bounded } from "../../signals/input.js";
 import { STATE_KEYS, type State } from "../../store/schema.js";
 import { countRows, pagesOf } from "../../store/snapshot.js";
@@ -21,14 +22,16 @@ export class RebuiltState {
     private readonly sql: Sql,
     private readonly rules: LedgerRules,
     private readonly requests: RequestAudit,
+    private readonly entries: Sql,
     readonly close: () => Promise<void>,
   ) {}
 
-  static async open(gate: string, rules: LedgerRules): Promise<RebuiltState> {
+  /** `entries` is where the entries can be read again. Without it, they are copied to the scratch file as they pass. */
+  static async open(gate: string, rules: LedgerRules, entries?: Sql): Promise<RebuiltState> {
     const { sql, close } = await openScratch();
     // Nothing here is kept, so one transaction that never commits saves a commit for each row.
     await raw`begin`.execute(sql.db);
-    return new RebuiltState(sql, rules, await RequestAudit.open(gate, sql), close);
+    return new RebuiltState(sql, rules, await RequestAudit.open(gate, sql), entries ?? sql, close);
   }
 
   /** Throws a {@link LedgerFault} unless the entry was asked for, and can follow from those before it. */
@@ -38,7 +41,8 @@ export class RebuiltState {
       await this.requests.check(record, audit);
       const problem = await audit.problem?.(record, this.sql);
       if (problem) throw new LedgerFault(problem, record.entry.index);
-      await project(this.rules, this.sql, record);
+      await project(this.rules, this.sql, record, this.entries);
+      if (this.entries === this.sql) await this.#keep(record);
       this.size++;
     } catch (error) {
       if (!liesWithEntry(error)) throw error;
@@ -56,6 +60,11 @@ export class RebuiltState {
       }
       throw new LedgerFault(`the state does not follow from the entries: ${table} repeats a row`);
     }
+  }
+
+  #keep({ digest, entry, detail, text }: StoredRecord): Promise<void> {
+    const row = { position: entry.index, digest, subtrees: Buffer.alloc(0), detail: canonicalJson(detail) };
+    return this.sql.insert("entries", { ...row, ...text });
   }
 }
 

@@ -63,6 +63,11 @@ const PUBLISHED = {
     "A signed status list",
     json("A BitstringStatusListCredential.", object({ credentialSubject: object(), proof: ref("Proof") })),
   ),
+  "/status/{list}/suspension": get(
+    "suspensionList",
+    "A signed list of suspensions, for credentials under a policy with suspensionList",
+    json("A BitstringStatusListCredential.", object({ credentialSubject: object(), proof: ref("Proof") })),
+  ),
   "/evidence/{credentialId}": get(
     "evidence",
     "A credential's evidence bundle",

@@ -31,9 +31,10 @@ export function publishedRoutes(gate: Gate): Router {
       const { policyPage } = await import("../policy-page.js");
       response.type("html").send(policyPage(policy, gate.did));
     })
-    .get("/status/:list", async ({ params }, response) => {
+    .get(["/status/:list", "/status/:list/suspension"], async ({ params, path }, response) => {
+      const purpose = /\/suspension\/?$/i.test(path) ? "suspension" : "revocation";
       const number = countIn(params.list);
-      const list = number && number < 2 ** 31 ? await signedStatusList(gate, number) : undefined;
+      const list = number && number < 2 ** 31 ? await signedStatusList(gate, number, purpose) : undefined;
       if (!list) throw missing("status list");
       response.set("cache-control", "no-store").json(list);
     });

@@ -95,7 +95,7 @@ test("an escalation that has lapsed is replaced by a new one", async () => {
     prefix: "",
     onError() {},
   });
-  const call = () => tools.clear({ name: "payment.release", arguments: { amount: 6000 } }).catch((e) => e.refusal);
+  const call = () => tools.authorize({ name: "payment.release", arguments: { amount: 6000 } }).catch((e) => e.refusal);
   await call();
   await tools.idle();
   gate.advance(5 * HOUR);

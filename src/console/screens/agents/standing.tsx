@@ -10,6 +10,7 @@ import { Time } from "../../parts/time.js";
 const TONES: Record<StandingView["standing"], Tone> = {
   admitted: "good",
   sandboxed: "caution",
+  suspended: "caution",
   expired: "plain",
   blocked: "bad",
   revoked: "bad",

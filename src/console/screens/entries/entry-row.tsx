@@ -61,6 +61,8 @@ function Subject({ entry }: { entry: Entry }): VNode {
     </a>
   );
   if ("applicationId" in entry) return link("application", entry.applicationId);
+  if (entry.kind === "authoritySuspended" || entry.kind === "authorityResumed")
+    return entry.agent ? link("agent", entry.agent) : <span>{`All agents under ${entry.policy}`}</span>;
   if ("agent" in entry) return link("agent", entry.agent);
   if ("delegator" in entry) return link("agent", entry.delegator);
   if (entry.kind === "actionReviewed") return link("escalation", entry.decisionId);

@@ -11,7 +11,7 @@ const REVIEWED: Partial<Record<EscalationView["state"], string>> = { denied: "De
 
 export function EscalationDecision({ view, reload }: { view: EscalationView; reload(): void }): VNode {
   const { client } = useSession();
-  const { id, action, state, lapsesAt, unknowns, review } = view;
+  const { id, action, state, lapsesAt, unknowns, review, earlierApprovals, approvalsNeeded, approvedBy } = view;
   // The digest is worked out here, so that the signature covers the action on the screen and no other.
   const decide = (decision: ReviewRequest["decision"], note?: string): Promise<unknown> =>
     client.review({ decisionId: id, actionDigest: digest(action) }, decision, note);
@@ -24,11 +24,21 @@ export function EscalationDecision({ view, reload }: { view: EscalationView; rel
           counts as denied.
         </p>
       )}
+      {state === "waiting" && approvalsNeeded > 1 && (
+        <p>{`It needs ${approvalsNeeded} different supervisors, and ${approvedBy.length} approved so far.`}</p>
+      )}
+      {earlierApprovals.map((by) => (
+        <Signature key={by.supervisor} what="Approved" by={by} />
+      ))}
       {review && <Signature what={REVIEWED[state] ?? "Approved"} by={review} />}
       {state === "lapsed" && (
-        <p>{review ? "The approval expired unused." : "Nobody decided in time, so it counts as denied."}</p>
+        <p>
+          {review
+            ? "The approval lapsed unused."
+            : "It was not approved in time, or its agent's authority ended first."}
+        </p>
       )}
-      {(state === "approved" || state === "spent") && (
+      {(state === "approved" || state === "spent" || (state === "waiting" && approvedBy.length > 0)) && (
         <div class="actions">
           <Confirm
             label="Withdraw…"

@@ -1,6 +1,6 @@
 import { makeDecision } from "../../../actions/decision.js";
-import { type Question, readSignals } from "../../../actions/findings.js";
-
+import type { ActionQuery } from "../../../actions/query.js";
+import { readSignals } from "../../../actions/read-signals.js";
 import { digest } from "../../../crypto/digest.js";
 import { ourExt } from "../../../protocol/catalogue.js";
 import type { DecideRequest, Decision } from "../../../protocol/payloads.js";
@@ -24,14 +24,20 @@ export async function evaluate(gate: OpenGate, caller: Caller, asked: DecideRequ
 /** A gateway executes as soon as it hears `true`, so a costly action's grant is redeemed first, in the same write. */
 async function decideAndRedeem(gate: OpenGate, { did, key }: Caller, asked: DecideRequest): Promise<Decision> {
   const { action } = asked;
-  const question: Question = { ...asked, caller: did, agent: action.agent, actionDigest: digest(action) };
-  const readings = await readSignals(gate, question);
+  const query: ActionQuery = { ...asked, caller: did, agent: action.agent, actionDigest: digest(action) };
+  const readings = await readSignals(gate, query);
   return gate.ledger.write(async (transaction) => {
-    const decision = await makeDecision(transaction, gate, key, question, readings);
+    const decision = await makeDecision(transaction, gate, key, query, readings);
     const { decisionId, outcome } = decision;
     const granted = outcome === "ALLOW" ? await transaction.sql.find("decisions", { id: decisionId }) : undefined;
     if (!granted?.costly) return decision;
-    const redeemed = await makeDecision(transaction, gate, key, { ...question, redemption: { decisionId } }, readings);
+    const redeemed = await makeDecision(
+      transaction,
+      gate,
+      key,
+      { ...query, approval: granted.escalation_id ?? undefined, redemption: { granted } },
+      readings,
+    );
     // An attempt is filed under its grant's decision, so that is the id to report with.
     return redeemed.outcome === "ALLOW" ? decision : redeemed;
   });

@@ -18,7 +18,8 @@ const evaluationSchema = z.object({
   action: z.object({ name: text, properties: object.nullish() }, "must be an object"),
   resource: entity,
   context: z
-    .object({ policy: text.optional(), approval: text.optional(), delegation: text.optional() }, "must be an object")
+    .object({ policy: text, approval: text, delegation: text, taskId: text }, "must be an object")
+    .partial()
     .nullish(),
 });
 

@@ -2,14 +2,14 @@ import { latestApplications } from "../admission/applications.js";
 import { timestamp } from "../crypto/time.js";
 import { readRecord } from "../ledger/records.js";
 import type { ApplicationRow, CredentialRow } from "../store/schema.js";
-import type { Attempt, CredentialView } from "../views/application.js";
+import type { ApplicationRecord, CredentialView } from "../views/application.js";
 import { unlessDamaged } from "./damage.js";
 import { summariseApplication } from "./summaries.js";
 import { inEachPolicy, signedBy, type Viewer } from "./viewer.js";
 
 const ATTEMPTS_PER_POLICY = 20;
 
-export async function attemptOf(viewer: Viewer, row: ApplicationRow): Promise<Attempt> {
+export async function recordOf(viewer: Viewer, row: ApplicationRow): Promise<ApplicationRecord> {
   const { sql } = viewer;
   const decided = row.supervisor_entry && (await readRecord(sql, "supervisorGate", { digest: row.supervisor_entry }));
   const credential = await sql.find("credentials", { application_id: row.id });
@@ -22,12 +22,12 @@ export async function attemptOf(viewer: Viewer, row: ApplicationRow): Promise<At
 }
 
 /** An agent's recent applications, newest first. */
-export async function attemptsBy(viewer: Viewer, agent: string): Promise<Attempt[]> {
+export async function applicationsBy(viewer: Viewer, agent: string): Promise<ApplicationRecord[]> {
   const rows = await inEachPolicy(viewer, (policy_id) =>
     latestApplications(viewer.sql, { agent, policy_id }, ATTEMPTS_PER_POLICY),
   );
-  const readable = async (row: ApplicationRow): Promise<Attempt> =>
-    (await unlessDamaged(attemptOf(viewer, row))) ?? { ...(await summariseApplication(viewer, row)), damaged: true };
+  const readable = async (row: ApplicationRow): Promise<ApplicationRecord> =>
+    (await unlessDamaged(recordOf(viewer, row))) ?? { ...(await summariseApplication(viewer, row)), damaged: true };
   return Promise.all(rows.sort((a, b) => b.position - a.position).map(readable));
 }
 

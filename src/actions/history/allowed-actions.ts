@@ -1,0 +1,82 @@
+import { LRUCache } from "lru-cache";
+import { existing } from "../../ledger/projection.js";
+import { LedgerFault, openRecord, requestOf, type StoredRecord } from "../../ledger/records.js";
+import type { CountedAction } from "../../policy/history.js";
+import type { DecideRequest } from "../../protocol/payloads.js";
+import type { CredentialRow, DecisionRow, ReportRow } from "../../store/schema.js";
+import { guarded } from "../../store/snapshot.js";
+import { prepared, type Sql } from "../../store/sql.js";
+
+export interface AllowedAction {
+  decision: DecisionRow;
+  action: CountedAction;
+  reports: ReportRow[];
+}
+
+export interface Selection {
+  policyId: string;
+  since: number;
+  covers(operation: string): boolean;
+}
+
+const PAGE_SIZE = 256;
+
+const allowedAfter = prepared((db, args: { policyId: string; since: number; after: number }) =>
+  db
+    .selectFrom("decisions")
+    .selectAll()
+    .where("position", ">", args.after)
+    .where("policy_id", "=", args.policyId)
+    .where("at", ">=", args.since)
+    .where("outcome", "=", "ALLOW")
+    .where("redeems", "is", null)
+    .orderBy("position")
+    .limit(PAGE_SIZE),
+);
+
+/** Past actions that `decide` allowed, oldest first, a page at a time. Their parameters are read from `entries`. */
+export async function* allowedActions(sql: Sql, entries: Sql, selection: Selection): AsyncGenerator<AllowedAction[]> {
+  const { policyId, since, covers } = selection;
+  const credentials = new LRUCache<string, CredentialRow>({
+    max: 10_000,
+    fetchMethod: (id) => sql.find("credentials", { id }),
+  });
+  for (let after = -1; ; ) {
+    const page = await sql.all(allowedAfter, { policyId, since, after });
+    const decisions = page.filter(({ operation }) => covers(operation));
+    if (decisions.length > 0) yield await withDetails(sql, entries, decisions, credentials);
+    const last = page[PAGE_SIZE - 1];
+    if (!last) return;
+    after = last.position;
+  }
+}
+
+async function withDetails(
+  sql: Sql,
+  entries: Sql,
+  decisions: DecisionRow[],
+  credentials: LRUCache<string, CredentialRow>,
+): Promise<AllowedAction[]> {
+  const [ids, positions] = [decisions.map(({ id }) => id), decisions.map(({ position }) => position)];
+  const reports = await guarded(sql.db.selectFrom("reports").selectAll().where("decision_id", "in", ids).execute());
+  const rows = await guarded(entries.db.selectFrom("entries").selectAll().where("position", "in", positions).execute());
+  const rowAt = new Map(rows.map((row) => [row.position, row]));
+
+  const actions: AllowedAction[] = [];
+  for (const decision of decisions) {
+    const row = rowAt.get(decision.position);
+    if (!row) throw new LedgerFault("it is missing", decision.position);
+    const record = openRecord(row) as StoredRecord<"actionDecided">;
+    const { action, taskId, evaluation } = record.detail;
+    const credentialId = evaluation?.inputs.find(({ name }) => name === "credential")?.value;
+    const { agent, tier } = existing(await credentials.fetch(String(credentialId)));
+    // Older entries have the task only in their signed request.
+    const task = taskId ?? requestOf<DecideRequest>(record)?.payload.taskId;
+    actions.push({
+      decision,
+      action: { ...action, agent, tier, task, now: decision.at },
+      reports: reports.filter(({ decision_id }) => decision_id === decision.id),
+    });
+  }
+  return actions;
+}

@@ -1,0 +1,27 @@
+import type { SuspensionRow } from "../store/schema.js";
+import { prepared, type Sql } from "../store/sql.js";
+
+/** In place of an agent, in the row that suspends a whole policy. */
+export const WHOLE_POLICY = "";
+
+const affecting = prepared((db, { policyId, agent }: { policyId: string; agent: string }) =>
+  db
+    .selectFrom("suspensions")
+    .selectAll()
+    .where("policy_id", "=", policyId)
+    .where("agent", "in", [WHOLE_POLICY, agent])
+    .orderBy("agent"),
+);
+
+/** A suspension of the whole policy, or else of one of these keys under it. */
+export async function findSuspension(
+  sql: Sql,
+  policyId: string,
+  keys: readonly string[],
+): Promise<SuspensionRow | undefined> {
+  for (const agent of keys) {
+    const suspension = await sql.first(affecting, { policyId, agent });
+    if (suspension) return suspension;
+  }
+  return undefined;
+}

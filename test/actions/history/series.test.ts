@@ -1,0 +1,52 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { appendTerm, changeState, readSeries } from "../../../src/actions/history/series.js";
+import { grantExpiry } from "../../../src/gate/grants.js";
+import { openScratch } from "../../../src/store/store.js";
+
+const state = fc.constantFrom("counted", "reserved", "excluded");
+const step = fc.record({
+  pause: fc.oneof(fc.integer({ min: -2000, max: 5000 }), fc.constant(0), fc.constant(59_500)),
+  cents: fc.nat(100_000),
+  state,
+  change: fc.option(fc.record({ index: fc.nat(), state })),
+  window: fc.nat(200_000),
+  before: fc.option(fc.nat(), { nil: undefined, freq: 2 }),
+});
+
+it("gives the same totals as adding up every term", async () => {
+  const { sql, close } = await openScratch();
+  let run = 0;
+  const property = fc.asyncProperty(fc.array(step, { maxLength: 70, size: "max" }), async (steps) => {
+    const series = { total: "t", group_key: String(run++) };
+    const terms = [];
+    let now = 1_000_000;
+    for (const [position, { pause, cents, state, change, window, before }] of steps.entries()) {
+      now += pause;
+      await appendTerm(sql, { ...series, position, at: now, amount: String(cents / 100), counting: "allowed", state });
+      terms.push({ position, cents, state, at: Math.max(now, terms.at(-1)?.at ?? 0) });
+      if (change) {
+        const term = terms[change.index % terms.length];
+        term.state = change.state;
+        await changeState(sql, await sql.find("history_terms", { ...series, seq: term.position + 1 }), change.state);
+      }
+      const asked = { from: now - window, now, before: before === undefined ? undefined : before % (position + 1) };
+      const counts = (term) =>
+        term.at >= asked.from &&
+        term.position < (asked.before ?? Infinity) &&
+        (term.state === "counted" || (term.state === "reserved" && now < grantExpiry(term.at)));
+      const expected = terms.filter(counts).reduce((sum, term) => sum + term.cents, 0) / 100;
+      expect(await readSeries(sql, series, asked)).toBe(String(expected));
+    }
+  });
+  await fc.assert(property, { seed: 1, numRuns: 25 }).finally(close);
+});
+
+it("throws rather than take a missing term for zero", async () => {
+  const { sql, close } = await openScratch();
+  const series = { total: "t", group_key: "g" };
+  for (const position of [1, 2, 3])
+    await appendTerm(sql, { ...series, position, at: 0, amount: "1", counting: "allowed", state: "counted" });
+  await sql.remove("history_terms", { seq: 2 });
+  await expect(readSeries(sql, series, { from: 0, now: 0 }).finally(close)).rejects.toThrow(/term 2 .* is missing/);
+});
