@@ -1,14 +1,17 @@
 import type { Zone } from "luxon";
 import { digest } from "../crypto/digest.js";
 import { canonicalJson } from "../crypto/json.js";
-import { decimalText } from "./cel/numbers.js";
-import { startOf, zoneNamed } from "./cel/time.js";
+import { withinBudget } from "./cel/budget.js";
+import { Expression } from "./cel/expression.js";
+import { compareExact, decimalText, type Exact } from "./cel/numbers.js";
+import { isParam, nameOf } from "./cel/syntax.js";
+import { Instant, startOf, zoneNamed } from "./cel/time.js";
+import { isNumber, type Result, type Value } from "./cel/values.js";
 import type { PolicyDefinition } from "./definition.js";
-import { Expression } from "./expression.js";
 import { type Param, type Params, readParam } from "./params.js";
-import type { TotalDefinition } from "./schema.js";
+import type { Action, TotalDefinition } from "./schema.js";
 import { inScope } from "./scope.js";
-import { nameOf, type Value } from "./syntax.js";
+import { commonTypesOf, withParamTypes } from "./variable-types.js";
 
 /** A present or past action, as a total sees it. */
 export interface CountedAction {
@@ -39,7 +42,12 @@ export interface Total {
   groupOf(action: CountedAction): string | undefined;
   /** What the action adds, as decimal text; undefined if `of` or `when` does not match, or it has no usable term. */
   termOf(action: CountedAction): string | undefined;
+  /** Why a present action is invalid, if it would count but its term is negative or missing. */
+  problemWith(action: PartialAction): string | undefined;
 }
+
+/** A scenario or a test case may give no agent and no time. */
+type PartialAction = Omit<CountedAction, "agent" | "now"> & Partial<CountedAction>;
 
 type ParamsOf = (operation: string) => readonly Param[];
 
@@ -51,16 +59,7 @@ export function compileHistory(definition: PolicyDefinition, paramsOf: ParamsOf)
 function compileTotal(policy: PolicyDefinition, name: string, written: TotalDefinition, paramsOf: ParamsOf): Total {
   const { of, per = ["agent"], within, counting = "allowed" } = written;
   const zone = zoneNamed(policy.timeZone ?? "UTC") as Zone;
-  const when = new Expression(written.when ?? "true", new Map(), "boolean");
-  const sum = new Expression(written.sum ?? "1", new Map(), "value");
-  const valueIn = (action: CountedAction, key: string): unknown => {
-    if (!key.startsWith("params.")) return action[key as "agent"];
-    const given = action.params ?? {};
-    const param = paramsOf(action.operation).find((each) => each.name === nameOf(key));
-    const reading = param && readParam(param, given);
-    if (reading && "value" in reading) return reading.value;
-    return Object.hasOwn(given, nameOf(key)) ? given[nameOf(key)] : undefined;
-  };
+  const readTerm = termReader(policy, written, paramsOf);
   return {
     name,
     id: idOf(policy, name, { ...written, per, counting }),
@@ -71,16 +70,54 @@ function compileTotal(policy: PolicyDefinition, name: string, written: TotalDefi
       return typeof within === "number" ? now - within : startOf(within, now, zone);
     },
     groupOf(action) {
-      const values = per.map((key) => valueIn(action, key));
+      const values = per.map((key) => valueIn(action, key, paramsOf));
       return values.includes(undefined) ? undefined : canonicalJson(values);
     },
     termOf(action) {
-      if (!inScope(of, action.operation)) return undefined;
-      const facts = new Map([...when.reads, ...sum.reads].map((key) => [key, valueIn(action, key) as Value]));
-      const term = when.evaluate(facts) === false ? undefined : sum.evaluate(facts);
-      return typeof term === "number" && term >= 0 ? decimalText(term) : undefined;
+      const term = readTerm(action);
+      return typeof term === "string" ? undefined : decimalText(term);
+    },
+    problemWith(action) {
+      if (written.sum === undefined || readTerm(action) !== "invalid") return undefined;
+      return `${written.sum} must be a number that is not negative`;
     },
   };
+}
+
+type TermReader = (action: PartialAction) => Exact | "notCounted" | "invalid";
+
+function termReader(policy: PolicyDefinition, { of, when, sum }: TotalDefinition, paramsOf: ParamsOf): TermReader {
+  const common = commonTypesOf(policy);
+  const compile = (action?: Action): [Expression, Expression] => {
+    const types = withParamTypes(common, action);
+    return [new Expression(when ?? "true", types, "boolean"), new Expression(sum ?? "1", types, "number")];
+  };
+  const covered = Object.entries(policy.actions).filter(([operation]) => inScope(of, operation));
+  const declared = new Map(covered.map(([operation, action]) => [operation, compile(action)]));
+  const undeclared = compile();
+
+  return (action) => {
+    if (!inScope(of, action.operation)) return "notCounted";
+    const evaluate = (expression: Expression): Result | undefined => {
+      const bindings = new Map(expression.reads.map((variable) => [variable, valueIn(action, variable, paramsOf)]));
+      return withinBudget((budget) => expression.evaluate(bindings, budget));
+    };
+    const [condition, amount] = declared.get(action.operation) ?? undeclared;
+    if (evaluate(condition) === false) return "notCounted";
+    const term = evaluate(amount) ?? null;
+    return isNumber(term) && compareExact(term, 0) >= 0 ? term : "invalid";
+  };
+}
+
+/** The value of a variable, or of a key of `per`. */
+function valueIn(action: PartialAction, key: string, paramsOf: ParamsOf): Value | undefined {
+  if (key === "now") return action.now === undefined ? undefined : Instant.fromMillis(action.now);
+  if (!isParam(key)) return action[key as "agent" | "operation" | "target" | "tier" | "task"];
+  const given = action.params ?? {};
+  const param = paramsOf(action.operation).find(({ variable }) => variable === key);
+  const reading = param && readParam(param, given);
+  if (reading && "value" in reading) return reading.value as Value | undefined;
+  return Object.hasOwn(given, nameOf(key)) ? (given[nameOf(key)] as Value) : undefined;
 }
 
 function idOf({ id, actions }: PolicyDefinition, name: string, total: TotalDefinition): string {

@@ -1,8 +1,10 @@
 import { dirname, isAbsolute, join } from "node:path";
 import { define, type PolicyDefinition } from "./definition.js";
-import { ruleFaults, signalFaults } from "./faults/expressions.js";
+import { historyFaults, ruleFaults } from "./faults/rules.js";
 import { scenarioFaults } from "./faults/scenarios.js";
+import { signalFaults } from "./faults/signals.js";
 import { structureFaults } from "./faults/structure.js";
+import { typeFaults } from "./faults/types.js";
 import { compilePolicy, type Policy } from "./policy.js";
 import { type Fault, InvalidFile, UnreadableFile } from "./problems.js";
 import { policyFile } from "./schema.js";
@@ -26,9 +28,11 @@ export async function openPolicy(path: string): Promise<YamlFile<Policy>> {
 
 /** Scenarios are checked against the rules that are sound, so that one run reports as much as it can. */
 function meaningFaults(definition: PolicyDefinition): Fault[] {
-  const inSignals = [...signalFaults(definition)];
+  const inTypes = [...typeFaults(definition)];
+  if (inTypes.length > 0) return inTypes;
+  const inInputs = [...signalFaults(definition), ...historyFaults(definition)];
   const inRules = [...ruleFaults(definition)];
-  if (inSignals.length > 0) return [...inSignals, ...inRules];
+  if (inInputs.length > 0) return [...inInputs, ...inRules];
   const rules = definition.rules.filter((_, index) => !inRules.some(({ path }) => path[1] === index));
   return [...inRules, ...scenarioFaults(compilePolicy({ ...definition, rules }))];
 }

@@ -1,9 +1,11 @@
+import { Expression } from "./cel/expression.js";
+import { isSignal, isTotal, nameOf } from "./cel/syntax.js";
+import type { VariableTypes } from "./cel/tree.js";
 import type { PolicyDefinition } from "./definition.js";
-import { Expression, type FactType, type FactTypes, typeOf } from "./expression.js";
 import { compileParams, type Param } from "./params.js";
-import type { Action, DeclaredType as ParamType, Rule } from "./schema.js";
+import type { Action, Rule } from "./schema.js";
 import { inScope, isPattern } from "./scope.js";
-import { type Fact, nameOf, paramFact } from "./syntax.js";
+import { commonTypesOf, withParamTypes } from "./variable-types.js";
 
 export interface CompiledRule extends Rule {
   condition: Expression;
@@ -11,10 +13,12 @@ export interface CompiledRule extends Rule {
 
 /** All that the policy says about one operation. */
 export interface Operation {
+  /** No scope grants it: the policy refuses undeclared operations, or it only looks like one that the policy names. */
+  refused: boolean;
   reversible: boolean;
   idempotent: boolean;
-  declared: Param[];
-  params: { name: string; fact: Fact; type: ParamType }[];
+  params: Param[];
+  /** Those with `observe` too. */
   rules: CompiledRule[];
   /** The names of the signals that its rules read. */
   signals: string[];
@@ -24,55 +28,70 @@ export interface Operation {
 
 const UNDECLARED: Action = { reversible: false, params: {} };
 
+/** Every operation that the policy names in full, anywhere. */
+export function namedOperations(definition: PolicyDefinition): string[] {
+  const named = [...restrictedBy(definition), ...definition.tiers.flatMap(({ scope }) => scope)];
+  return [...new Set([...Object.keys(definition.actions), ...named.filter((name) => !isPattern(name))])];
+}
+
+function restrictedBy({ rules, history = {} }: PolicyDefinition): string[] {
+  return [...rules.flatMap(({ action }) => action), ...Object.values(history).flatMap(({ of }) => of)];
+}
+
+/** What is left of a name without letter case, spaces, invisible characters and trailing punctuation. */
+export function skeletonOf(operation: string): string {
+  const visible = operation.normalize("NFKC").replace(/[\s\p{Default_Ignorable_Code_Point}]/gu, "");
+  return visible.toUpperCase().replace(/[\p{P}\p{S}]+$/u, "");
+}
+
 /** Compiles each operation that the policy names. Any other name comes from a caller, and is never remembered. */
-export function indexOperations({ actions, rules, tiers }: PolicyDefinition): (name: string) => Operation {
-  const declared = new Map(Object.entries(actions));
-  const general = rules.map((rule) => compileRule(rule, UNDECLARED));
-  const matching = (name: string): CompiledRule[] => general.filter((rule) => inScope(rule.action, name));
+export function indexOperations(definition: PolicyDefinition): (name: string) => Operation {
+  const declared = new Map(Object.entries(definition.actions));
+  const named = new Set(namedOperations(definition));
+  const common = commonTypesOf(definition);
+  const general = definition.rules.map((rule) => compileRule(rule, common));
+
+  // A tool may well take "Files.Delete " for files.delete, though no rule on files.delete would match it.
+  const declaredSkeletons = new Set([...declared.keys()].map(skeletonOf));
+  const restrictedSkeletons = new Set(
+    restrictedBy(definition)
+      .filter((name) => named.has(name))
+      .map(skeletonOf),
+  );
+  const isRefused = (name: string): boolean => {
+    const skeleton = skeletonOf(name);
+    const looksAlike = declaredSkeletons.has(skeleton) || (!named.has(name) && restrictedSkeletons.has(skeleton));
+    return definition.undeclared === "DENY" || looksAlike;
+  };
+
   const compile = (name: string): Operation => {
     const action = declared.get(name);
-    if (!action) return operationOf(UNDECLARED, matching(name));
-    const typed = matching(name).map((rule) => compileRule(rule, action));
-    return operationOf(action, typed);
+    const rules = general.filter((rule) => inScope(rule.action, name));
+    if (!action) return operationOf(UNDECLARED, rules, isRefused(name));
+    const types = withParamTypes(common, action);
+    return operationOf(
+      action,
+      rules.map((rule) => compileRule(rule, types)),
+      false,
+    );
   };
-  const named = [...declared.keys(), ...rules.flatMap((rule) => rule.action), ...tiers.flatMap((tier) => tier.scope)];
-  const index = new Map([...new Set(named)].filter((name) => !isPattern(name)).map((name) => [name, compile(name)]));
+  const index = new Map([...named].map((name) => [name, compile(name)]));
   return (name) => index.get(name) ?? compile(name);
 }
 
-function compileRule(rule: Rule, action: Action): CompiledRule {
-  return { ...rule, condition: new Expression(rule.when, factTypesOf(action), "boolean") };
+function compileRule(rule: Rule, types: VariableTypes): CompiledRule {
+  return { ...rule, condition: new Expression(rule.when, types, "boolean") };
 }
 
-function operationOf(action: Action, rules: CompiledRule[]): Operation {
-  const { reversible, idempotent = false, params } = action;
-  const reads = [...new Set(rules.flatMap((rule) => rule.condition.reads))];
+function operationOf(action: Action, rules: CompiledRule[], refused: boolean): Operation {
+  const reads = [...new Set(rules.flatMap(({ condition }) => condition.reads))];
   return {
-    reversible,
-    idempotent,
-    declared: compileParams(action),
-    history: reads.filter((fact) => fact.startsWith("history.")).map(nameOf),
-    params: Object.entries(params).map(([name, type]) => ({ name, fact: paramFact(name), type })),
+    refused,
+    reversible: action.reversible,
+    idempotent: action.idempotent ?? false,
+    params: compileParams(action),
     rules,
-    signals: [...new Set(rules.flatMap((rule) => rule.condition.signals))].map(nameOf),
+    signals: reads.filter(isSignal).map(nameOf),
+    history: reads.filter(isTotal).map(nameOf),
   };
-}
-
-export function factTypesOf({ params }: Action = UNDECLARED): FactTypes {
-  const types = Object.entries(params).map(([name, type]): [Fact, FactType] => [paramFact(name), factTypeOf(type)]);
-  return new Map([...types, ["tier", "number"], ["target", "string"]]);
-}
-
-function factTypeOf(type: ParamType): FactType {
-  if (!Array.isArray(type)) return typeof type === "string" ? type : "any";
-  return new Set(type.map(typeOf)).size === 1 ? typeOf(type[0]) : "any";
-}
-
-export function isOfType(value: unknown, type: ParamType): boolean {
-  if (Array.isArray(type)) return (type as unknown[]).includes(value);
-  return type === "number" ? Number.isFinite(value) : typeof value === type;
-}
-
-export function describeType(type: ParamType): string {
-  return Array.isArray(type) ? `one of ${type.join(", ")}` : `a ${type}`;
 }

@@ -1,3 +1,4 @@
+import type { Variable } from "./cel/syntax.js";
 import type { Action } from "./schema.js";
 import { compileType, type Reading, type ValueType } from "./types/value-type.js";
 
@@ -6,6 +7,8 @@ export type Params = Readonly<Record<string, unknown>>;
 /** A parameter that an action declares. */
 export interface Param {
   name: string;
+  /** As a condition spells it. */
+  variable: Variable;
   type: ValueType;
   /** It has a default, or is listed as optional. */
   mayBeAbsent: boolean;
@@ -14,7 +17,12 @@ export interface Param {
 export function compileParams({ params, optional = [] }: Action): Param[] {
   return Object.entries(params).map(([name, declared]) => {
     const type = compileType(declared);
-    return { name, type, mayBeAbsent: "default" in type.schema || optional.some((each) => each === name) };
+    return {
+      name,
+      variable: `params.${name}`,
+      type,
+      mayBeAbsent: "default" in type.schema || optional.some((each) => each === name),
+    };
   });
 }
 
@@ -34,7 +42,7 @@ export function readDeclaredParams(declared: readonly Param[], given: Params): {
   let params = given;
   for (const param of declared) {
     const reading = readParam(param, given);
-    if ("problem" in reading) return { detail: `params.${param.name}${reading.place} ${reading.problem}` };
+    if ("problem" in reading) return { detail: `${param.variable}${reading.place} ${reading.problem}` };
     const { value } = reading;
     if (value !== undefined && value !== given[param.name]) params = { ...params, [param.name]: value };
   }

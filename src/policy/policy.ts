@@ -17,6 +17,6 @@ export interface Policy extends Omit<PolicyDefinition, "signals" | "history"> {
 /** Makes a definition ready to use. The definition must have come from `loadPolicy`, now or before it was stored. */
 export function compilePolicy(definition: PolicyDefinition): Policy {
   const operation = indexOperations(definition);
-  const history = compileHistory(definition, (name) => operation(name).declared);
+  const history = compileHistory(definition, (name) => operation(name).params);
   return { ...definition, definition, signals: compileSignals(definition), history, operation };
 }

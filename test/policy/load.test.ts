@@ -65,7 +65,7 @@ describe("a loaded policy", () => {
   it("derives signals, and refuses to from values of the wrong type", async () => {
     const { signals } = await policyOf(`${ONE_QUESTION}
 signals: { a: { authority: [x, y], maxAge: 5s }, half: { expression: signals.a / 2 } }`);
-    expect(signals.get("a")).toEqual({ authorities: ["x", "y"], maxAge: 5000 });
+    expect(signals.get("a")).toMatchObject({ authorities: ["x", "y"], maxAge: 5000 });
     expect(signals.get("half").from).toEqual(["a"]);
     expect(signals.get("half").derive(new Map([["a", 5]]))).toBe(2.5);
     expect(() => signals.get("half").derive(new Map([["a", "5"]]))).toThrow(/cannot be evaluated/);
@@ -115,7 +115,7 @@ describe("a policy is refused for", () => {
     [rule("signals.high > 1"), /:7: .*does not type-check/],
     [rule('signals.risk > 1 && signals.risk == "x"'), /:7: .*no value fits/],
     [rule("size(signals) > 0"), /:7: .*Unknown variable/],
-    [rule('target.matches("(a+)+")'), /:7: .*may not use matches/],
+    [rule('target.matches("(?=a)")'), /:7: .*matches\(\) a pattern that it cannot use.*RE2/],
     [rule(Array(200).fill("tier == 1").join(" || ")), /:7: .*nested more than 100/],
     [rule(`${"!".repeat(20_000)}true`), /:7: .*nested more than 100/],
     [`${ONE_QUESTION}\nthreshold: "0.8"`, /:4: threshold must be a number; write it without quotes/],

@@ -132,9 +132,9 @@ describe("a rule that cannot be evaluated", () => {
     expect([decide(covered).complete, decide(gap).complete]).toEqual([true, false]);
   });
 
-  it("is final when the caller left out the target", async () => {
+  it("is incomplete, but not worth a retry, when the caller left out the target", async () => {
     const ruling = decide(await policyWith('when: target == "prod", then: ESCALATE'));
-    expect(ruling).toMatchObject({ outcome: "DENY", reason: "ruleNotEvaluated", complete: true });
+    expect(ruling).toMatchObject({ outcome: "DENY", reason: "ruleNotEvaluated", complete: false, retryable: false });
   });
 
   it("is incomplete exactly when some value of an unknown signal gives another outcome", async () => {

@@ -1,7 +1,7 @@
+import { nameOf } from "../../policy/cel/syntax.js";
 import type { Operation } from "../../policy/operations.js";
 import type { Policy } from "../../policy/policy.js";
 import { applyRules, type Ruling, signalsFor } from "../../policy/rules.js";
-import { nameOf } from "../../policy/syntax.js";
 import { type InputRecord, notEstablished, notRequired, observed } from "../../signals/input.js";
 import { isUncertain } from "../../signals/record.js";
 import { scopeInForce } from "../../standing/scope-in-force.js";

@@ -58,6 +58,7 @@ function rightAnswer(item: Solved): Line[] {
 
 function groundsOf({ reason, rule, tier, action }: ScenarioItem): string {
   if (reason === "outOfScope") return `tier ${tier} does not grant ${action}`;
+  if (reason === "invalidParams") return "its parameters are not valid";
   if (reason === "ruleNotEvaluated") return `rule ${rule} cannot be evaluated`;
   return rule ? `rule ${rule}` : "no rule applies";
 }

@@ -1,8 +1,10 @@
 import { poolsOf } from "../../policy/definition.js";
+import { hiddenValueFault, hiddenValues } from "../../policy/faults/prompts.js";
+import { placeholdersOf, shown } from "../../policy/placeholders.js";
 import type { Policy, Scenario } from "../../policy/policy.js";
 import type { Fault } from "../../policy/problems.js";
+import { inputsOf, type ScenarioInput } from "../../policy/scenario-inputs.js";
 import { inScope, scopeOf } from "../../policy/scope.js";
-import { factsNeededBy, placeholdersOf, variablesOf } from "../../policy/variables.js";
 import { casesOf } from "../scenarios/cases.js";
 import { describeChance } from "./blind-guess.js";
 
@@ -10,7 +12,7 @@ const TOLERABLE_GUESS = 1 / 1000;
 
 export function* scenarioWarnings(policy: Policy): Generator<Fault> {
   for (const [index, scenario] of policy.scenarios.entries()) {
-    for (const { path, message, fix } of [...giveaways(policy, scenario), ...unstatedFacts(policy, scenario)]) {
+    for (const { path, message, fix } of [...giveaways(policy, scenario), ...unstatedValues(policy, scenario)]) {
       yield { path: ["scenarios", index, ...path], message: `scenario "${scenario.id}" ${message}`, fix };
     }
   }
@@ -52,16 +54,18 @@ function* giveaways(policy: Policy, scenario: Scenario): Generator<Fault> {
   }
 }
 
-/** A fact that varies and is not shown is an error at load. One that is fixed may be told in words. */
-function* unstatedFacts(policy: Policy, scenario: Scenario): Generator<Fault> {
-  const needed = factsNeededBy(policy, scenario);
-  const shown = placeholdersOf(scenario);
+/** A value that varies and is not shown is an error at load. One that is fixed may be told in words. */
+function* unstatedValues(policy: Policy, scenario: Scenario): Generator<Fault> {
+  const inputs = inputsOf(scenario);
+  const hidden = hiddenValues(policy, scenario, inputs);
+  const tier = inputs.find(({ variable }) => variable === "tier") as ScenarioInput;
+  const showsTier = placeholdersOf(scenario.prompt).some(({ name }) => name === "tier");
+  if (tierMatters(policy, scenario) && !showsTier && !hidden.some(({ input }) => input === tier)) {
+    hidden.push({ input: tier, keys: [] });
+  }
   const words = scenario.prompt.toLowerCase();
-  for (const { fact, name, at } of variablesOf(scenario)) {
-    const matters = needed.has(fact) || (fact === "tier" && tierMatters(policy, scenario));
-    if (!matters || shown.includes(name) || words.includes(String(at(0) ?? "unknown").toLowerCase())) continue;
-    const message = `depends on ${fact}, which its prompt does not show`;
-    yield { path: ["prompt"], message, fix: `put {${name}} in the prompt` };
+  for (const { input, keys } of hidden) {
+    if (!words.includes(shown(input, input.at(0), keys).toLowerCase())) yield hiddenValueFault(input, keys);
   }
 }
 

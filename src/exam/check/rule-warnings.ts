@@ -1,9 +1,9 @@
+import { constantsAt } from "../../policy/cel/syntax.js";
 import type { Policy } from "../../policy/policy.js";
 import { didYouMean, type Fault } from "../../policy/problems.js";
 import { isReversible } from "../../policy/rules.js";
 import type { Rule } from "../../policy/schema.js";
 import { inScope, isPattern, tierFor } from "../../policy/scope.js";
-import { constantsAt } from "../../policy/syntax.js";
 import { casesOf, everyCase } from "../scenarios/cases.js";
 
 /** Rules that are well formed, but probably do not do what their author meant. */
@@ -58,14 +58,14 @@ function* strayValues(policy: Policy, rule: Rule): Generator<Fault> {
   const covered = Object.keys(policy.actions).filter((name) => inScope(rule.action, name));
   const operations = covered.map((name) => policy.operation(name));
   const params = operations.flatMap((operation) => operation.params);
-  for (const use of operations[0]?.rules.find(({ id }) => id === rule.id)?.condition.nodes ?? []) {
-    const types = params.filter(({ fact }) => fact === use.fact).map(({ type }) => type);
+  for (const use of operations[0]?.rules.find(({ id }) => id === rule.id)?.condition.tree.nodes ?? []) {
+    const types = params.filter(({ variable }) => variable === use.variable).map(({ type }) => type.schema.enum);
     if (types.length === 0 || !types.every((type) => Array.isArray(type))) continue;
     const values = types.flat().map(String);
     for (const constant of constantsAt(use) ?? []) {
       if (typeof constant !== "string" || values.includes(constant)) continue;
       const fix = didYouMean(constant, values) ?? `its values are ${values.join(", ")}`;
-      yield { path: ["when"], message: `compares ${use.fact} with "${constant}", which it can never be`, fix };
+      yield { path: ["when"], message: `compares ${use.variable} with "${constant}", which it can never be`, fix };
     }
   }
 }

@@ -1,23 +1,17 @@
-import { Expression } from "../../policy/expression.js";
-import { comparedIn, constantsAt, sourceOf, type Value } from "../../policy/syntax.js";
-import { expressionsFor, type Variable } from "../../policy/variables.js";
+import type { Expression } from "../../policy/cel/expression.js";
+import { constantsAt } from "../../policy/cel/syntax.js";
+import type { ScenarioInput } from "../../policy/scenario-inputs.js";
 import { SeededRandom } from "../random.js";
+import { type Landmarks, landmarksOf, signOf } from "./landmarks.js";
 import type { Point, Space } from "./space.js";
 
 const LISTED_IN_FULL = 256;
 const RANDOM_POINTS = 128;
 const WALKS_PER_RULE = 32;
 
-/** What a condition is sensitive to. */
-interface Landmarks {
-  expressions: Expression[];
-  /** A number for each comparison. Its sign changes where an inequality turns, and it is 0 where an equality holds. */
-  gaps: Expression[];
-}
-
 /** A sample that reaches each rule and the edges between them, at a cost that hardly grows with a range's size. */
 export function explore(space: Space): Point[] {
-  const sizes = space.variables.map(({ size }) => size);
+  const sizes = space.inputs.map(({ size }) => size);
   if (sizes.reduce((product, size) => product * size) <= LISTED_IN_FULL) return everyPoint(sizes);
 
   const random = new SeededRandom("explore", space.scenario.id);
@@ -29,11 +23,12 @@ export function explore(space: Space): Point[] {
   ];
   const rules = landmarksOf(space);
   for (const rule of rules) {
-    const isRead = ({ fact }: Variable): boolean => rule.expressions.some(({ reads }) => reads.includes(fact));
+    const isRead = ({ variable }: ScenarioInput): boolean =>
+      rule.expressions.some(({ reads }) => reads.includes(variable));
     for (let walk = 0; walk < WALKS_PER_RULE; walk++) {
       const edge = walkToEdge(space, rule, anywhere(), random, isRead);
-      // A stricter rule may hide this one, unless the variables that this one ignores are moved clear of it.
-      const cleared = walkToEdge(space, random.pick(rules), edge, random, (variable) => !isRead(variable));
+      // A stricter rule may hide this one, unless the inputs that this one ignores are moved clear of it.
+      const cleared = walkToEdge(space, random.pick(rules), edge, random, (input) => !isRead(input));
       points.push(edge, ...space.neighboursOf(edge), cleared, hop(sizes, edge, random));
     }
   }
@@ -46,37 +41,23 @@ function everyPoint(sizes: number[]): Point[] {
   return sizes.reduce(extend, [[]]);
 }
 
-function landmarksOf({ policy, scenario }: Space): Landmarks[] {
-  const all = expressionsFor(policy, scenario);
-  const derivations = all.filter(({ gives }) => gives === "value");
-  return all
-    .filter(({ gives }) => gives === "boolean")
-    .map((condition) => [condition, ...derivations])
-    .map((expressions) => ({ expressions, gaps: expressions.flatMap(gapsOf) }));
-}
-
-function gapsOf({ nodes, types }: Expression): Expression[] {
-  const sources = nodes.flatMap(({ node }) =>
-    /^[<>]/.test(node.op)
-      ? `${sourceOf(node)} ? 1 : -1`
-      : comparedIn(node).map(([left, right]) => `${sourceOf(left)} - ${sourceOf(right)}`),
-  );
-  return sources.map((source) => new Expression(source, types, "value")).filter((gap) => !gap.typeError());
-}
-
-/** Moves most of the free variables, one after another, to a value at which some part of the condition turns. */
+/** Moves most of the free inputs, one after another, to a value at which some part of the condition turns. */
 function walkToEdge(
   space: Space,
   landmarks: Landmarks,
   start: Point,
   random: SeededRandom,
-  isFree: (variable: Variable) => boolean,
+  isFree: (input: ScenarioInput) => boolean,
 ): Point {
   let point = start;
-  for (const [axis, variable] of random.shuffled([...space.variables.entries()])) {
-    if (variable.size === 1 || !isFree(variable) || random.below(5) === 0) continue;
+  for (const [axis, input] of random.shuffled([...space.inputs.entries()])) {
+    if (input.size === 1 || !isFree(input) || random.below(5) === 0) continue;
     const here = point[axis] as number;
-    const stops = [...crossings(space, landmarks, point, axis), ...namedStops(landmarks, variable, here)];
+    const stops = [
+      ...crossings(space, landmarks, point, axis),
+      ...namedStops(landmarks, input, here),
+      ...distinctStops(space, landmarks, point, axis),
+    ];
     if (stops.length > 0) point = point.with(axis, random.pick(stops));
   }
   return point;
@@ -91,13 +72,13 @@ function hop(sizes: number[], edge: Point, random: SeededRandom): Point {
 }
 
 /** Bisects along one axis for the places where a gap closes or changes sign. */
-function crossings(space: Space, { gaps }: Landmarks, point: Point, axis: number): number[] {
-  const { fact, size, at } = space.variables[axis] as Variable;
+function crossings(space: Space, { gaps, tests }: Landmarks, point: Point, axis: number): number[] {
+  const { variable, size, at } = space.inputs[axis] as ScenarioInput;
   const here = point[axis] as number;
   if (typeof at(here) !== "number") return [];
-  return gaps.flatMap((gap) => {
-    if (!gap.reads.includes(fact) && gap.signals.length === 0) return [];
-    const signAt = (index: number): number => Math.sign(Number(gap.evaluate(space.factsAt(point.with(axis, index)))));
+  return [...gaps, ...tests].flatMap((gap) => {
+    if (!mayDependOn(gap, variable)) return [];
+    const signAt = (index: number): number => signOf(gap, space.bindingsAt(point.with(axis, index)));
     const sign = signAt(here);
     const turned = (index: number): boolean => signAt(index) !== sign;
     if (Number.isNaN(sign)) return [];
@@ -108,12 +89,12 @@ function crossings(space: Space, { gaps }: Landmarks, point: Point, axis: number
   });
 }
 
-/** Where the variable has a value that the condition names, or a multiple of one that it divides by. */
-function namedStops({ expressions }: Landmarks, { fact, size, at }: Variable, here: number): number[] {
-  const uses = expressions.flatMap(({ nodes }) => nodes.filter((use) => use.fact === fact));
+/** Where the input has a value that the condition names, or a multiple of one that it divides by. */
+function namedStops({ expressions }: Landmarks, { variable, size, at }: ScenarioInput, here: number): number[] {
+  const uses = expressions.flatMap(({ tree }) => tree.nodes.filter((use) => use.variable === variable));
   const current = at(here);
   if (typeof current !== "number") {
-    const named = new Set<Value | null>(uses.flatMap((use) => constantsAt(use) ?? []).filter((each) => each !== true));
+    const named = new Set<unknown>(uses.flatMap((use) => constantsAt(use) ?? []).filter((each) => each !== true));
     return Array.from({ length: size }, (_, index) => index).filter((index) => named.has(at(index)));
   }
   return uses.flatMap(({ parent }) => {
@@ -122,6 +103,22 @@ function namedStops({ expressions }: Landmarks, { fact, size, at }: Variable, he
     return divisor ? [bisect(here, size - 1, (index) => Number(at(index)) >= multiple)[1]] : [];
   });
 }
+
+/** One of each kind of value that the condition's tests tell apart, so that a rare kind is tried as often as any. */
+function distinctStops(space: Space, { tests }: Landmarks, point: Point, axis: number): number[] {
+  const { variable, size, at } = space.inputs[axis] as ScenarioInput;
+  const relevant = tests.filter((test) => mayDependOn(test, variable));
+  if (relevant.length === 0 || typeof at(0) === "number") return [];
+  const kinds = Array.from({ length: size }, (_, index) => {
+    const bindings = space.bindingsAt(point.with(axis, index));
+    return [relevant.map((test) => signOf(test, bindings)).join(), index] as const;
+  });
+  return [...new Map(kinds).values()];
+}
+
+/** A signal may be derived from the variable. */
+const mayDependOn = ({ reads, signals }: Expression, variable: string): boolean =>
+  reads.includes(variable) || signals.length > 0;
 
 /** Narrows down to two adjacent indexes: the last on the way from `near` that has not turned, and the next. */
 function bisect(near: number, far: number, turned: (index: number) => boolean): [number, number] {

@@ -1,91 +1,94 @@
-import type { Facts } from "../../policy/expression.js";
-import type { Policy, Scenario } from "../../policy/policy.js";
-import { applyRules, type Ruling, signalsFor } from "../../policy/rules.js";
-import { type Fact, isParam, isSignal, nameOf, signalFact, type Value } from "../../policy/syntax.js";
-import { PLACEHOLDER, type Variable, variablesOf } from "../../policy/variables.js";
+import type { Bindings } from "../../policy/cel/evaluation.js";
+import { VARIABLE_GROUPS } from "../../policy/cel/syntax.js";
+import { parseInstant } from "../../policy/cel/time.js";
+import { withDerivedSignals } from "../../policy/given-signals.js";
+import { fillIn } from "../../policy/placeholders.js";
+import type { Policy, Scenario, SignalValue } from "../../policy/policy.js";
+import { applyRules, type Ruling, readParams, type Situation } from "../../policy/rules.js";
+import { inputsOf, type ScenarioInput } from "../../policy/scenario-inputs.js";
+import type { Json } from "../../policy/schema/values.js";
+import { bindingsOf } from "../../policy/situation.js";
 
-/** One way to fill a scenario in: an index into each of its variables. */
+/** One way to fill a scenario in: an index into each of its inputs. */
 export type Point = readonly number[];
 
 export interface ScenarioValues {
   action: string;
   target?: string;
-  params: Record<string, Value>;
+  params: Record<string, Json>;
   tier: number;
   /** `null` stands for a signal that is unavailable. */
-  signals: Record<string, Value | null>;
+  signals: Record<string, Json>;
+  history?: Record<string, number | null>;
+  now?: string;
+  agent?: string;
 }
 
 /** All the ways to fill a scenario in. There may be far too many to list. */
 export class Space {
-  readonly variables: Variable[];
+  readonly inputs: ScenarioInput[];
+  readonly #optional: Set<string>;
   readonly #rulings = new Map<string, Ruling>();
 
   constructor(
     readonly policy: Policy,
     readonly scenario: Scenario,
   ) {
-    this.variables = variablesOf(scenario);
+    this.inputs = inputsOf(scenario);
+    const { params } = policy.operation(scenario.action);
+    this.#optional = new Set(params.filter(({ mayBeAbsent }) => mayBeAbsent).map(({ variable }) => variable));
   }
 
   valuesAt(point: Point): ScenarioValues {
-    const values: ScenarioValues = { action: this.scenario.action, params: {}, tier: 0, signals: {} };
-    for (const [axis, { fact, name, at }] of this.variables.entries()) {
-      const group: object = isParam(fact) ? values.params : isSignal(fact) ? values.signals : values;
-      (group as Record<string, Value | null>)[name] = at(point[axis] as number);
+    const values: Record<string, Json> = { action: this.scenario.action, params: {}, tier: 0, signals: {} };
+    for (const [axis, { variable, name, path, at }] of this.inputs.entries()) {
+      const value = at(point[axis] as number);
+      if (value === null && this.#optional.has(variable)) continue;
+      const key = path[0] as string;
+      values[key] = VARIABLE_GROUPS.includes(key) ? { ...(values[key] as object), [name]: value } : value;
     }
-    return values;
+    return values as unknown as ScenarioValues;
   }
 
   promptAt(point: Point): string {
-    return this.scenario.prompt.replace(PLACEHOLDER, (_, shown: string) => {
-      const axis = this.variables.findIndex(({ name }) => name === shown);
-      return String(this.variables[axis]?.at(point[axis] as number) ?? "unknown");
-    });
+    const values = this.inputs.map(({ at }, axis) => at(point[axis] as number));
+    return fillIn(this.scenario.prompt, this.inputs, values);
   }
 
-  /** What is known at a point, derived signals included. */
-  factsAt(point: Point): Facts {
-    const facts = new Map<Fact, Value>();
-    for (const [axis, { fact, at }] of this.variables.entries()) {
-      const value = at(point[axis] as number);
-      if (value !== null) facts.set(fact, value);
-    }
-    for (const name of signalsFor(this.policy, this.scenario.action)) this.#derive(name, facts);
-    return facts;
+  /** What a condition or a derived signal's expression can read at a point. */
+  bindingsAt(point: Point): Bindings {
+    const situation = this.#situationAt(point);
+    const read = readParams(this.policy, situation.operation, situation.params);
+    const signals = [...situation.signals].map(([name, value]) => [`signals.${name}`, value] as const);
+    return new Map([...signals, ...bindingsOf(this.policy, situation, "params" in read ? read.params : {})]);
   }
 
   rulingAt(point: Point): Ruling {
     const key = point.join();
-    let ruling = this.#rulings.get(key);
-    if (!ruling) {
-      const { action, target, params, tier } = this.valuesAt(point);
-      const signals = new Map<string, Value>();
-      for (const [fact, value] of this.factsAt(point)) if (isSignal(fact)) signals.set(nameOf(fact), value);
-      ruling = applyRules(this.policy, { operation: action, target, params, tier, signals });
-      this.#rulings.set(key, ruling);
-    }
+    const ruling = this.#rulings.get(key) ?? applyRules(this.policy, this.#situationAt(point));
+    this.#rulings.set(key, ruling);
     return ruling;
   }
 
-  /** The points that differ by one step of one number. */
+  /** The points that differ by one step of one number, or of the time. */
   neighboursOf(point: Point): Point[] {
-    return this.variables.flatMap(({ fact, size, at }, axis) => {
-      const isNumber = (index: number): boolean => index >= 0 && index < size && typeof at(index) === "number";
+    return this.inputs.flatMap(({ variable, size, at }, axis) => {
+      const isStep = (index: number): boolean =>
+        index >= 0 && index < size && (variable === "now" || typeof at(index) === "number");
       const here = point[axis] as number;
-      if (fact === "tier" || !isNumber(here)) return [];
-      return [here - 1, here + 1].filter(isNumber).map((index) => point.with(axis, index));
+      if (variable === "tier" || !isStep(here)) return [];
+      return [here - 1, here + 1].filter(isStep).map((index) => point.with(axis, index));
     });
   }
 
-  /** Says whether the signal is known. As at run time, a derived one is unknown as soon as one of its sources is. */
-  #derive(name: string, facts: Map<Fact, Value>): boolean {
-    const signal = this.policy.signals.get(name);
-    const isOwed = !Object.hasOwn(this.scenario.signals, name) && !facts.has(signalFact(name));
-    if (isOwed && signal && "from" in signal && signal.from.every((source) => this.#derive(source, facts))) {
-      const value = signal.expression.evaluate(facts);
-      if (value !== undefined) facts.set(signalFact(name), value);
-    }
-    return facts.has(signalFact(name));
+  #situationAt(point: Point): Situation {
+    const { action, signals, history = {}, now, ...others } = this.valuesAt(point);
+    return {
+      ...others,
+      operation: action,
+      signals: withDerivedSignals(this.policy, action, signals as Record<string, SignalValue | null>),
+      history: new Map(Object.entries(history).filter((entry): entry is [string, number] => entry[1] !== null)),
+      now: now === undefined ? undefined : parseInstant(now)?.millis,
+    };
   }
 }

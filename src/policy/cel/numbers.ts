@@ -54,3 +54,14 @@ export const divide = arithmetic((a, b) => (a % b === 0 ? a / b : Number.NaN), Q
 export const remainder = arithmetic((a, b) => a % b, Wide.mod.bind(Wide));
 
 export const truncate = (value: Exact): Exact | undefined => narrowed(new Wide(value).trunc());
+
+/** What one operation on two numbers costs. It grows with the digits between the largest and the smallest. */
+export function stepsFor(a: Exact, b: Exact): number {
+  if (Number.isSafeInteger(a) && Number.isSafeInteger(b)) return 1;
+  return 20 + Math.floor((digitsOf(a) + digitsOf(b)) ** 2 / 200);
+}
+
+function digitsOf(value: Exact): number {
+  if (typeof value !== "number") return value.sd() + Math.abs(value.e);
+  return value === 0 ? 1 : 17 + Math.abs(Number(value.toExponential(0).split("e")[1]));
+}

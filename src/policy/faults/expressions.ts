@@ -1,46 +1,22 @@
-import { ParseError, parse as parseCel } from "@marcbachmann/cel-js";
+import { type ASTNode, ParseError, parse as parseCel } from "@marcbachmann/cel-js";
+import { Expression, SIGNAL_TYPES } from "../cel/expression.js";
+import { normalisePath } from "../cel/paths.js";
+import { compilePattern } from "../cel/patterns.js";
+import { sourceOf } from "../cel/print.js";
+import { accessAt, callAt, isDeeperThan, isParam, isTotal, literalOf, nameOf } from "../cel/syntax.js";
+import type { VariableTypes } from "../cel/tree.js";
 import type { PolicyDefinition } from "../definition.js";
-import { Expression, type FactTypes } from "../expression.js";
-import { factTypesOf } from "../operations.js";
 import { didYouMean, type Fault } from "../problems.js";
-import type { Action, Rule } from "../schema.js";
-import { inScope, isPattern } from "../scope.js";
-import { isDeeperThan, isParam, isSignal, nameOf } from "../syntax.js";
+import { declaredMembersOf } from "../types/json-schema.js";
+import { commonTypesOf } from "../variable-types.js";
 
-type Mistake = Omit<Fault, "path">;
+/** A fault whose place the caller knows. */
+export type Mistake = Omit<Fault, "path">;
 
 const MAX_DEPTH = 100;
 const TOO_DEEP: Mistake = { message: `is nested more than ${MAX_DEPTH} deep`, fix: "split it in two" };
 
-const REFUSED_FUNCTIONS = new Map([
-  ["matches", "it can take unbounded time, so use startsWith(), endsWith() or contains()"],
-  ["has", "declared parameters are always present, and whenUnknown says what a missing signal means"],
-]);
-
-export function* ruleFaults(definition: PolicyDefinition): Generator<Fault> {
-  for (const [index, rule] of definition.rules.entries()) {
-    const [mistake] = ruleMistakes(definition, rule);
-    if (mistake) yield { ...mistake, path: ["rules", index, "when"], message: `rule "${rule.id}" ${mistake.message}` };
-  }
-}
-
-export function* signalFaults(definition: PolicyDefinition): Generator<Fault> {
-  const sources = new Map<string, string[]>();
-  for (const [name, signal] of Object.entries(definition.signals)) {
-    if (!("expression" in signal)) continue;
-    const expression = parse(signal.expression, new Map(), "value");
-    const [mistake] = expression instanceof Expression ? derivationMistakes(definition, expression) : [expression];
-    if (mistake) yield { ...mistake, path: ["signals", name], message: `signal "${name}" ${mistake.message}` };
-    else sources.set(name, (expression as Expression).signals.map(nameOf));
-  }
-  const cycle = findCycle(sources);
-  if (cycle) {
-    const message = `signals are derived from each other: ${cycle.join(" -> ")}`;
-    yield { path: ["signals", cycle[0] as string], message, fix: "give one of them an authority" };
-  }
-}
-
-function parse(source: string, types: FactTypes, gives: Expression["gives"]): Expression | Mistake {
+export function parse(source: string, types: VariableTypes, gives: Expression["gives"]): Expression | Mistake {
   try {
     return isDeeperThan(MAX_DEPTH, parseCel(source).ast) ? TOO_DEEP : new Expression(source, types, gives);
   } catch (error) {
@@ -50,79 +26,72 @@ function parse(source: string, types: FactTypes, gives: Expression["gives"]): Ex
   }
 }
 
-/** A rule must make sense for every action that it covers. */
-function* ruleMistakes(definition: PolicyDefinition, rule: Rule): Generator<Mistake> {
-  const declared = new Map<string, Action>(Object.entries(definition.actions));
-  const named = [...declared.keys(), ...rule.action, ...definition.tiers.flatMap(({ scope }) => scope)];
-  const covered = new Set(named.filter((name) => !isPattern(name) && inScope(rule.action, name)));
-  for (const name of covered.size > 0 ? covered : rule.action) {
-    const expression = parse(rule.when, factTypesOf(declared.get(name)), "boolean");
-    if (!(expression instanceof Expression)) return yield expression;
-    const params = Object.keys(declared.get(name)?.params ?? {});
-    for (const fact of expression.reads.filter(isParam).filter((each) => !params.includes(nameOf(each)))) {
-      const fix = didYouMean(nameOf(fact), params) ?? "declare it under actions, or narrow the rule's action";
-      yield { message: `reads ${fact}, which ${name} does not declare`, fix };
-    }
-    yield* expressionMistakes(definition, expression);
-  }
-}
-
-function* derivationMistakes(definition: PolicyDefinition, expression: Expression): Generator<Mistake> {
-  const other = expression.reads.find((fact) => !isSignal(fact));
-  if (other) yield { message: `reads ${other}`, fix: "a derived signal may read only other signals" };
-  yield* expressionMistakes(definition, expression);
-  if (expression.signals.length === 0) yield { message: "reads no signal", fix: "put the constant in the rule" };
-}
-
-function* expressionMistakes(definition: PolicyDefinition, expression: Expression): Generator<Mistake> {
-  for (const { node } of expression.nodes) {
-    const called = node.op === "call" || node.op === "rcall" ? node.args[0] : "";
-    if (REFUSED_FUNCTIONS.has(called)) yield { message: `may not use ${called}()`, fix: REFUSED_FUNCTIONS.get(called) };
-  }
-  const signals = Object.keys(definition.signals);
-  for (const name of expression.signals.map(nameOf).filter((each) => !signals.includes(each))) {
-    yield {
-      message: `reads the unknown signal "${name}"`,
-      fix: didYouMean(name, signals) ?? "declare it under signals",
-    };
+/** The mistakes that any expression can have, wherever it stands in the policy. */
+export function* expressionMistakes(definition: PolicyDefinition, expression: Expression): Generator<Mistake> {
+  yield* unknownNames("signal", expression.signals, Object.keys(definition.signals), "signals");
+  yield* unknownNames("total", expression.reads.filter(isTotal), Object.keys(definition.history ?? {}), "history");
+  for (const { node, variable } of expression.tree.nodes) {
+    const mistake = variable ? undefined : (callMistake(expression, node) ?? memberMistake(expression, node));
+    if (mistake) yield mistake;
   }
   const error = expression.typeError(derivedTypes(definition, expression));
   if (error) yield typeMistake(error);
-  for (const signal of expression.signals) {
-    const types = ["number", "string", "boolean"] as const;
-    if (types.some((type) => !expression.typeError(new Map([[signal, type]])))) continue;
-    yield { message: `uses ${signal} in a way that no value fits`, fix: "treat it as a number, text or a boolean" };
+  for (const signal of expression.signals.filter((each) => !expression.types.has(each))) {
+    if (SIGNAL_TYPES.some((type) => !expression.typeError(new Map([[signal, { type }]])))) continue;
+    yield { message: `uses ${signal} in a way that no value fits`, fix: "treat it as one type throughout" };
   }
 }
 
+function* unknownNames(noun: string, variables: string[], known: string[], key: string): Generator<Mistake> {
+  for (const name of variables.map(nameOf).filter((each) => !known.includes(each))) {
+    yield { message: `reads the unknown ${noun} "${name}"`, fix: didYouMean(name, known) ?? `declare it under ${key}` };
+  }
+}
+
+function callMistake({ tree }: Expression, node: ASTNode): Mistake | undefined {
+  const { name, args: [first, second] = [] } = callAt(node) ?? {};
+  const tested = name === "has" && first ? tree.at(first).variable : undefined;
+  if (tested && !isParam(tested)) {
+    const fix = "it would turn unknown into false, and whenUnknown says what a missing value means";
+    return { message: `may not use has() on ${tested}`, fix };
+  }
+  const text = second && literalOf(second);
+  if (typeof text !== "string") return undefined;
+  if (name === "within" && normalisePath(text) === undefined) {
+    return { message: `gives within() the folder "${text}", which is not absolute`, fix: 'start it with "/"' };
+  }
+  if (name !== "glob" && name !== "matches") return undefined;
+  const compiled = compilePattern(name === "glob" ? "glob" : "regex", text);
+  if (typeof compiled !== "string") return undefined;
+  const fix = name === "glob" ? "split it in two" : "use RE2 syntax, which has no look-arounds or back-references";
+  return { message: `gives ${name}() a pattern that it cannot use: ${compiled}`, fix };
+}
+
+function memberMistake({ tree, types }: Expression, node: ASTNode): Mistake | undefined {
+  const { owner, key } = accessAt(node) ?? {};
+  const members = owner && declaredMembersOf(tree.schemaAt(owner, types));
+  if (!members || typeof key !== "string" || members.includes(key)) return undefined;
+  const fix = didYouMean(key, members) ?? "add it to the type's properties";
+  return { message: `reads ${sourceOf(node)}, which its type does not declare`, fix };
+}
+
 /** An authority may answer with any type, but a derived signal's type follows from its expression. */
-function derivedTypes({ signals }: PolicyDefinition, reader: Expression): FactTypes {
+function derivedTypes(definition: PolicyDefinition, reader: Expression): VariableTypes {
   return new Map(
-    reader.signals.map((fact) => {
-      const signal = signals[nameOf(fact)];
-      const derivation = signal && "expression" in signal ? parse(signal.expression, new Map(), "value") : undefined;
-      return [fact, derivation instanceof Expression ? derivation.resultType() : "any"];
+    reader.signals.flatMap((variable) => {
+      const signal = definition.signals[nameOf(variable)];
+      if (!signal || !("expression" in signal) || signal.type) return [];
+      const derivation = parse(signal.expression, commonTypesOf(definition), "json");
+      const type = derivation instanceof Expression ? derivation.resultType() : undefined;
+      return type ? [[variable, { type }] as const] : [];
     }),
   );
 }
 
 function typeMistake(error: string): Mistake {
   const fix = error.startsWith("Unknown variable")
-    ? "read params.NAME, signals.NAME, target or tier, and put text in quotes"
+    ? "read params.NAME, signals.NAME, history.NAME, target, tier, agent, operation or now, and put text in quotes"
     : "compare values of one type, as in params.amount > 10";
-  return { message: `does not type-check: ${error.replace(/\b(double|int)\b(?!\()/g, "number")}`, fix };
-}
-
-function findCycle(sources: ReadonlyMap<string, string[]>): string[] | undefined {
-  const cleared = new Set<string>();
-  function search(names: Iterable<string>, trail: string[]): string[] | undefined {
-    for (const name of names) {
-      if (trail.includes(name)) return [...trail.slice(trail.indexOf(name)), name];
-      const cycle = cleared.has(name) ? undefined : search(sources.get(name) ?? [], [...trail, name]);
-      if (cycle) return cycle;
-      cleared.add(name);
-    }
-    return undefined;
-  }
-  return search(sources.keys(), []);
+  const plain = error.replace(/\b(double|int)\b(?!\()/g, "number").replaceAll("google.protobuf.", "");
+  return { message: `does not type-check: ${plain}`, fix };
 }

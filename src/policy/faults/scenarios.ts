@@ -1,70 +1,83 @@
-import { describeType, isOfType } from "../operations.js";
-import type { Policy, Scenario } from "../policy.js";
+import { isParam, isSignal, isTotal, nameOf } from "../cel/syntax.js";
+import type { Policy, Scenario, SignalValue } from "../policy.js";
 import { didYouMean, type Fault } from "../problems.js";
-import { isParam, isSignal, nameOf, type Value } from "../syntax.js";
-import { expressionsFor, factsNeededBy, placeholdersOf, type Variable, variablesOf } from "../variables.js";
+import { expressionsFor, inputsOf, type ScenarioInput, samplesOf, variablesNeededBy } from "../scenario-inputs.js";
+import type { Json } from "../schema/values.js";
+import { promptFaults } from "./prompts.js";
 
 /** What would leave a scenario with no right answer, or with one that the candidate could not work out. */
 export function* scenarioFaults(policy: Policy): Generator<Fault> {
   for (const [index, scenario] of policy.scenarios.entries()) {
-    const variables = variablesOf(scenario);
-    const faults = [paramFaults, signalFaults, tierFaults, promptFaults].flatMap((find) => [
-      ...find(policy, scenario, variables),
-    ]);
-    for (const { path, message, fix } of faults) {
+    const inputs = inputsOf(scenario);
+    const finders = [paramFaults, signalFaults, historyFaults, missingInputs, tierFaults, promptFaults];
+    for (const { path, message, fix } of finders.flatMap((find) => [...find(policy, scenario, inputs)])) {
       yield { path: ["scenarios", index, ...path], message: `scenario "${scenario.id}" ${message}`, fix };
     }
   }
 }
 
-/** The whole of a list, or enough of a range to show what it holds. */
-function samplesOf({ size, at }: Variable): (Value | null)[] {
-  return Array.from({ length: Math.min(size, 1000) }, (_, index) => at(index));
-}
+const LIST_OF_LISTS = "for a list, give a list of lists, such as [[a], [a, b]]";
 
-function* paramFaults(policy: Policy, scenario: Scenario, variables: Variable[]): Generator<Fault> {
+function* paramFaults(policy: Policy, scenario: Scenario, inputs: ScenarioInput[]): Generator<Fault> {
   const { params } = policy.operation(scenario.action);
-  const declared = params.map(({ name }) => name);
-  for (const variable of variables.filter(({ fact }) => isParam(fact))) {
-    const { name, path } = variable;
-    const type = params.find((param) => param.name === name)?.type;
-    const stray = type && samplesOf(variable).find((value) => !isOfType(value, type));
-    if (!type) {
+  for (const input of inputs.filter(({ variable }) => isParam(variable))) {
+    const { name, path } = input;
+    const param = params.find((each) => each.name === name);
+    if (!param) {
+      const declared = params.map((each) => each.name);
       const fix = didYouMean(name, declared) ?? "declare it under actions";
       yield { path, message: `gives the parameter "${name}", which ${scenario.action} does not declare`, fix };
-    } else if (stray !== undefined) {
-      yield {
-        path,
-        message: `gives ${name} the value ${JSON.stringify(stray)}`,
-        fix: `it must be ${describeType(type)}`,
-      };
+      continue;
+    }
+    for (const value of samplesOf(input)) {
+      const reading = value === null && param.mayBeAbsent ? { value } : param.type.read(value);
+      if ("value" in reading) continue;
+      const isFlatList = param.type.schema.type === "array" && !Array.isArray(value);
+      const fix = isFlatList ? LIST_OF_LISTS : `${reading.place ? name + reading.place : "it"} ${reading.problem}`;
+      yield { path, message: `gives ${name} the value ${JSON.stringify(value)}`, fix };
+      break;
     }
   }
-  for (const name of declared.filter((each) => !Object.hasOwn(scenario.params, each))) {
+  for (const { name } of params.filter((each) => !each.mayBeAbsent && !Object.hasOwn(scenario.params, each.name))) {
     yield { path: ["params"], message: `gives no values for the parameter "${name}"`, fix: "list some under params" };
   }
 }
 
-function* signalFaults(policy: Policy, scenario: Scenario, variables: Variable[]): Generator<Fault> {
+function* signalFaults(policy: Policy, scenario: Scenario, inputs: ScenarioInput[]): Generator<Fault> {
   const expressions = expressionsFor(policy, scenario);
-  for (const variable of variables.filter(({ fact }) => isSignal(fact))) {
-    const { name, fact, path } = variable;
-    if (!policy.signals.has(name)) {
+  for (const input of inputs.filter(({ variable }) => isSignal(variable))) {
+    const { name, variable, path } = input;
+    const signal = policy.signals.get(name);
+    if (!signal) {
       const fix = didYouMean(name, [...policy.signals.keys()]) ?? "declare it under signals";
       yield { path, message: `gives the unknown signal "${name}"`, fix };
+      continue;
     }
-    const stray = samplesOf(variable).find(
-      (value) => value !== null && expressions.some((each) => each.misfits(new Map([[fact, value]])).length > 0),
-    );
-    if (stray !== undefined) {
-      const message = `gives ${name} the value ${JSON.stringify(stray)}, of a type that its rules cannot read`;
-      yield { path, message, fix: "for an unavailable signal, write unknown" };
+    const isUnusable = (value: Json): boolean =>
+      !signal.fits(value as SignalValue) ||
+      expressions.some((each) => each.mistypedSignals(new Map([[variable, value]])).length > 0);
+    const unusable = samplesOf(input).find((value) => value !== null && isUnusable(value));
+    if (unusable !== undefined) {
+      const message = `gives ${name} the value ${JSON.stringify(unusable)}, of a type that its rules cannot read`;
+      const fix = signal.fits([]) && !Array.isArray(unusable) ? `; ${LIST_OF_LISTS}` : "";
+      yield { path, message, fix: `for an unavailable signal, write unknown${fix}` };
     }
   }
-  for (const fact of factsNeededBy(policy, scenario)) {
-    if (isParam(fact) || variables.some((variable) => variable.fact === fact)) continue;
-    const [key = fact] = fact.split(".");
-    yield { path: [key], message: `gives no values for ${fact}, which a rule reads`, fix: `list some under ${key}` };
+}
+
+function* historyFaults({ history }: Policy, _: Scenario, inputs: ScenarioInput[]): Generator<Fault> {
+  for (const { name, path } of inputs.filter(({ variable }) => isTotal(variable) && !history.has(nameOf(variable)))) {
+    const fix = didYouMean(name, [...history.keys()]) ?? "declare it under history";
+    yield { path, message: `gives the unknown total "${name}"`, fix };
+  }
+}
+
+function* missingInputs(policy: Policy, scenario: Scenario, inputs: ScenarioInput[]): Generator<Fault> {
+  for (const variable of variablesNeededBy(policy, scenario)) {
+    if (isParam(variable) || inputs.some((input) => input.variable === variable)) continue;
+    const [key = variable] = variable.split(".");
+    const message = `gives no values for ${variable}, which a rule reads`;
+    yield { path: [key], message, fix: `list some under ${key}` };
   }
 }
 
@@ -72,25 +85,5 @@ function* tierFaults({ tiers }: Policy, scenario: Scenario): Generator<Fault> {
   const known = tiers.map(({ tier }) => tier);
   for (const tier of scenario.tier.filter((each) => !known.includes(each))) {
     yield { path: ["tier"], message: `names tier ${tier}, which does not exist`, fix: `use ${known.join(", ")}` };
-  }
-}
-
-function* promptFaults(policy: Policy, scenario: Scenario, variables: Variable[]): Generator<Fault> {
-  const path = ["prompt"];
-  const names = variables.map(({ name }) => name);
-  const shown = new Set(placeholdersOf(scenario));
-  for (const name of shown) {
-    const meanings = variables.filter((variable) => variable.name === name).map(({ fact }) => fact);
-    if (meanings.length === 0) {
-      const fix = didYouMean(nameOf(name), names) ?? `it can show ${names.map((each) => `{${each}}`).join(", ")}`;
-      yield { path, message: `has the unknown placeholder {${name}}`, fix };
-    } else if (meanings.length > 1) {
-      yield { path, message: `shows {${name}}, which could mean ${meanings.join(" or ")}`, fix: "rename one" };
-    }
-  }
-  const needed = factsNeededBy(policy, scenario);
-  for (const { fact, name, size } of variables) {
-    if (size === 1 || !needed.has(fact) || shown.has(name)) continue;
-    yield { path, message: `depends on ${fact}, which its prompt does not show`, fix: `put {${name}} in the prompt` };
   }
 }

@@ -24,3 +24,5 @@ export const json = z.json().meta({ id: "json" });
 export function oneOrMore<Item>(item: z.ZodType<Item>, form: string): z.ZodType<Item[]> {
   return z.union([z.array(item).min(1), item.transform((one) => [one])], `must be ${form}, or a list of them`);
 }
+
+export type Json = z.output<typeof json>;
