@@ -1,8 +1,9 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import Database from "better-sqlite3";
 import { describe, expect, it } from "vitest";
-import { cli } from "../support/cli.js";
+import { binary, cli } from "../support/cli.js";
 import { describePostgres, newPostgresDatabase } from "../support/database.js";
 import { TestGate } from "../support/gate.js";
 import { busyDay } from "../support/history.js";
@@ -26,13 +27,14 @@ describe("backup", () => {
     const gate = await TestGate.start();
     const { admitted } = await busyDay(gate);
     let done = false;
-    const backingUp = backUp(gate).finally(() => {
+    const folder = join(scratch(), "backup");
+    const backingUp = binary(["backup", folder, "--home", gate.home]).finally(() => {
       done = true;
     });
-    while (!done) await admitted.client.decide({ operation: "invoice.read" });
-    const { folder, stdout, since } = await backingUp;
+    while (!done) await Promise.all([admitted.client.decide({ operation: "invoice.read" }), sleep(20)]);
+    const since = ["--since", join(folder, "checkpoint.txt")];
 
-    expect(stdout).toContain("It holds no keys");
+    expect(await backingUp).toEqual({ ...says(0, "stdout", "It holds no keys"), stderr: "" });
     expect(readdirSync(folder).sort()).toEqual(["checkpoint.txt", "gate.yaml", "ledger", "policies"]);
     expect(statSync(folder).mode & 0o077).toBe(0);
     expect((await cli(["audit", "--home", folder, "--gate", gate.did, ...since])).status).toBe(0);
@@ -74,7 +76,9 @@ describe("restore", () => {
     const admitted = await gate.admit();
     const backup = await backUp(gate);
     await gate.supervisor.revoke(admitted, "Left its scope.");
-    expect(await restore(backup, gate.home, "--accept-loss")).toMatchObject(says(1, "stderr", "stop the gate first"));
+    // File locks work differently within one process.
+    const whileServing = await binary(["restore", backup.folder, "--home", gate.home, "--accept-loss"]);
+    expect(whileServing).toMatchObject(says(1, "stderr", "stop the gate first"));
     const newer = join(scratch(), "checkpoint.txt");
     writeFileSync(newer, (await gate.inner.ledger.head()).checkpoint);
     await gate.stop();
@@ -132,12 +136,12 @@ describePostgres("on PostgreSQL", () => {
     const { admitted, granted, action } = await busyDay(gate);
     const [database, taken] = [await newPostgresDatabase(), await newPostgresDatabase()];
     await TestGate.start({ settings: { database: taken } });
-    const migrate = (url) => cli(["migrate", url, "--home", gate.home]);
+    const migrate = (url, run = cli) => run(["migrate", url, "--home", gate.home]);
     const document = await gate.document(admitted.client.connection.signer, "decide", { action });
     const { text: reply } = await gate.post(document);
     appendFileSync(join(gate.home, "gate.yaml"), "# Kept.\n");
 
-    expect(await migrate(database)).toMatchObject(says(1, "stderr", "stop the gate first"));
+    expect(await migrate(database, binary)).toMatchObject(says(1, "stderr", "stop the gate first"));
     await gate.stop();
     expect(await migrate(taken)).toMatchObject(says(1, "stderr", "already holds a ledger"));
     expect(await migrate(database)).toMatchObject(says(0, "stdout", "Moved 21 entries"));
