@@ -7,9 +7,10 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
+import { historyRows, TOTALS_POLICY } from "./speed/history.mjs";
 import { examplePolicy, fillHome, scenarioPolicy } from "./speed/homes.mjs";
 import { CONNECTIONS, Server } from "./speed/server.mjs";
-import { ceremonies, decisions, statuses } from "./speed/workloads.mjs";
+import { ceremonies, decisions, newTally, statuses } from "./speed/workloads.mjs";
 
 const { values: options } = parseArgs({
   options: {
@@ -18,6 +19,8 @@ const { values: options } = parseArgs({
     large: { type: "string" },
     /** Keep the large home in this folder, for the next run. */
     keep: { type: "string" },
+    /** Also measure a decision whose running totals cover this many actions. */
+    window: { type: "string" },
     /** Only the rows whose name matches. */
     only: { type: "string", default: "" },
   },
@@ -41,8 +44,6 @@ async function serveGate(home, policy, size) {
     await sleep(500);
   return Object.assign(gate, { home, dids, policy });
 }
-
-const newTally = () => ({ cpu: 0, elapsed: 0, latencies: [] });
 
 async function rowsOf(gate, suffix = "") {
   const agents = await ceremonies(gate, newTally(), 100, gate.policy);
@@ -78,7 +79,7 @@ function report(results) {
     `${cpus().length} × ${cpus()[0].model}, Node ${process.versions.node}, ${CONNECTIONS} connections, ${options.rounds} rounds\n`,
   );
   console.log(
-    "| Work | CPU µs a request | × floor | × small ledger | Requests a second | p50 ms | p99 ms |\n|---|--:|--:|--:|--:|--:|--:|",
+    "| Work | CPU µs a request | × floor | × small | Requests a second | p50 ms | p99 ms |\n|---|--:|--:|--:|--:|--:|--:|",
   );
   for (const [name, rounds] of Object.entries(results)) {
     const latencies = rounds.flatMap((tally) => tally.latencies);
@@ -111,10 +112,12 @@ try {
   const [floor, usual] = [await serve("floor.mjs"), await serve("usual.mjs", join(scratch, "usual.db"))];
   const { agents, ...gateRows } = await rowsOf(small);
   const { agents: _, ...largeRows } = large ? await rowsOf(large, ", large") : {};
+  const totals = options.window && (await serveGate(join(scratch, "totals"), TOTALS_POLICY, 0));
   const rows = Object.entries({
     floor: (tally) => decisions(floor, tally, REQUESTS, agents),
     ...gateRows,
     ...largeRows,
+    ...(totals && (await historyRows(totals, Number(options.window), REQUESTS / 2))),
     "ceremony with open questions": (tally) => ceremonies(example, tally, REQUESTS / 10, example.policy),
     "usual stack": (tally) => decisions(usual, tally, REQUESTS / 4, agents),
   });

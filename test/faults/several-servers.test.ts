@@ -2,6 +2,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import pg from "pg";
 import { describe, expect, it } from "vitest";
+import { parse } from "yaml";
 import { createKeyFile } from "../../src/crypto/key-file.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { ourExt } from "../../src/protocol/catalogue.js";
@@ -24,8 +25,9 @@ function copyOf({ home }) {
 }
 
 /** Two processes, each with its own copy of one home, started together on an empty database. */
-async function twoGates(settings) {
-  const gate = await TestGate.prepare({ settings: { publicUrl, database: await newPostgresDatabase(), ...settings } });
+async function twoGates(settings, policy) {
+  const database = await newPostgresDatabase();
+  const gate = await TestGate.prepare({ settings: { publicUrl, database, ...settings }, policy });
   await createKeyFile(join(gate.home, "keys/gate.json"));
   const servers = await Promise.all([serve(gate), serve(copyOf(gate))]);
   gate.attach(servers[0].url, servers[0].did);
@@ -99,6 +101,22 @@ describePostgres("two gates on one PostgreSQL", () => {
     ]);
     expect(ourExt(status).standing).toBe("revoked");
     expect(reasonsOf(refusals)).toEqual(["revoked", "revoked"]);
+    await expectCleanAudit(gate);
+  });
+
+  it("hold one cap, and one suspension", { timeout }, async () => {
+    const cap = parse("{ id: cap, action: payment.cash, when: history.paid + params.amount > 1000, then: DENY }");
+    const { gate, senders } = await twoGates({}, ({ actions, rules }) => ({
+      actions: { ...actions, "payment.cash": { params: { amount: "number" } } },
+      history: { paid: { of: "payment.cash", sum: "params.amount", within: "24h" } },
+      rules: [...rules, cap],
+    }));
+    const { signer, agent } = await admit(gate, senders[0]);
+    const pay = (send) => send(signer, "decide", { action: { agent, operation: cap.action, params: { amount: 80 } } });
+
+    expect(reasonsOf(await tenOnEach(senders, pay))).toEqual([...Array(12).fill("allowed"), ...Array(8).fill("rule")]);
+    await senders[0](gate.supervisorSigner, "suspend", { policy: "treasury", reason: "Incident." });
+    expect((await pay(senders[1])).reason).toBe("suspended");
     await expectCleanAudit(gate);
   });
 

@@ -7,7 +7,8 @@ import { payloadCheck, readSchema } from "../../src/protocol/schemas.js";
 it("has only valid JSON Schemas in specs/", () => {
   const ajv = new Ajv2020();
   const files = readdirSync(new URL("../../specs", import.meta.url), { recursive: true });
-  const schemas = files.filter((file) => file.endsWith(".schema.json"));
+  // The policy file's schema is generated, for editors.
+  const schemas = files.filter((file) => file.endsWith(".schema.json") && file !== "policy.schema.json");
 
   expect(schemas).toContain("definitions.schema.json");
   expect(schemas.filter((file) => !ajv.validateSchema(readSchema(file)))).toEqual([]);

@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { expect, it } from "vitest";
+import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { HOUR } from "../../src/crypto/time.js";
 import { admit, approvedApplication, career } from "../faults/career.js";
 import { expectCleanAudit } from "../support/audit.js";
@@ -11,6 +12,7 @@ import { HELD_OUT, right, wrongOn } from "../support/treasury.js";
 const COMMIT = 0;
 const NEVER = -1;
 const EVENTS = ["insert", "update", "delete"];
+const secondSupervisor = signerFromSeed();
 
 /**
  * Has the database itself count the rows that are written, and fail at the one named in `sabotage.fail_at`.
@@ -48,10 +50,15 @@ async function installSabotage(db, dialect) {
 async function sabotagedGate() {
   const listener = await standIn(() => ({ ref: "mark" }));
   const anchors = [{ namespace: "com.example.registry", url: listener.url }];
-  const gate = await TestGate.start({
-    settings: { anchors, webhook: { url: listener.url } },
-    policy: { maxAttempts: 100 },
-  });
+  const gate = await TestGate.prepare({ settings: { anchors, webhook: { url: listener.url } } });
+  gate.writeSettings({ supervisors: [...gate.settings.supervisors, { did: secondSupervisor.did }] });
+  gate.writePolicy(({ rules }) => ({
+    maxAttempts: 100,
+    suspensionList: true,
+    history: { released: { of: "payment.release", sum: "params.amount", within: "24h" } },
+    rules: rules.map((rule) => (rule.id === "large-export" ? { ...rule, approvals: 2 } : rule)),
+  }));
+  await gate.serve();
   const tables = await installSabotage(gate.db, gate.inner.store.writes.dialect);
   const failAt = (write) => gate.db.updateTable("sabotage").set({ written: 0, fail_at: write }).execute();
   const contents = async () => {
@@ -90,6 +97,9 @@ async function sabotagedGate() {
 /** The requests that close or end something on their way, and the refusals that are recorded. */
 async function detours(gate, send) {
   const { signer, agent } = await admit(gate, send);
+  const action = { agent, operation: "data.export", params: { rows: 2000 } };
+  const { decisionId, actionDigest } = await send(signer, "decide", { action });
+  await send(secondSupervisor, "review", { decisionId, actionDigest, decision: "approve" });
   await admit(gate, send, signer);
   const applicationId = await approvedApplication(gate, send, signer, wrongOn(HELD_OUT));
   const { offer } = await send(signer, "requestOffer", { applicationId });
@@ -122,7 +132,7 @@ it("changes nothing when any write or the commit fails, in any task", { timeout:
 
   const log = JSON.stringify(gate.logs);
   const spared = tables.filter((table) => !log.includes(`sabotaged ${table}"`));
-  // A policy is published at start-up, and this one asks for no attestations.
-  expect(spared.sort()).toEqual(["attested_attempts", "policies"]);
+  // A policy is published at start-up.
+  expect(spared).toEqual(["policies"]);
   await expectCleanAudit(gate);
 });

@@ -70,8 +70,10 @@ export class TestGate {
     writeFileSync(join(this.home, "gate.yaml"), stringify(this.settings));
   }
 
+  /** `changes` are keys to replace, or a function from the treasury policy to them. */
   writePolicy(changes = {}) {
-    const policy = { ...parse(readFileSync(new URL("policy.yaml", TREASURY), "utf8")), ...changes };
+    const treasury = parse(readFileSync(new URL("policy.yaml", TREASURY), "utf8"));
+    const policy = { ...treasury, ...(typeof changes === "function" ? changes(treasury) : changes) };
     const folder = join(this.home, "policies", policy.id);
     mkdirSync(folder, { recursive: true });
     cpSync(new URL("policy.md", TREASURY), join(folder, "policy.md"));

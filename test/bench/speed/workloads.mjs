@@ -10,6 +10,8 @@ import { newStamp, signDocument } from "../../../dist/protocol/document.js";
 export const supervisor = signerFromSeed(new Uint8Array(32).fill(1));
 export const relyingParty = signerFromSeed(new Uint8Array(32).fill(2));
 
+export const newTally = () => ({ cpu: 0, elapsed: 0, latencies: [] });
+
 const document = (signer, gate, task, payload) =>
   signDocument(
     { ...newStamp(Date.now()), type: TASKS[task].type, issuer: signer.did, recipient: gate.did, payload },
@@ -60,11 +62,10 @@ export async function ceremonies(gate, tally, count, { policyRef, answer }) {
 
 const anyOf = (items) => items[Math.floor(Math.random() * items.length)];
 
-export async function decisions(gate, tally, count, agents) {
-  const ask = (agent, i) =>
-    document(agent, gate, "decide", {
-      action: { agent: agent.did, operation: "payment.release", target: `invoice-${i}`, params: { amount: 120 } },
-    });
+const payment = (i) => ({ operation: "payment.release", target: `invoice-${i}`, params: { amount: 120 } });
+
+export async function decisions(gate, tally, count, agents, actionOf = payment) {
+  const ask = (agent, i) => document(agent, gate, "decide", { action: { agent: agent.did, ...actionOf(i) } });
   const replies = await gate.send(
     await Promise.all(Array.from({ length: count }, (_, i) => ask(anyOf(agents), i))),
     tally,

@@ -1,4 +1,5 @@
 import { request as httpRequest } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
 import express from "express";
 import fc from "fast-check";
 import { beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
@@ -127,6 +128,33 @@ describe("decisions", () => {
     });
     expect((await release(10, {}, await service({ url: await serveApp(() => forger) }))).status).toBe(503);
     expect([ran, errors]).toMatchObject([[], [{ code: "replyUntrusted" }]]);
+  });
+});
+
+describe("the same costly action twice at once", () => {
+  test("runs one after the other", async () => {
+    const events = [];
+    handle = async (_request, response) => {
+      events.push("start");
+      await sleep(200);
+      events.push("end");
+      response.json({});
+    };
+    const answers = await Promise.all([release(10), release(10)]);
+    expect(answers.map(({ status }) => status)).toEqual([200, 200]);
+    expect(events).toEqual(["start", "end", "start", "end"]);
+  });
+
+  test("is refused as retryable when the other outlasts the time limit", async () => {
+    const started = new Promise((resolve) => {
+      handle = (_request, response) => resolve(response);
+    });
+    const first = release(10);
+    const running = await started;
+    const second = await release(10, {}, await service({ timeLimit: 200 }));
+    expect(second).toMatchObject({ status: 409, code: "attemptInProgress", retryable: true });
+    running.json({});
+    expect([(await first).status, ran.length]).toEqual([200, 1]);
   });
 });
 

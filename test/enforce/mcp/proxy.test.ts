@@ -105,6 +105,29 @@ test("an escalation that has lapsed is replaced by a new one", async () => {
   expect(second).toMatchObject({ outcome: "ESCALATE", reason: "rule" });
 });
 
+test("a call promises its report, and the same call from another proxy waits for it", async () => {
+  const options = {
+    agent: gate.connect(key.signer),
+    relyingParty: gate.relyingPartySigner,
+    reversible: [],
+    prefix: "",
+  };
+  const [one, other] = [1, 2].map(() => new ToolGate({ ...options, onError() {} }));
+  const call = { name: "payment.release", arguments: { amount: 10 } };
+  const running = await one.authorize(call);
+  const waiting = other.authorize(call);
+
+  const refused = gate.db
+    .selectFrom("decisions")
+    .selectAll()
+    .where("agent", "=", key.signer.did)
+    .where("outcome", "=", "DENY");
+  await expect.poll(() => refused.executeTakeFirst(), { timeout: 10_000 }).toBeDefined();
+  await running.finish("succeeded");
+  await (await waiting).finish("succeeded");
+  await Promise.all([one.idle(), other.idle()]);
+});
+
 test("with the agent's key alone, reversible tools are decided and run, and costly ones never run", async () => {
   const client = await proxied(["--reversible", "invoice.*,search"], { ADMISSION_GATE_RELYING_PARTY_KEY: "" });
   expect((await client.callTool({ name: "invoice.read" })).isError).toBe(false);

@@ -1,0 +1,34 @@
+// What running totals add to a decision, and whether that grows with the number of actions in their window.
+import { randomUUID } from "node:crypto";
+import { fileURLToPath } from "node:url";
+import { ceremonies, decisions, newTally } from "./workloads.mjs";
+
+export const TOTALS_POLICY = {
+  folder: fileURLToPath(new URL("totals", import.meta.url)),
+  policyRef: "totals/1.0",
+  answer: () => "ALLOW",
+};
+
+const SMALL_WINDOW = 100;
+
+/** Both windows are in one ledger, as the totals of different accounts. */
+export async function historyRows(gate, largeWindow, requests) {
+  const agents = await ceremonies(gate, newTally(), 100, gate.policy);
+  const pay = (tally, count, accounts, operation = "payment.release") =>
+    decisions(gate, tally, count, agents, (i) => ({
+      operation,
+      params: { amount: 120.5, account: accounts[i % accounts.length] },
+    }));
+  for (let filled = 0; filled < largeWindow; filled += requests) await pay(newTally(), requests, ["large"]);
+
+  return {
+    "decide with no total": (tally) => pay(tally, requests, ["small"], "payment.uncounted"),
+    // Each round takes new accounts from half of the small window to one and a half.
+    async "decide with two totals"(tally) {
+      const accounts = Array.from({ length: requests / SMALL_WINDOW }, () => randomUUID());
+      await pay(newTally(), requests / 2, accounts);
+      await pay(tally, requests, accounts);
+    },
+    "decide with two totals, large": (tally) => pay(tally, requests, ["large"]),
+  };
+}
