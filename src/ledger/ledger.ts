@@ -52,7 +52,7 @@ export class Ledger {
     this.sql = store.reads;
     this.#clock = clock;
     this.#heads = new Heads(signer.did, verifySignature);
-    this.#writer = new Writer(store.writes, (sql) => LedgerBatch.begin(sql, { heads: this.#heads, signer, rules }));
+    this.#writer = new Writer(store, (sql) => LedgerBatch.begin(sql, { heads: this.#heads, signer, rules }));
   }
 
   /** Resolves once the job's work is durable. `request` is kept beside each entry that the job records. */
@@ -91,6 +91,10 @@ export class Ledger {
 
   get waitingWrites(): number {
     return this.#writer.waiting;
+  }
+
+  get isWriterStuck(): boolean {
+    return this.#writer.isStuck;
   }
 
   idle(): Promise<void> {

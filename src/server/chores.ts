@@ -15,6 +15,7 @@ type Chore = (gate: OpenGate, stopping: AbortSignal) => Promise<void>;
 const CHORES: [name: string, every: number, Chore][] = [
   ["outbox", SECOND, ({ courier }) => courier.deliverDue()],
   ["deadlines", MINUTE, enforceDeadlines],
+  ["ledger file", SECOND, async ({ store }) => store.file?.check()],
   ["old replies", MINUTE, pruneOldReplies],
   ["audit", 6 * HOUR, auditInBackground],
 ];

@@ -1,4 +1,4 @@
-import { type Kysely, type Migration, Migrator, SqliteAdapter, sql } from "kysely";
+import { type Kysely, type Migration, sql } from "kysely";
 import { initial } from "./migrations/001-initial.js";
 import { standingAndHistory } from "./migrations/002-standing-and-history.js";
 import type { Schema } from "./schema.js";
@@ -13,29 +13,45 @@ const MIGRATIONS: Record<string, (dialect: Dialect) => Migration> = {
 const NEWER = "a newer version of admission-gate has written to this database; upgrade to open it";
 const OLDER = "this database is of an older version; serving it once brings it up to date";
 
-/** Kysely assumes that SQLite cannot roll back a schema change. It can, and a crash must not leave half of one. */
-export class TransactionalSqliteAdapter extends SqliteAdapter {
-  override get supportsTransactionalDdl(): boolean {
-    return true;
-  }
+/** An arbitrary number, which names the lock that PostgreSQL holds during a migration. */
+const MIGRATION_LOCK = 7_431_902_655;
 
-  /** The first write takes the file's lock, so two servers that start together migrate one after the other. */
-  override async acquireMigrationLock(db: Kysely<unknown>): Promise<void> {
-    await sql`update kysely_migration_lock set is_locked = 0`.execute(db);
-  }
-}
-
+/**
+ * Applies what is pending in one transaction, so that a crash leaves nothing half done and two servers take turns.
+ * Kysely's migrator takes another schema's tables for its own, and holds its lock in a session, which PgBouncer may swap.
+ */
 export async function migrate(db: Kysely<Schema>, dialect: Dialect): Promise<void> {
-  const migrations = Object.fromEntries(Object.entries(MIGRATIONS).map(([name, make]) => [name, make(dialect)]));
-  const { error } = await new Migrator({ db, provider: { getMigrations: async () => migrations } }).migrateToLatest();
-  if (!error) return;
-  if (!/previously executed migration .* is missing/.test(String(error))) throw error;
-  throw new StoreError(NEWER);
+  await db.transaction().execute(async (transaction) => {
+    if (dialect === "postgres") {
+      await sql`set local lock_timeout = 0`.execute(transaction);
+      await sql`select pg_advisory_xact_lock(${sql.lit(MIGRATION_LOCK)})`.execute(transaction);
+    }
+    if (!(await hasMigrationTable(transaction, dialect))) {
+      const columns = sql`name varchar(255) not null primary key, timestamp varchar(255) not null`;
+      await sql`create table kysely_migration (${columns})`.execute(transaction);
+    }
+    for (const [name, make] of await pendingMigrations(transaction)) {
+      await make(dialect).up(transaction);
+      await sql`insert into kysely_migration values (${name}, ${new Date().toISOString()})`.execute(transaction);
+    }
+  });
 }
 
 /** For a reader, which cannot migrate. */
 export async function checkVersion(db: Kysely<Schema>): Promise<void> {
+  if ((await pendingMigrations(db)).length > 0) throw new StoreError(OLDER);
+}
+
+async function hasMigrationTable(db: Kysely<Schema>, dialect: Dialect): Promise<boolean> {
+  const query =
+    dialect === "postgres"
+      ? sql`select 1 where to_regclass('kysely_migration') is not null`
+      : sql`select 1 from sqlite_schema where name = 'kysely_migration'`;
+  return (await query.execute(db)).rows.length > 0;
+}
+
+async function pendingMigrations(db: Kysely<Schema>): Promise<[string, (dialect: Dialect) => Migration][]> {
   const { rows } = await sql<{ name: string }>`select name from kysely_migration`.execute(db);
   if (rows.some(({ name }) => !Object.hasOwn(MIGRATIONS, name))) throw new StoreError(NEWER);
-  if (rows.length < Object.keys(MIGRATIONS).length) throw new StoreError(OLDER);
+  return Object.entries(MIGRATIONS).filter(([name]) => !rows.some((row) => row.name === name));
 }

@@ -1,6 +1,6 @@
 import { sql as raw, type SqlBool } from "kysely";
 import { type Schema, STATE_KEYS } from "./schema.js";
-import { Sql, StoreError, storeError } from "./sql.js";
+import { codeOf, Sql, StoreError, storeError } from "./sql.js";
 
 // Reading a whole database, perhaps while a gate writes to it.
 
@@ -15,9 +15,7 @@ export const TABLE_KEYS: { [Table in keyof Schema]: (keyof Schema[Table] & strin
 /** Runs `read` on the database as it stood at the first query. It blocks no writer. */
 export async function inSnapshot<Result>(sql: Sql, read: (snapshot: Sql) => Promise<Result>): Promise<Result> {
   if (sql.db.isTransaction) return read(sql);
-  const builder = sql.db.startTransaction();
-  const isolated = sql.dialect === "postgres" ? builder.setIsolationLevel("repeatable read") : builder;
-  const transaction = await guarded(isolated.execute());
+  const transaction = await guarded(sql.db.startTransaction().setAccessMode("read only").execute());
   try {
     return await read(new Sql(transaction, sql.dialect));
   } finally {
@@ -66,5 +64,5 @@ const DAMAGE = /^(SQLITE_(CORRUPT.*|NOTADB|ERROR)|XX00[12]|42P01|42703)$/;
 
 /** True when the database answered and is broken, as against one that could not be reached. */
 export function isDamage(error: unknown): boolean {
-  return error instanceof StoreError && DAMAGE.test((error.cause as NodeJS.ErrnoException | undefined)?.code ?? "");
+  return error instanceof StoreError && DAMAGE.test(codeOf(error));
 }

@@ -1,7 +1,14 @@
 import type { Compilable, CompiledQuery, Kysely } from "kysely";
+import { SECOND } from "../crypto/time.js";
 import type { Schema } from "./schema.js";
 
 export type Dialect = "sqlite" | "postgres";
+
+/** What a connection is opened for. */
+export type Use = "serving" | "reading" | "alone" | "scratch";
+
+/** How long a write waits for another server's, or another program's. */
+export const LOCK_WAIT = 5 * SECOND;
 
 /** The database could not be opened, read or written. */
 export class StoreError extends Error {
@@ -50,6 +57,8 @@ const pick = (args: Columns, like: object): Columns =>
 export class Sql {
   /** How many statements have changed something. */
   writes = 0;
+  /** The size of the text and bytes that those statements carried. */
+  bytesWritten = 0;
 
   constructor(
     readonly db: Kysely<Schema>,
@@ -60,7 +69,12 @@ export class Sql {
     statement.compiled[this.dialect] ??= compile(statement, this.db);
     const { query, names } = statement.compiled[this.dialect] as ReturnType<typeof compile<Args, Row>>;
     const parameters = names.map((name, i) => (name === undefined ? query.parameters[i] : (args as Columns)[name]));
-    if (query.query.kind !== "SelectQueryNode") this.writes++;
+    if (query.query.kind !== "SelectQueryNode") {
+      this.writes++;
+      for (const value of parameters) {
+        if (typeof value === "string" || value instanceof Uint8Array) this.bytesWritten += Buffer.byteLength(value);
+      }
+    }
     try {
       return (await this.db.executeQuery<Row>({ ...query, parameters })).rows;
     } catch (cause) {
@@ -133,4 +147,9 @@ export function storeError(cause: unknown): StoreError {
   if (cause instanceof StoreError) return cause;
   const { message, code } = cause as NodeJS.ErrnoException;
   return new StoreError(`the database failed: ${message || code}`, { cause });
+}
+
+/** The database's own code for a failure. */
+export function codeOf(error: unknown): string {
+  return ((error instanceof StoreError ? error.cause : error) as NodeJS.ErrnoException | undefined)?.code ?? "";
 }

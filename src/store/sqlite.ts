@@ -1,14 +1,29 @@
 import { existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import Database from "better-sqlite3";
 import { Kysely, sql as raw, type SqliteDatabase, SqliteDialect } from "kysely";
 import { LRUCache } from "lru-cache";
-import { SECOND } from "../crypto/time.js";
-import { TransactionalSqliteAdapter } from "./migrate.js";
-import type { Schema } from "./schema.js";
+import { LedgerFile } from "./ledger-file.js";
 import { guarded, isDamage } from "./snapshot.js";
-import { type Sql, StoreError, storeError } from "./sql.js";
+import { codeOf, LOCK_WAIT, Sql, StoreError, storeError, type Use } from "./sql.js";
 
-export type Use = "serving" | "reading" | "alone" | "scratch";
+/** A file that cannot grow gives SQLITE_FULL, or one of the others under a quota. */
+export const isDiskFull = (error: unknown): boolean => /^SQLITE_(FULL|IOERR_(WRITE|SHMSIZE))$/.test(codeOf(error));
+
+const isLocked = (error: unknown): boolean => codeOf(error).startsWith("SQLITE_BUSY");
+
+/** Tries again while another connection holds the lock. SQLite's own wait would block the whole process. */
+export async function whenUnlocked<Result>(attempt: () => Result | Promise<Result>): Promise<Result> {
+  const deadline = performance.now() + LOCK_WAIT;
+  for (;;) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!isLocked(error) || performance.now() > deadline) throw error;
+      await sleep(2);
+    }
+  }
+}
 
 /** A copy that went on taking entries would fork the ledger, so the file's `user_version` says when it must not. */
 const RETIRED = { backup: 1, moved: 2 } as const;
@@ -33,13 +48,12 @@ function lockOutOthers(connection: Database.Database): void {
   try {
     connection.exec("begin exclusive; commit");
   } catch (error) {
-    const isBusy = (error as NodeJS.ErrnoException).code === "SQLITE_BUSY";
-    throw isBusy ? new StoreError(`${connection.name} is in use; stop the gate first`) : error;
+    throw isLocked(error) ? new StoreError(`${connection.name} is in use; stop the gate first`) : error;
   }
 }
 
 function openFile(file: string, use: Use): Database.Database {
-  const connection = new Database(file, { readonly: use === "reading", timeout: use === "alone" ? 0 : 5 * SECOND });
+  const connection = new Database(file, { readonly: use === "reading", timeout: use === "reading" ? LOCK_WAIT : 0 });
   try {
     if (use === "alone") lockOutOthers(connection);
     refuseIfRetired(connection, use);
@@ -47,6 +61,8 @@ function openFile(file: string, use: Use): Database.Database {
     connection.pragma("synchronous = FULL");
     // Index pages are rewritten by most commits. A longer log, of 32 MB, copies each of them back less often.
     connection.pragma("wal_autocheckpoint = 8000");
+    // The log cannot be reused while an audit reads a snapshot. Afterwards it shrinks to this.
+    connection.pragma(`journal_size_limit = ${64 * 1024 * 1024}`);
     return connection;
   } catch (error) {
     connection.close();
@@ -64,14 +80,15 @@ export function refuseIfInUse(file: string): void {
   }
 }
 
-class Sqlite extends SqliteDialect {
-  override createAdapter(): TransactionalSqliteAdapter {
-    return new TransactionalSqliteAdapter();
-  }
+export interface SqliteConnection {
+  sql: Sql;
+  /** Starts watching the file, once it has its tables. No statement runs after it is found to be gone. */
+  watch(): LedgerFile;
 }
 
-export function connectSqlite(file: string, use: Use): Kysely<Schema> {
-  const connection = openFile(file, use);
+export function connectSqlite(path: string, use: Use): SqliteConnection {
+  const connection = openFile(path, use);
+  let file: LedgerFile | undefined;
   // Kysely prepares a statement each time that it runs one.
   const statements = new LRUCache<string, Database.Statement>({
     max: 500,
@@ -79,11 +96,17 @@ export function connectSqlite(file: string, use: Use): Kysely<Schema> {
     memoMethod: (text) => connection.prepare(text.replaceAll("limit ?", "limit ? + 0")),
   });
   const database: SqliteDatabase = {
-    prepare: (text) => statements.memo(text),
+    prepare(text) {
+      file?.refuseIfLost();
+      return statements.memo(text);
+    },
     close: () => connection.close(),
     get inTransaction(): boolean {
       return connection.inTransaction;
     },
   };
-  return new Kysely({ dialect: new Sqlite({ database }) });
+  return {
+    sql: new Sql(new Kysely({ dialect: new SqliteDialect({ database }) }), "sqlite"),
+    watch: () => (file ??= new LedgerFile(connection)),
+  };
 }

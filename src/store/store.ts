@@ -1,15 +1,20 @@
-import { Kysely, PostgresDialect } from "kysely";
-import { SECOND } from "../crypto/time.js";
+import { DiskReserve } from "./disk-reserve.js";
+import type { LedgerFile } from "./ledger-file.js";
 import { checkVersion, migrate } from "./migrate.js";
-import type { Schema } from "./schema.js";
-import { Sql, storeError } from "./sql.js";
-import { connectSqlite, type Use } from "./sqlite.js";
+import { Sql, storeError, type Use } from "./sql.js";
+import { connectSqlite, whenUnlocked } from "./sqlite.js";
 
 export interface Store {
+  /** A SQLite file or a PostgreSQL URL, which may hold a password. */
+  location: string;
   /** Sees only what is committed. On SQLite it waits for a batch, so a job reads through its own transaction. */
   reads: Sql;
-  /** For the one writer. */
   writes: Sql;
+  /** For the one writer. Resolves once the transaction is durable. */
+  transact<Result>(run: (transaction: Sql) => Promise<Result>): Promise<Result>;
+  /** These two are absent on PostgreSQL. */
+  file?: LedgerFile;
+  reserve?: DiskReserve;
   close(): Promise<void>;
 }
 
@@ -23,24 +28,53 @@ export const isPostgres = (location: string): boolean => /^postgres(ql)?:\/\//.t
 
 /** Opens a SQLite file or a PostgreSQL URL, and brings its tables up to date. */
 export async function openStore(location: string): Promise<Store> {
-  const opened: Sql[] = [];
-  const close = async (): Promise<void> => void (await Promise.all(opened.map(({ db }) => db.destroy())));
   try {
-    const writes = await connect(location, "serving", 2);
-    opened.push(writes);
-    await migrate(writes.db, writes.dialect);
-    // A second SQLite connection would lose its cache at each commit. A batch never yields, so reads hardly wait for it.
-    if (writes.dialect === "sqlite") return { writes, reads: writes, close };
-    const reads = await connect(location, "serving", 8);
-    opened.push(reads);
-    return { writes, reads, close };
+    return await (isPostgres(location) ? openPostgresStore(location) : whenUnlocked(() => openSqliteStore(location)));
   } catch (cause) {
-    await close();
     throw storeError(cause);
   }
 }
 
-/** Opens a database that exists, in a way that the database itself keeps from writing. */
+async function openPostgresStore(location: string): Promise<Store> {
+  // A migration may take longer than a serving connection waits for an answer.
+  await (await openAlone(location)).close();
+  const [writes, reads] = await Promise.all([connect(location, "serving", 2), connect(location, "serving", 8)]);
+  return {
+    ...{ location, writes, reads },
+    transact: (run) => inTransaction(writes, run),
+    close: async () => void (await Promise.all([writes.db.destroy(), reads.db.destroy()])),
+  };
+}
+
+async function openSqliteStore(location: string): Promise<Store> {
+  const { sql, watch } = connectSqlite(location, "serving");
+  try {
+    await migrate(sql.db, sql.dialect);
+    const [file, reserve] = [watch(), await DiskReserve.beside(location)];
+    return {
+      // A second connection would lose its cache at each commit. A batch never yields, so reads hardly wait for it.
+      ...{ location, writes: sql, reads: sql, file, reserve },
+      async transact(run) {
+        const result = await whenUnlocked(() => {
+          file.check();
+          return inTransaction(sql, run);
+        });
+        file.checkAfterCommit();
+        return result;
+      },
+      close: async () => void (await Promise.all([sql.db.destroy(), reserve.close()])),
+    };
+  } catch (error) {
+    await sql.db.destroy();
+    throw error;
+  }
+}
+
+function inTransaction<Result>({ db, dialect }: Sql, run: (transaction: Sql) => Promise<Result>): Promise<Result> {
+  return db.transaction().execute((transaction) => run(new Sql(transaction, dialect)));
+}
+
+/** Opens a database that exists, and never migrates it. The database itself keeps a snapshot of it from writing. */
 export function openReadOnly(location: string): Promise<OpenSql> {
   return openOne(location, "reading");
 }
@@ -69,28 +103,7 @@ async function openOne(location: string, use: Use): Promise<OpenSql> {
 }
 
 async function connect(location: string, use: Use, poolSize: number): Promise<Sql> {
-  return isPostgres(location)
-    ? new Sql(await connectPostgres(location, use, poolSize), "postgres")
-    : new Sql(connectSqlite(location, use), "sqlite");
-}
-
-async function connectPostgres(url: string, use: Use, poolSize: number): Promise<Kysely<Schema>> {
-  const { Pool, TypeOverrides, types } = await import("pg");
-  const overrides = new TypeOverrides();
-  overrides.setTypeParser(types.builtins.INT8, Number);
-  const pool = new Pool({
-    connectionString: url,
-    max: poolSize,
-    types: overrides,
-    connectionTimeoutMillis: 5 * SECOND,
-    keepAlive: true,
-    lock_timeout: 10 * SECOND,
-    // A server that freezes or is cut off while it holds the ledger's head must not stop the others.
-    idle_in_transaction_session_timeout: use === "reading" ? undefined : 10 * SECOND,
-    options: use === "reading" ? "-c default_transaction_read_only=on" : "-c synchronous_commit=on",
-  });
-  // A lost connection fails the query that next uses it. Unheard, its event would end the process.
-  const ignore = (): void => {};
-  pool.on("error", ignore).on("connect", (client) => client.on("error", ignore));
-  return new Kysely({ dialect: new PostgresDialect({ pool }) });
+  if (!isPostgres(location)) return connectSqlite(location, use).sql;
+  const { connectPostgres } = await import("./postgres.js");
+  return new Sql(connectPostgres(location, use, poolSize), "postgres");
 }

@@ -1,11 +1,19 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import { Sql, StoreError, storeError } from "./sql.js";
+import { SECOND } from "../crypto/time.js";
+import { type Sql, StoreError, storeError } from "./sql.js";
+import { isDiskFull } from "./sqlite.js";
+import type { Store } from "./store.js";
 
 export const MAX_BATCH = 256;
+/** Of each priority. */
 export const MAX_WAITING = 2048;
+const STUCK_AFTER = 2 * SECOND;
 /** A commit costs as much as several requests, so a batch smaller than this is worth a few milliseconds' wait. */
 const WORTH_A_COMMIT = 32;
 const MAX_GATHERING = 10;
+
+/** An urgent write goes before all ordinary ones, and may use the disk's reserve. */
+export type Priority = "urgent" | "ordinary";
 
 /** What the jobs of one transaction share. */
 export interface Batch {
@@ -15,6 +23,7 @@ export interface Batch {
 }
 
 interface Job<B> {
+  priority: Priority;
   run(batch: B): Promise<unknown>;
   resolve(result: unknown): void;
   reject(error: unknown): void;
@@ -35,23 +44,30 @@ class Spoiled<B> extends Error {
  * A job may run more than once, so it must touch nothing but its batch.
  */
 export class Writer<B extends Batch> {
-  readonly #waiting: Job<B>[] = [];
+  readonly #queues: Record<Priority, Job<B>[]> = { urgent: [], ordinary: [] };
   #draining: Promise<void> | undefined;
   #lastBatch = 0;
+  #progressAt = 0;
 
   constructor(
-    private readonly sql: Sql,
+    private readonly store: Store,
     private readonly begin: (transaction: Sql) => Promise<B>,
   ) {}
 
   get waiting(): number {
-    return this.#waiting.length;
+    return this.#queues.urgent.length + this.#queues.ordinary.length;
   }
 
-  write<Result>(run: (batch: B) => Promise<Result>): Promise<Result> {
-    if (this.#waiting.length >= MAX_WAITING) return Promise.reject(new StoreError("too many writes are waiting"));
+  /** It has work, and has not finished a job for some time. */
+  get isStuck(): boolean {
+    return this.#draining !== undefined && performance.now() - this.#progressAt > STUCK_AFTER;
+  }
+
+  write<Result>(run: (batch: B) => Promise<Result>, priority: Priority = "ordinary"): Promise<Result> {
+    const queue = this.#queues[priority];
+    if (queue.length >= MAX_WAITING) return Promise.reject(new StoreError("too many writes are waiting"));
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ run, resolve: resolve as Job<B>["resolve"], reject });
+      queue.push({ priority, run, resolve: resolve as Job<B>["resolve"], reject });
       this.#draining ??= this.#drain();
     });
   }
@@ -61,12 +77,13 @@ export class Writer<B extends Batch> {
   }
 
   async #drain(): Promise<void> {
+    this.#progressAt = performance.now();
     do {
       await this.#gather();
-      const jobs = this.#waiting.splice(0, MAX_BATCH);
-      await this.#commit(jobs);
+      const jobs = await this.#nextBatch();
+      if (jobs.length > 0) await this.#commit(jobs);
       this.#lastBatch = jobs.length;
-    } while (this.#waiting.length > 0);
+    } while (this.waiting > 0);
     this.#draining = undefined;
   }
 
@@ -75,24 +92,38 @@ export class Writer<B extends Batch> {
     await nextTurn();
     const deadline = performance.now() + MAX_GATHERING;
     let seen = this.#lastBatch > 1 ? 0 : 1;
-    while (this.#waiting.length > seen && this.#waiting.length < WORTH_A_COMMIT && performance.now() < deadline) {
-      seen = this.#waiting.length;
+    while (this.waiting > seen && this.waiting < WORTH_A_COMMIT && performance.now() < deadline) {
+      seen = this.waiting;
       await sleep(1);
     }
   }
 
+  async #nextBatch(): Promise<Job<B>[]> {
+    const { urgent, ordinary } = this.#queues;
+    if (ordinary.length > 0 && (await this.store.reserve?.refill()) === false) {
+      const full = new StoreError("the disk is full, and what is left is kept for supervisors");
+      for (const job of ordinary.splice(0)) job.reject(full);
+    }
+    const first = urgent.splice(0, MAX_BATCH);
+    return [...first, ...ordinary.splice(0, MAX_BATCH - first.length)];
+  }
+
   async #commit(jobs: Job<B>[]): Promise<void> {
     try {
-      const answers = await this.sql.db.transaction().execute((db) => this.#run(jobs, new Sql(db, this.sql.dialect)));
-      for (const answer of answers) answer();
+      for (const answer of await this.store.transact((transaction) => this.#run(jobs, transaction))) answer();
     } catch (error) {
-      if (error instanceof Spoiled) {
-        error.job.reject(error.cause);
-        this.#waiting.unshift(...jobs.filter((job) => job !== error.job));
-      } else {
-        for (const job of jobs) job.reject(storeError(error));
+      const cause = error instanceof Spoiled ? error.cause : storeError(error);
+      const failed = (await this.#madeRoom(jobs, cause)) ? [] : error instanceof Spoiled ? [error.job] : jobs;
+      for (const job of jobs.toReversed()) {
+        if (failed.includes(job)) job.reject(cause);
+        else this.#queues[job.priority].unshift(job);
       }
     }
+  }
+
+  async #madeRoom(jobs: Job<B>[], cause: unknown): Promise<boolean> {
+    if (!isDiskFull(cause) || jobs[0]?.priority !== "urgent") return false;
+    return (await this.store.reserve?.release()) ?? false;
   }
 
   /** Jobs check before they write, so a refusal leaves the transaction clean and needs no savepoint. */
@@ -108,6 +139,7 @@ export class Writer<B extends Batch> {
         if (transaction.writes > writesBefore || error instanceof StoreError) throw new Spoiled(job, error);
         answers.push(() => job.reject(error));
       }
+      this.#progressAt = performance.now();
     }
     await batch.seal();
     return answers;

@@ -23,8 +23,8 @@ it("refuses a database that a newer version has migrated, to write or to read", 
 });
 
 it("waits for the disk at each commit", async () => {
-  const { db } = (await newStore()).writes;
-  const { rows } = await (onPostgres ? sql`show synchronous_commit` : sql`pragma synchronous`).execute(db);
+  const setting = onPostgres ? sql`show synchronous_commit` : sql`pragma synchronous`;
+  const { rows } = await (await newStore()).transact(({ db }) => setting.execute(db));
   expect(Object.values(rows[0])).toEqual([onPostgres ? "on" : 2]);
 });
 
@@ -33,7 +33,8 @@ it("neither writes nor makes tables through a connection for reading", async () 
   await expect(openReadOnly(location)).rejects.toMatchObject({ code: "storeUnavailable" });
   await newStore(location);
   const reader = await openReadOnly(location);
-  await expect(reader.sql.update("head", { id: 1 }, { size: 5 })).rejects.toThrow(/read.?only/);
+  const write = inSnapshot(reader.sql, (snapshot) => snapshot.update("head", { id: 1 }, { size: 5 }));
+  await expect(write).rejects.toThrow(/read.?only/);
   await reader.close();
 });
 

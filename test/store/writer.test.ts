@@ -6,16 +6,16 @@ import { newStore } from "../support/store.js";
 async function newWriter(seal = async () => {}) {
   const store = await newStore();
   const commits = [];
-  const writer = new Writer(store.writes, async (sql) => {
+  const writer = new Writer(store, async (sql) => {
     const batch = { sql, jobs: 0, seal, committed: () => commits.push(batch.jobs) };
     return batch;
   });
-  const put = (digest, then = () => digest) =>
+  const put = (digest, then = () => digest, priority = "ordinary") =>
     writer.write(async (batch) => {
       batch.jobs++;
       await batch.sql.insert("submissions", { digest, agent: "a" });
       return then();
-    });
+    }, priority);
   const stored = async () =>
     (await store.reads.db.selectFrom("submissions").select("digest").execute()).map(({ digest }) => digest).sort();
   return { writer, put, stored, commits };
@@ -76,4 +76,20 @@ it("refuses a job at once when the queue is full, and drops none that it took", 
   expect(writer.waiting).toBe(MAX_WAITING);
   expect(new Set(await Promise.all(taken))).toEqual(new Set(["done"]));
   expect(await writer.write(async () => "room again")).toBe("room again");
+});
+
+it("takes an urgent job when the ordinary queue is full, and runs it first", async () => {
+  const { writer } = await newWriter();
+  let runs = 0;
+  const ordinary = Array.from({ length: MAX_WAITING }, () => writer.write(async () => ++runs));
+  expect(await writer.write(async () => ++runs, "urgent")).toBe(1);
+  await Promise.all(ordinary);
+});
+
+it("keeps an urgent job first when its batch has to run again", async () => {
+  const { writer, put } = await newWriter();
+  const order = [];
+  const jobs = [put("a", fail("halfDone")), writer.write(async () => order.push("ordinary"))];
+  await outcomes([...jobs, put("b", () => order.push("urgent"), "urgent")]);
+  expect(order).toEqual(["urgent", "urgent", "ordinary"]);
 });

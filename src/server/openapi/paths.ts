@@ -135,7 +135,7 @@ const AUTHZEN = {
 };
 
 const readiness = object(
-  { ready: { type: "boolean" }, reason: { enum: ["draining", "databaseUnreachable", "ledgerFault"] } },
+  { ready: { type: "boolean" }, reason: { enum: ["draining", "databaseUnreachable", "ledgerFault", "writerStuck"] } },
   ["ready"],
 );
 

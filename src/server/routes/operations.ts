@@ -39,7 +39,8 @@ async function whyNotReady(gate: OpenGate): Promise<string | undefined> {
   if (gate.draining) return "draining";
   const head = await headInTime(gate);
   if (!head) return "databaseUnreachable";
-  return head.fault ? "ledgerFault" : undefined;
+  if (head.fault) return "ledgerFault";
+  return gate.ledger.isWriterStuck ? "writerStuck" : undefined;
 }
 
 async function headInTime({ ledger, log }: OpenGate): Promise<HeadRow | undefined> {
