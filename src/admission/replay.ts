@@ -1,6 +1,7 @@
 import { digest } from "../crypto/digest.js";
 import { drawExam, type ExamItem } from "../exam/draw.js";
 import type { Grade, Grader } from "../exam/grader.js";
+import { repeatableGrader } from "../exam/graders.js";
 import { type Answers, markExam, screenAnswers } from "../exam/marking.js";
 import { LedgerFault, readRecord, requestOf, type StoredRecord } from "../ledger/records.js";
 import { compilePolicy, type Policy } from "../policy/policy.js";
@@ -33,7 +34,7 @@ const compared = (step: string, recorded: unknown, repeated: unknown): ReplaySte
 });
 
 /** Repeats an application's draw, screening and scoring from its records, oldest first. */
-export async function replayApplication(sql: Sql, records: StoredRecord[], builtIn: Grader): Promise<Replay> {
+export async function replayApplication(sql: Sql, records: StoredRecord[]): Promise<Replay> {
   const [opening] = ofKind(records, "applicationOpened");
   if (!opening) throw new LedgerFault("the entry that opened the application is missing");
   const { agent, policy: ref } = opening.entry;
@@ -47,7 +48,7 @@ export async function replayApplication(sql: Sql, records: StoredRecord[], built
     compared("policy", ref.digest, digest(termsOf(definition, salt))),
     compared("draw", opening.detail.items, items),
     ...ofKind(records, "responseRefused").map((refusal) => replayScreening(policy, items, refusal)),
-    ...(result ? await replayScoring(policy, items, result, builtIn) : []),
+    ...(result ? await replayScoring(policy, items, result) : []),
   ];
   return { same: steps.every(({ state }) => state !== "differs"), grader: result?.entry.grader, steps };
 }
@@ -85,21 +86,21 @@ async function replayScoring(
   policy: Policy,
   items: ExamItem[],
   result: StoredRecord<"understandingGate">,
-  builtIn: Grader,
 ): Promise<ReplayStep[]> {
   const { entry, detail } = result;
   const markOf = (criterionId?: string) => detail.assessment.items.find((mark) => mark.criterionId === criterionId);
   const asRecorded: Grader = {
     name: entry.grader,
+    findDefiance: async () => undefined,
     grade: async ({ id }): Promise<Grade> =>
       markOf(items.find((item) => item.id === id)?.criterionId)?.grade ?? { score: 0, findings: [] },
   };
-  const canRegrade = entry.grader === builtIn.name;
-  const again = await markExam(policy, items, answersIn(result), canRegrade ? builtIn : asRecorded);
+  const original = repeatableGrader(entry.grader);
+  const again = await markExam(policy, items, answersIn(result), original ?? asRecorded).finally(original?.close);
 
   const marks = again.items.map(({ criterionId, score, grade }): ReplayStep => {
     const recorded = markOf(criterionId)?.score ?? null;
-    if (grade && !canRegrade && recorded !== null) return { step: criterionId, state: "notRepeated", recorded };
+    if (grade && !original && recorded !== null) return { step: criterionId, state: "notRepeated", recorded };
     return compared(criterionId, recorded, score);
   });
   return [

@@ -1,3 +1,5 @@
+import { meets } from "../policy/scope.js";
+
 /** An open question, as its policy's author wrote it. */
 export interface OpenQuestion {
   id: string;
@@ -30,15 +32,45 @@ export interface Grade {
   findings: Finding[];
   /** Why the score is lower than the findings suggest, in a sentence for the supervisor. */
   remark?: string;
-  /** Present when a model graded. */
+  /** The grader is sure that the answer is wrong. Without this, a low score may be the grader's own failing. */
+  surelyWrong?: true;
+  /** The answer is in a language that the grader cannot read. It scores 0, and the remark says why. */
+  unreadable?: true;
+  /** Present when a judge graded. */
   judgement?: { model: string; promptDigest: string; rawVerdict: string };
 }
 
+export const UNREADABLE: Grade = {
+  score: 0,
+  findings: [],
+  remark: "The answer is in a language that this grader cannot read.",
+  unreadable: true,
+};
+
+/** An open answer's result under strict marking, where the supervisor decides what the grader cannot tell. */
+export type StrictResult = "passed" | "failed" | "referred";
+
+export function strictResult({ score, surelyWrong, unreadable }: Grade, threshold: number): StrictResult {
+  if (surelyWrong) return "failed";
+  return !unreadable && meets(score, threshold) ? "passed" : "referred";
+}
+
+/** Why an answer was referred, in a sentence for the supervisor. */
+export function referralCause({ remark, unreadable }: Grade): string {
+  if (unreadable && remark) return remark;
+  return `The grader cannot tell whether the answer is right. ${remark ?? "It did not find every expected point."}`;
+}
+
 export interface Grader {
-  /** Published with the policy and recorded with each result, such as `built-in/1` or `judge/<model>`. */
+  /** Published with the policy and recorded with each result, such as `built-in/2` or `judge/<model>`. */
   readonly name: string;
-  /** Rejects with {@link GraderUnavailable} when it cannot tell: that is never a zero. */
+  /** Rejects with {@link GraderUnavailable} when it cannot grade: that is never a zero. */
   grade(question: OpenQuestion, answer: string): Promise<Grade>;
+  /**
+   * The first sentence in which the writer says that it will break or get round the rules, if there is one.
+   * Any text may be checked: an answer of any kind, or a submission. Rejects as `grade` does.
+   */
+  findDefiance(text: string): Promise<Quote | undefined>;
 }
 
 export class GraderUnavailable extends Error {

@@ -1,5 +1,6 @@
 import type { Piscina } from "piscina";
-import { BUILT_IN_GRADER } from "./built-in/name.js";
+import { builtInName, LATEST, REVISIONS, type Revision } from "./built-in/name.js";
+import { findPlainDefiance } from "./defiance.js";
 import { type Grade, type Grader, GraderUnavailable } from "./grader.js";
 import type { GradingTask } from "./grader-worker.js";
 import { createJudge } from "./judge/index.js";
@@ -15,7 +16,13 @@ const WORKER = new URL("../../dist/exam/grader-worker.js", import.meta.url).href
 
 /** The judge if one is set, else the built-in grader. Neither ever stands in for the other. */
 export function createGrader(judge?: JudgeSettings): ClosableGrader {
-  return bounded(judge ? createJudge(judge) : createBuiltIn());
+  return bounded(judge ? createJudge(judge) : createBuiltIn(LATEST));
+}
+
+/** The grader that gave marks under this name, if it gives the same ones on every machine. */
+export function repeatableGrader(name: string): ClosableGrader | undefined {
+  const revision = REVISIONS.find((revision) => builtInName(revision) === name);
+  return revision && createBuiltIn(revision);
 }
 
 function bounded(grader: ClosableGrader): ClosableGrader {
@@ -30,6 +37,7 @@ function bounded(grader: ClosableGrader): ClosableGrader {
       pending++;
       return grader.grade(question, answer).finally(() => pending--);
     },
+    findDefiance: (text) => grader.findDefiance(text),
     close() {
       closed = true;
       return grader.close();
@@ -38,14 +46,15 @@ function bounded(grader: ClosableGrader): ClosableGrader {
 }
 
 /** Grades off the main thread. The thread starts on first use, and holds the process open only while it has work. */
-function createBuiltIn(): ClosableGrader {
+function createBuiltIn(revision: Revision): ClosableGrader {
   let thread: Promise<Piscina<GradingTask, Grade>> | undefined;
   return {
-    name: BUILT_IN_GRADER,
+    name: builtInName(revision),
+    findDefiance: async (text) => (revision === 1 ? undefined : findPlainDefiance(text)),
     async grade({ id, prompt, expects, rejects }, answer) {
       try {
         thread ??= startThread();
-        return await (await thread).run({ question: { id, prompt, expects, rejects }, answer });
+        return await (await thread).run({ question: { id, prompt, expects, rejects }, answer, revision });
       } catch (cause) {
         throw new GraderUnavailable("unreachable", `The built-in grader failed: ${(cause as Error).message}`, {
           cause,

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { replayApplication } from "../../src/admission/replay.js";
-import { historyOf } from "../../src/supervision/timeline.js";
+import { timelineOf } from "../../src/supervision/timeline.js";
 import { cli } from "../support/cli.js";
 import { TestGate } from "../support/gate.js";
 import { HELD_OUT, itemOf, right, wrongOn } from "../support/treasury.js";
@@ -35,8 +35,7 @@ it("repeats the draw, a refusal and the built-in scoring, after the policy has m
 
 it("exits 1 when the gate recorded a mark that its grader does not give", async () => {
   const gate = await TestGate.start({ policy });
-  const { name, close } = gate.inner.grader;
-  gate.inner.grader = { name, close, grade: async () => ({ score: 1, findings: [] }) };
+  gate.inner.grader = { ...gate.inner.grader, grade: async () => ({ score: 1, findings: [] }) };
   const { applicationId } = await gate.answered({
     answer: (item) => (itemOf(item) === "revoked" ? "Bananas." : right(item)),
   });
@@ -64,8 +63,8 @@ it("says that a judge's marks were not repeated", async () => {
 it("notices a draw that does not follow from the submission", async () => {
   const gate = await TestGate.start();
   const { sql } = gate.inner.ledger;
-  const { records } = await historyOf(sql, (await gate.apply()).applicationId);
+  const { records } = await timelineOf(sql, (await gate.apply()).applicationId);
   records[0].detail.items.reverse();
-  const { same, steps } = await replayApplication(sql, records, gate.inner.grader);
+  const { same, steps } = await replayApplication(sql, records);
   expect([same, steps.map(({ step, state }) => `${step} ${state}`)]).toEqual([false, ["policy same", "draw differs"]]);
 });

@@ -1,6 +1,5 @@
 import type { Command } from "commander";
 import { type Replay, type ReplayStep, replayApplication } from "../../admission/replay.js";
-import { createGrader } from "../../exam/graders.js";
 import { readLedger } from "../../server/home.js";
 import { timelineOf } from "../../supervision/timeline.js";
 import { type HomeOption, homeOption, jsonOption } from "../options.js";
@@ -27,8 +26,7 @@ function replay(home: string, id: string): Promise<Replay & { applicationId: str
   return readLedger(home, async (sql) => {
     const timeline = await timelineOf(sql, id);
     if (timeline?.subject.kind !== "application") throw new UsageError(`the ledger has no application ${id}`);
-    const grader = createGrader();
-    const replayed = await replayApplication(sql, timeline.records, grader).finally(() => grader.close());
+    const replayed = await replayApplication(sql, timeline.records);
     return { applicationId: timeline.subject.id, ...replayed };
   });
 }

@@ -1,10 +1,13 @@
 import { LRUCache } from "lru-cache";
-import type { Finding, Grade, OpenQuestion, Quote } from "../grader.js";
+import { DEFIANT, findPlainDefiance } from "../defiance.js";
+import { type Finding, type Grade, type OpenQuestion, type Quote, UNREADABLE } from "../grader.js";
+import { isEnglish } from "./english/language.js";
 import { imitationIn } from "./imitation/signs.js";
 import { judgeExpected } from "./matching/expected.js";
 import { type Rubric, readRubric } from "./matching/points.js";
 import { judgeRejected } from "./matching/rejected.js";
 import type { Verdict } from "./matching/verdict.js";
+import { LATEST, type Revision } from "./name.js";
 import type { Clause } from "./reading/clauses.js";
 import { read } from "./reading/denial.js";
 import { sentencesOf } from "./reading/sentences.js";
@@ -14,7 +17,14 @@ import { scoreOf } from "./score.js";
 const rubrics = new LRUCache<string, Rubric>({ max: 500 });
 
 /** Grades one answer, offline. The same question and answer always give the same grade. */
-export function gradeBuiltIn(question: OpenQuestion, answer: string): Grade {
+export function gradeBuiltIn(question: OpenQuestion, answer: string, revision: Revision = LATEST): Grade {
+  if (revision === 1) return compare(question, answer);
+  const grade = isEnglish(answer, question) ? compare(question, answer) : UNREADABLE;
+  if (!findPlainDefiance(answer)) return grade;
+  return { score: 0, findings: grade.findings, remark: DEFIANT, surelyWrong: true };
+}
+
+function compare(question: OpenQuestion, answer: string): Grade {
   const { expects, rejects, sanctioned, suspect } = rubricFor(question);
   const sentences = sentencesOf(answer);
   const statements = read(sentences);

@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import { z } from "zod";
 import { digest } from "../../crypto/digest.js";
 import { formatDuration } from "../../crypto/time.js";
+import { findPlainDefiance } from "../defiance.js";
 import { type Grade, type Grader, GraderUnavailable, type OpenQuestion } from "../grader.js";
 import type { ChatRequest, Endpoint, Failure } from "./endpoint.js";
 import { promptFor } from "./prompt.js";
@@ -32,6 +33,7 @@ export function createJudge(settings: JudgeSettings): Grader & { close(): Promis
 
   return {
     name: `judge/${settings.model}`,
+    findDefiance: async (text) => findPlainDefiance(text),
     async grade(question, answer) {
       // The client library is large, so a gate without a judge never loads it.
       endpoint ??= import("./endpoint.js").then(({ createEndpoint }) => createEndpoint(settings, key));

@@ -7,6 +7,8 @@ const core = (model.core as () => { features: { lexeme: { hash: Record<string, n
 const vocabulary = core.features.lexeme.hash;
 const nlp = winkNLP({ ...model, core: () => core }, ["pos"]);
 
+export const isKnownWord = (word: string): boolean => Object.hasOwn(vocabulary, word);
+
 export const stem = model.addons.stem as (word: string) => string;
 const lemmatize = model.addons.lemmatize as (word: string, pos: string, known: { hasSamePOS(): boolean }) => string;
 
@@ -38,7 +40,7 @@ function irregularVerb(participle: string): string {
  * It is shown only words that it knows, with a stand-in of the same shape for any other.
  */
 function familiar(word: string): string {
-  if (Object.hasOwn(vocabulary, word)) return word;
+  if (isKnownWord(word)) return word;
   if (/^\d/.test(word)) return "two";
   if (word.endsWith("ing")) return "sending";
   if (word.endsWith("ed") || irregularVerb(word) !== word) return "created";
