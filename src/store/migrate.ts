@@ -2,7 +2,7 @@ import { type Kysely, type Migration, sql } from "kysely";
 import { initial } from "./migrations/001-initial.js";
 import { standingAndHistory } from "./migrations/002-standing-and-history.js";
 import type { Schema } from "./schema.js";
-import { type Dialect, StoreError } from "./sql.js";
+import { type Dialect, type Sql, StoreError } from "./sql.js";
 
 /** A migration that has been released is never edited: a change is a new one. */
 const MIGRATIONS: Record<string, (dialect: Dialect) => Migration> = {
@@ -11,7 +11,6 @@ const MIGRATIONS: Record<string, (dialect: Dialect) => Migration> = {
 };
 
 const NEWER = "a newer version of admission-gate has written to this database; upgrade to open it";
-const OLDER = "this database is of an older version; serving it once brings it up to date";
 
 /** An arbitrary number, which names the lock that PostgreSQL holds during a migration. */
 const MIGRATION_LOCK = 7_431_902_655;
@@ -20,7 +19,7 @@ const MIGRATION_LOCK = 7_431_902_655;
  * Applies what is pending in one transaction, so that a crash leaves nothing half done and two servers take turns.
  * Kysely's migrator takes another schema's tables for its own, and holds its lock in a session, which PgBouncer may swap.
  */
-export async function migrate(db: Kysely<Schema>, dialect: Dialect): Promise<void> {
+export async function migrate({ db, dialect }: Sql, except: string[] = []): Promise<void> {
   await db.transaction().execute(async (transaction) => {
     if (dialect === "postgres") {
       await sql`set local lock_timeout = 0`.execute(transaction);
@@ -30,16 +29,13 @@ export async function migrate(db: Kysely<Schema>, dialect: Dialect): Promise<voi
       const columns = sql`name varchar(255) not null primary key, timestamp varchar(255) not null`;
       await sql`create table kysely_migration (${columns})`.execute(transaction);
     }
-    for (const [name, make] of await pendingMigrations(transaction)) {
+    const pending = await pendingMigrations(transaction);
+    for (const [name, make] of Object.entries(MIGRATIONS)) {
+      if (!pending.includes(name) || except.includes(name)) continue;
       await make(dialect).up(transaction);
       await sql`insert into kysely_migration values (${name}, ${new Date().toISOString()})`.execute(transaction);
     }
   });
-}
-
-/** For a reader, which cannot migrate. */
-export async function checkVersion(db: Kysely<Schema>): Promise<void> {
-  if ((await pendingMigrations(db)).length > 0) throw new StoreError(OLDER);
 }
 
 async function hasMigrationTable(db: Kysely<Schema>, dialect: Dialect): Promise<boolean> {
@@ -50,8 +46,9 @@ async function hasMigrationTable(db: Kysely<Schema>, dialect: Dialect): Promise<
   return (await query.execute(db)).rows.length > 0;
 }
 
-async function pendingMigrations(db: Kysely<Schema>): Promise<[string, (dialect: Dialect) => Migration][]> {
+/** The names of the migrations that a database lacks. Throws if it has one that this version does not know. */
+export async function pendingMigrations(db: Kysely<Schema>): Promise<string[]> {
   const { rows } = await sql<{ name: string }>`select name from kysely_migration`.execute(db);
   if (rows.some(({ name }) => !Object.hasOwn(MIGRATIONS, name))) throw new StoreError(NEWER);
-  return Object.entries(MIGRATIONS).filter(([name]) => !rows.some((row) => row.name === name));
+  return Object.keys(MIGRATIONS).filter((name) => !rows.some((row) => row.name === name));
 }

@@ -32,8 +32,11 @@ export function guarded<Result>(query: Promise<Result>): Promise<Result> {
 const PAGE_SIZE = 128;
 
 /** A table in the order of its key. That order is the database's own: for text, the two databases differ. */
-export async function* pagesOf<Table extends keyof Schema>(sql: Sql, table: Table): AsyncGenerator<Schema[Table][]> {
-  const columns = TABLE_KEYS[table];
+export async function* pagesOf<Table extends keyof Schema>(
+  sql: Sql,
+  table: Table,
+  columns = TABLE_KEYS[table],
+): AsyncGenerator<Schema[Table][]> {
   const key = raw.join(columns.map(raw.ref));
   for (let after = raw<SqlBool>`true`; ; ) {
     const page = raw<

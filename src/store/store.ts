@@ -1,6 +1,8 @@
 import { DiskReserve } from "./disk-reserve.js";
 import type { LedgerFile } from "./ledger-file.js";
-import { checkVersion, migrate } from "./migrate.js";
+import { migrate, pendingMigrations } from "./migrate.js";
+import { copyAtSameVersion } from "./older-version.js";
+import { inSnapshot } from "./snapshot.js";
 import { Sql, storeError, type Use } from "./sql.js";
 import { connectSqlite, whenUnlocked } from "./sqlite.js";
 
@@ -49,7 +51,7 @@ async function openPostgresStore(location: string): Promise<Store> {
 async function openSqliteStore(location: string): Promise<Store> {
   const { sql, watch } = connectSqlite(location, "serving");
   try {
-    await migrate(sql.db, sql.dialect);
+    await migrate(sql);
     const [file, reserve] = [watch(), await DiskReserve.beside(location)];
     return {
       // A second connection would lose its cache at each commit. A batch never yields, so reads hardly wait for it.
@@ -74,9 +76,20 @@ function inTransaction<Result>({ db, dialect }: Sql, run: (transaction: Sql) => 
   return db.transaction().execute((transaction) => run(new Sql(transaction, dialect)));
 }
 
-/** Opens a database that exists, and never migrates it. The database itself keeps a snapshot of it from writing. */
-export function openReadOnly(location: string): Promise<OpenSql> {
-  return openOne(location, "reading");
+/**
+ * Opens a database that exists, and never changes it. One of an older version is read through an upgraded copy, since
+ * it may be a backup, or still in use by that version.
+ */
+export async function openReadOnly(location: string): Promise<OpenSql> {
+  let isCurrent = false;
+  const stored = await openOne(location, "reading", async ({ db }) => {
+    isCurrent = (await pendingMigrations(db)).length === 0;
+  });
+  if (isCurrent) return stored;
+  return openOne("", "scratch", async (copy) => {
+    await inSnapshot(stored.sql, (snapshot) => copyAtSameVersion(snapshot, copy));
+    await migrate(copy);
+  }).finally(stored.close);
 }
 
 /** Opens or makes a database, for a copy to or from it. A SQLite file is then closed to every other process. */
@@ -89,12 +102,12 @@ export function openScratch(): Promise<OpenSql> {
   return openOne("", "scratch");
 }
 
-async function openOne(location: string, use: Use): Promise<OpenSql> {
+async function openOne(location: string, use: Use, prepare: (sql: Sql) => Promise<void> = migrate): Promise<OpenSql> {
   let opened: Sql | undefined;
   try {
     const sql = await connect(location, use, 1);
     opened = sql;
-    await (use === "reading" ? checkVersion(sql.db) : migrate(sql.db, sql.dialect));
+    await prepare(sql);
     return { sql, close: () => sql.db.destroy() };
   } catch (cause) {
     await opened?.db.destroy();
