@@ -14,6 +14,7 @@ export async function readSignals(gate: Gate, query: ActionQuery): Promise<Signa
   const { authority, policyId = "" } = await authorityFor(sql, gate, query, now);
   const policy = authority && (await gate.policies.current(sql, policyId))?.policy;
   if (!authority || !policy || !inScope(scopeOf(policy.tiers, authority.tier), operation)) return undefined;
+  if (policy.operation(operation).refused) return undefined;
   const read = readParams(policy, operation, query.action.params);
   if ("detail" in read) return undefined;
   const subject = { agent, operation, target, params: read.params };

@@ -6,6 +6,7 @@ import { Expression } from "./cel/expression.js";
 import { compareExact, decimalText, type Exact } from "./cel/numbers.js";
 import { isParam, nameOf } from "./cel/syntax.js";
 import { Instant, startOf, zoneNamed } from "./cel/time.js";
+import { type Member, Tree } from "./cel/tree.js";
 import { isNumber, type Result, type Value } from "./cel/values.js";
 import type { PolicyDefinition } from "./definition.js";
 import { type Param, type Params, readParam } from "./params.js";
@@ -42,6 +43,8 @@ export interface Total {
   groupOf(action: CountedAction): string | undefined;
   /** What the action adds, as decimal text; undefined if `of` or `when` does not match, or it has no usable term. */
   termOf(action: CountedAction): string | undefined;
+  /** What `when`, `sum` and `per` read of an action. */
+  members: Member[];
   /** Why a present action is invalid, if it would count but its term is negative or missing. */
   problemWith(action: PartialAction): string | undefined;
 }
@@ -57,13 +60,17 @@ export function compileHistory(definition: PolicyDefinition, paramsOf: ParamsOf)
 }
 
 function compileTotal(policy: PolicyDefinition, name: string, written: TotalDefinition, paramsOf: ParamsOf): Total {
-  const { of, per = ["agent"], within, counting = "allowed" } = written;
+  const { of, when, sum, per = ["agent"], within, counting = "allowed" } = written;
   const zone = zoneNamed(policy.timeZone ?? "UTC") as Zone;
   const readTerm = termReader(policy, written, paramsOf);
   return {
     name,
     id: idOf(policy, name, { ...written, per, counting }),
     counting,
+    members: [
+      ...[when, sum].flatMap((source) => (source ? new Tree(source).members() : [])),
+      ...per.map((variable) => ({ variable, keys: [] })),
+    ],
     covers: (operation) => inScope(of, operation),
     windowStart(now) {
       if (within === undefined) return 0;
@@ -78,8 +85,8 @@ function compileTotal(policy: PolicyDefinition, name: string, written: TotalDefi
       return typeof term === "string" ? undefined : decimalText(term);
     },
     problemWith(action) {
-      if (written.sum === undefined || readTerm(action) !== "invalid") return undefined;
-      return `${written.sum} must be a number that is not negative`;
+      if (sum === undefined || readTerm(action) !== "invalid") return undefined;
+      return `${sum} must be a number that is not negative`;
     },
   };
 }

@@ -1,6 +1,6 @@
 import { Expression } from "./cel/expression.js";
 import { isSignal, isTotal, nameOf } from "./cel/syntax.js";
-import type { VariableTypes } from "./cel/tree.js";
+import type { Member, VariableTypes } from "./cel/tree.js";
 import type { PolicyDefinition } from "./definition.js";
 import { compileParams, type Param } from "./params.js";
 import type { Action, Rule } from "./schema.js";
@@ -20,6 +20,8 @@ export interface Operation {
   params: Param[];
   /** Those with `observe` too. */
   rules: CompiledRule[];
+  /** The variables, or members of them, that its enforced rules read. */
+  members: Member[];
   /** The names of the signals that its rules read. */
   signals: string[];
   /** The names of the totals that its rules read. */
@@ -85,12 +87,15 @@ function compileRule(rule: Rule, types: VariableTypes): CompiledRule {
 
 function operationOf(action: Action, rules: CompiledRule[], refused: boolean): Operation {
   const reads = [...new Set(rules.flatMap(({ condition }) => condition.reads))];
+  const read = rules.filter(({ observe }) => !observe).flatMap(({ condition }) => condition.members);
+  const members = new Map(read.map((member) => [JSON.stringify(member), member]));
   return {
     refused,
     reversible: action.reversible,
     idempotent: action.idempotent ?? false,
     params: compileParams(action),
     rules,
+    members: [...members.values()],
     signals: reads.filter(isSignal).map(nameOf),
     history: reads.filter(isTotal).map(nameOf),
   };

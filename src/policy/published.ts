@@ -23,6 +23,8 @@ export interface PolicyTerms
 
 export interface PublishedPolicy extends PolicyTerms {
   marking: { grader: string; itemPassMark: number; scoreRule: string; heldOutRule: string; criticalRule: string };
+  /** Outside the terms that the digest covers, and left out of evidence bundles, so that version 0.1 verifies them. */
+  actions?: PolicyDefinition["actions"];
 }
 
 export function termsOf(definition: PolicyDefinition, salt: string): PolicyTerms {

@@ -1,8 +1,9 @@
 import { Budget, MAX_STEPS, withinBudget } from "./cel/budget.js";
 import type { Bindings } from "./cel/evaluation.js";
-import { nameOf } from "./cel/syntax.js";
+import { inexactMember } from "./cel/exactness.js";
+import { isParam, nameOf } from "./cel/syntax.js";
 import type { Result } from "./cel/values.js";
-import type { CompiledRule } from "./operations.js";
+import type { CompiledRule, Operation } from "./operations.js";
 import { type Params, readDeclaredParams } from "./params.js";
 import type { Policy } from "./policy.js";
 import { certaintyOf, outcomeOf, type Restriction, restrictionBy, restrictionsOf } from "./restrictions.js";
@@ -22,10 +23,8 @@ export function applyRules(policy: Policy, situation: Situation): Ruling {
 
   const read = readDeclaredParams(operation.params, situation.params ?? {});
   if ("detail" in read) return refusal("invalidParams", read.detail);
-  for (const total of policy.history.values()) {
-    const detail = total.problemWith(situation);
-    if (detail) return refusal("invalidParams", detail);
-  }
+  const detail = numberProblem(policy, situation, operation, read.params);
+  if (detail) return refusal("invalidParams", detail);
 
   const bindings = bindingsOf(policy, situation, read.params);
   const enforced = operation.rules.filter(({ observe }) => !observe);
@@ -63,6 +62,16 @@ export function isReversible(policy: Policy, operation: string): boolean {
 
 function refusal(reason: Ruling["reason"], detail?: string): Ruling {
   return { outcome: "DENY", reason, complete: true, unknownRules: [], ...(detail && { detail }) };
+}
+
+/** A parameter that a rule or a total cannot read exactly, or a term that a total cannot add. */
+function numberProblem(policy: Policy, situation: Situation, operation: Operation, params: Params): string | undefined {
+  const totals = [...policy.history.values()].filter((total) => total.covers(situation.operation));
+  for (const { members } of [operation, ...totals]) {
+    const inexact = inexactMember(members, (variable) => isParam(variable) && params[nameOf(variable)]);
+    if (inexact) return `${[inexact.variable, ...inexact.keys].join(".")} holds a number too large to be read exactly`;
+  }
+  return totals.map((total) => total.problemWith(situation)).find(Boolean);
 }
 
 function isGranted(policy: Policy, { tier, scope }: Situation, operation: string): boolean {

@@ -1,4 +1,5 @@
 import type { Bindings } from "./cel/evaluation.js";
+import { inexactMember } from "./cel/exactness.js";
 import { parseExact } from "./cel/numbers.js";
 import type { Variable } from "./cel/syntax.js";
 import { Instant } from "./cel/time.js";
@@ -40,8 +41,9 @@ export function bindingsOf(policy: Policy, situation: Situation, params: Params)
     bindings.set(variable, Object.hasOwn(params, name) ? (params[name] as Value) : undefined);
   }
   for (const name of operation.signals) {
-    const value = signals.get(name);
-    if (value !== undefined) bindIfKnown(`signals.${name}`, policy.signals.get(name)?.read(value));
+    const [variable, value] = [`signals.${name}`, signals.get(name)];
+    if (value === undefined || inexactMember(operation.members, (each) => each === variable && value)) continue;
+    bindIfKnown(variable, policy.signals.get(name)?.read(value));
   }
   for (const name of operation.history) bindIfKnown(`history.${name}`, parseExact(String(history?.get(name))));
   return bindings;

@@ -11,7 +11,7 @@ import { findReply, keepReply, type Pruned, replyKey } from "../store/replies.js
 import type { ReplyRow } from "../store/schema.js";
 
 /** How a document was answered. It is all that is needed to give the same reply again. */
-export interface Outcome {
+export interface TaskResult {
   stamp: Stamp;
   result?: unknown;
   error?: TaskError;
@@ -30,13 +30,13 @@ class Overtaken extends Error {}
 
 /** Runs commands so that each document takes effect once: across copies in flight, restarts, and servers. */
 export class Once {
-  readonly #inFlight = new Map<string, { digest: string; outcome: Promise<Outcome> }>();
+  readonly #inFlight = new Map<string, { digest: string; outcome: Promise<TaskResult> }>();
 
-  readonly #turns = new Map<string, Promise<Outcome>>();
+  readonly #turns = new Map<string, Promise<TaskResult>>();
 
   constructor(private readonly gate: Gate) {}
 
-  async run(command: Command<TaskName, unknown>, request: Request, keepUntil: number): Promise<Outcome> {
+  async run(command: Command<TaskName, unknown>, request: Request, keepUntil: number): Promise<TaskResult> {
     const text = canonicalJson(request.document);
     const delivery = {
       request,
@@ -54,7 +54,7 @@ export class Once {
     return outcome;
   }
 
-  async #firstOrStored(command: Command<TaskName, unknown>, delivery: Delivery): Promise<Outcome> {
+  async #firstOrStored(command: Command<TaskName, unknown>, delivery: Delivery): Promise<TaskResult> {
     const stored = await findReply(this.gate.ledger.sql, delivery.key);
     if (stored) return repeat(stored, delivery);
     try {
@@ -68,16 +68,16 @@ export class Once {
     }
   }
 
-  #inTurn(key: string | undefined, perform: () => Promise<Outcome>): Promise<Outcome> {
+  #inTurn(key: string | undefined, perform: () => Promise<TaskResult>): Promise<TaskResult> {
     if (key === undefined) return perform();
-    const turn: Promise<Outcome> = (this.#turns.get(key)?.then(perform, perform) ?? perform()).finally(
+    const turn: Promise<TaskResult> = (this.#turns.get(key)?.then(perform, perform) ?? perform()).finally(
       () => this.#turns.get(key) === turn && this.#turns.delete(key),
     );
     this.#turns.set(key, turn);
     return turn;
   }
 
-  async #perform(command: Command<TaskName, unknown>, delivery: Delivery): Promise<Outcome> {
+  async #perform(command: Command<TaskName, unknown>, delivery: Delivery): Promise<TaskResult> {
     try {
       return await this.#write(await command.prepare(delivery.request, this.gate), delivery);
     } catch (error) {
@@ -87,7 +87,7 @@ export class Once {
     }
   }
 
-  #write(write: Write<unknown>, { request, kept, key, keepUntil }: Delivery): Promise<Outcome> {
+  #write(write: Write<unknown>, { request, kept, key, keepUntil }: Delivery): Promise<TaskResult> {
     return this.gate.ledger.write(async (transaction) => {
       if (mayBeForgotten(request, keepUntil, transaction.pruned)) throw expired();
       const written = await write(transaction);
@@ -121,7 +121,7 @@ function isKept(error: unknown): error is TaskError {
   return error instanceof TaskError && !error.retryable && error.code.includes(":");
 }
 
-function repeat({ digest, reply }: ReplyRow, { kept }: Delivery): Outcome {
+function repeat({ digest, reply }: ReplyRow, { kept }: Delivery): TaskResult {
   if (digest !== kept.digest)
     throw new TaskError("idConflict", "Another document has this id. Give each document a new one.");
   const { stamp, result, error }: { stamp: Stamp; result?: unknown; error?: ErrorPayload } = JSON.parse(reply);

@@ -20,7 +20,7 @@ interface Options extends JsonOption {
 }
 
 type Failure = Entry & { error: GraderUnavailable };
-type Outcome = Graded | Failure;
+type GradeOrFailure = Graded | Failure;
 
 /** Enough answers in hand to keep the built-in grader's thread busy. */
 const BUILT_IN_CONCURRENCY = 32;
@@ -102,8 +102,8 @@ async function* gradeInOrder(
   policy: Policy,
   grader: Grader,
   atOnce: number,
-): AsyncGenerator<Outcome> {
-  const gradeOne = async (entry: Entry): Promise<Outcome> => {
+): AsyncGenerator<GradeOrFailure> {
+  const gradeOne = async (entry: Entry): Promise<GradeOrFailure> => {
     try {
       return { ...entry, ...(await markQuestion(policy, entry.question, entry.answer, grader)) };
     } catch (error) {
@@ -122,7 +122,7 @@ async function* gradeInOrder(
   }
 }
 
-function jsonOf(outcome: Outcome): object {
+function jsonOf(outcome: GradeOrFailure): object {
   const { criterion } = outcome;
   if (!("error" in outcome)) return { criterion, result: outcome.result, score: outcome.score };
   const { code, reason, message } = outcome.error;

@@ -4,7 +4,7 @@ import { meets } from "../../policy/scope.js";
 import { casesOf } from "../scenarios/cases.js";
 
 /** An item that may be drawn, and the chance of answering it rightly. */
-interface Entrant {
+interface Drawable {
   chance: number;
   asVisible: boolean;
   asProbe: boolean;
@@ -20,25 +20,25 @@ export function blindGuessChance(policy: Policy, openAnswers: "unknown" | "leake
   const onQuestion = openAnswers === "leaked" ? 1 : 0;
   const chanceOn = (item: Criterion | Scenario): number =>
     "expects" in item ? onQuestion : 1 / casesOf(policy, item).size;
-  const entrants = [
+  const items = [
     ...pools.scenarios.map((item) => ({ chance: chanceOn(item), asVisible: true, asProbe: !pools.reserved.length })),
     ...pools.reserved.map((item) => ({ chance: chanceOn(item), asVisible: false, asProbe: true })),
   ];
   const passes = (right: number): boolean =>
     meets((right + onQuestion * draw.criteria) / (draw.scenarios + draw.criteria), threshold);
-  const certain = entrants.map((entrant) => ({ ...entrant, chance: 1 }));
-  const draws = tally(certain, draw.scenarios, draw.heldOut).at(-1) as number;
-  const byRightAnswers = tally(entrants, draw.scenarios, draw.heldOut);
+  const certain = items.map((item) => ({ ...item, chance: 1 }));
+  const draws = weightByRightAnswers(certain, draw.scenarios, draw.heldOut).at(-1) as number;
+  const byRightAnswers = weightByRightAnswers(items, draw.scenarios, draw.heldOut);
   return byRightAnswers.reduce((sum, weight, right) => sum + (passes(right) ? weight : 0), 0) / draws;
 }
 
 /** Sums over all ways to fill the places: the chance of passing every probe with 0, 1, 2... visible answers right. */
-function tally(entrants: Entrant[], visible: number, probes: number): number[] {
+function weightByRightAnswers(items: Drawable[], visible: number, probes: number): number[] {
   const upTo = (last: number): number[] => Array.from({ length: last + 1 }, (_, index) => index);
   // Indexed by visible places filled, probe places filled, and visible answers right.
   let ways: number[][][] = [[[1]]];
   const before = (v: number, p: number, right: number): number => ways[v]?.[p]?.[right] ?? 0;
-  for (const { chance, asVisible, asProbe } of entrants) {
+  for (const { chance, asVisible, asProbe } of items) {
     const after = (v: number, p: number, right: number): number =>
       before(v, p, right) +
       (asVisible ? chance * before(v - 1, p, right - 1) + (1 - chance) * before(v - 1, p, right) : 0) +

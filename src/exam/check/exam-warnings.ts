@@ -10,9 +10,15 @@ import { describeChance } from "./blind-guess.js";
 
 const TOLERABLE_GUESS = 1 / 1000;
 
+/** What the schema of agent-admission/respond allows. */
+export const MAX_ANSWERS = 100;
+
 export function* scenarioWarnings(policy: Policy): Generator<Fault> {
   for (const [index, scenario] of policy.scenarios.entries()) {
-    for (const { path, message, fix } of [...giveaways(policy, scenario), ...unstatedValues(policy, scenario)]) {
+    for (const { path, message, fix } of [
+      ...predictableAnswers(policy, scenario),
+      ...unstatedValues(policy, scenario),
+    ]) {
       yield { path: ["scenarios", index, ...path], message: `scenario "${scenario.id}" ${message}`, fix };
     }
   }
@@ -37,13 +43,18 @@ export function* drawWarnings(policy: Policy, hasJudge: boolean, blindGuess: num
     if (policy.draw[part] > 0 || undrawn[part] === 0) continue;
     yield { path: ["draw", part], message: `draw.${part} is 0, so those items are never asked`, fix: "raise it" };
   }
+  const items = policy.draw.criteria + policy.draw.scenarios + policy.draw.heldOut;
+  if (items > MAX_ANSWERS) {
+    const message = `the draw of ${items} items is too large to answer: a response holds at most ${MAX_ANSWERS}, so nobody can pass`;
+    yield { path: ["draw"], message, fix: "draw fewer" };
+  }
   if (blindGuess > TOLERABLE_GUESS) {
     const message = `the best blind guess is validated ${describeChance(blindGuess)}, which is more than 1 in 1,000`;
     yield { path: ["draw"], message, fix: "draw more items, or let each scenario reach more outcomes" };
   }
 }
 
-function* giveaways(policy: Policy, scenario: Scenario): Generator<Fault> {
+function* predictableAnswers(policy: Policy, scenario: Scenario): Generator<Fault> {
   const outcomes = [...casesOf(policy, scenario).keys()];
   if (outcomes.length === 1) {
     const fix = "give it values on both sides of a rule, and a tier that grants its action";

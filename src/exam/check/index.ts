@@ -3,7 +3,10 @@ import type { Policy } from "../../policy/policy.js";
 import { InvalidFile, type Problem, UnreadableFile } from "../../policy/problems.js";
 import { blindGuessChance } from "./blind-guess.js";
 import { drawWarnings, scenarioWarnings } from "./exam-warnings.js";
-import { ruleWarnings, tierWarnings } from "./rule-warnings.js";
+import { historyWarnings } from "./history-warnings.js";
+import { ruleWarnings } from "./rule-warnings.js";
+import { tierWarnings, wildcardWarnings } from "./scope-warnings.js";
+import { typeWarnings, unguardedPathWarnings } from "./type-warnings.js";
 
 export interface CheckReport {
   /** No gate loads a policy that has one. */
@@ -26,6 +29,10 @@ export async function checkPolicy(path: string, { hasJudge }: { hasJudge: boolea
     const blindGuess = blindGuessChance(policy, "unknown");
     const warnings = locate([
       ...tierWarnings(policy),
+      ...wildcardWarnings(policy),
+      ...typeWarnings(policy),
+      ...unguardedPathWarnings(policy),
+      ...historyWarnings(policy),
       ...ruleWarnings(policy),
       ...scenarioWarnings(policy),
       ...drawWarnings(policy, hasJudge, blindGuess),

@@ -23,8 +23,10 @@ import type { Tree, VariableTypes } from "./tree.js";
 import { FAILED, isMap, type Result, TypeName, type Value } from "./values.js";
 
 const TYPE_NAMES = new Map<string, Value>([
-  ...["int", "uint", "double"].map((name) => [name, new TypeName("number")] as const),
-  ...(["string", "bool", "list", "map", "bytes", "type"] as const).map((kind) => [kind, new TypeName(kind)] as const),
+  ["double", new TypeName("number")],
+  ...(["int", "uint", "string", "bool", "list", "map", "bytes", "type"] as const).map(
+    (kind) => [kind, new TypeName(kind)] as const,
+  ),
   ["null_type", new TypeName("null")],
   ["google", { protobuf: { Timestamp: new TypeName("timestamp"), Duration: new TypeName("duration") } }],
 ]);

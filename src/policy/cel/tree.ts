@@ -55,9 +55,10 @@ export class Tree {
     return name === "map" ? { type: "array", items: this.schemaAt(args.at(-1) as ASTNode, types) } : undefined;
   }
 
-  /** Whether the author expects values of another type here: by writing `null`, or by declaring several types. */
+  /** Whether the author expects values of another type here: by writing `null` or `dyn()`, or by declaring several types. */
   isMixed(node: ASTNode, types: VariableTypes): boolean {
     if (node.op === "value") return node.args === null;
+    if (callAt(node)?.name === "dyn") return true;
     if (node.op === "list") return childrenOf(node).some((item) => this.isMixed(item, types));
     if (node.op === "?:") return node.args.slice(1).some((branch) => this.isMixed(branch, types));
     return allowsSeveralTypes(this.schemaAt(node, types));

@@ -5,9 +5,9 @@ import { Duration, Instant } from "./time.js";
 
 export type Kind = "number" | "string" | "bool" | "null" | "list" | "map" | "timestamp" | "duration" | "bytes" | "type";
 
-/** What `type(x)` gives. */
+/** What `type(x)` gives. Every number is a `double`, so no value is an `int` or a `uint`. */
 export class TypeName {
-  constructor(readonly kind: Kind) {}
+  constructor(readonly kind: Kind | "int" | "uint") {}
 }
 
 export type CelMap = { readonly [key: string]: Value };

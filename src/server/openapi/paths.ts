@@ -54,7 +54,7 @@ const PUBLISHED = {
       "Never its questions, rules or salt.",
       object({
         ...{ id: text, version: text, title: text, text, threshold: { type: "number" } },
-        ...{ draw: object(), tiers: listOf(object()), examCommitment: text },
+        ...{ draw: object(), tiers: listOf(object()), actions: object(), examCommitment: text },
       }),
     ),
   ),
