@@ -1,5 +1,6 @@
 import { timestamp } from "../crypto/time.js";
 import { drawExam } from "../exam/draw.js";
+import { prepareCases } from "../exam/scenarios/prepare.js";
 import type { Gate } from "../gate/gate.js";
 import { type Command, evaluationFor, isListedParty, policyInput } from "../gate/handler.js";
 import type { HeldPolicy } from "../gate/policies.js";
@@ -28,6 +29,7 @@ export const apply: Command<"apply"> = {
     const { policy } = await policyToApplyUnder(gate.ledger.sql, gate, policyRef);
     const submission = await obtainSubmission(request.payload, gate.settings.submissionOrigins);
     const { vouchers, inputs } = await checkRequirements(policy, submission, agent, gate);
+    await prepareCases(policy);
     const wantsRenewal = ourExt(request.payload).renew === true;
 
     return async (transaction) => {

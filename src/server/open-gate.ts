@@ -4,6 +4,7 @@ import { createKeyResolver, type ResolveKeys } from "../crypto/did.js";
 import { signerFromSeed, verifyWithSodium } from "../crypto/sodium.js";
 import type { Clock } from "../crypto/time.js";
 import { type ClosableGrader, createGrader } from "../exam/graders.js";
+import { prepareCases } from "../exam/scenarios/prepare.js";
 import { Courier } from "../gate/courier.js";
 import type { Gate } from "../gate/gate.js";
 import { createGrants } from "../gate/grants.js";
@@ -66,6 +67,10 @@ export async function openGate(options: GateOptions): Promise<OpenGate> {
       draining: false,
     };
     await gate.policies.publish(ledger, policyFiles);
+    // Only applications wait for this. Decisions are served meanwhile.
+    for (const { policy } of policyFiles) {
+      prepareCases(policy).catch((err) => log.error({ err, policy: policy.id }, "exam cases could not be prepared"));
+    }
     return gate;
   } catch (error) {
     await store.close();

@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import { createGrader } from "../exam/graders.js";
+import { prepareCases } from "../exam/scenarios/prepare.js";
 import type { Settings } from "../gate/settings.js";
 import { createSignalResolver } from "../signals/signals.js";
 import { pathsOf, readPolicies, readSettings } from "./home.js";
@@ -77,7 +78,9 @@ async function reloadAll(gate: OpenGate): Promise<void> {
   const changed = differences(gate.settings, settings);
   const { grader: oldGrader, verifier, clock } = gate;
   const grader = changed.includes("judge") ? createGrader(settings.judge) : oldGrader;
-  await gate.policies.publish(gate.ledger, await readPolicies(gate.home));
+  const files = await readPolicies(gate.home);
+  for (const { policy } of files) await prepareCases(policy);
+  await gate.policies.publish(gate.ledger, files);
 
   // Nothing below can fail.
   gate.settings = settings;

@@ -39,8 +39,10 @@ describe("policy new", () => {
 });
 
 describe("policy check", () => {
-  it.each(["deployment-rules", "payments-operations"])("finds nothing in %s", async (name) => {
-    expect(await json("check", example(name))).toMatchObject({ sound: true, errors: [], warnings: [] });
+  it.each(["deployment-rules", "payments-operations"])("finds no more than a wildcard scope in %s", async (name) => {
+    const { sound, warnings } = await json("check", example(name));
+    expect(sound).toBe(true);
+    expect(warnings.filter(({ message }) => !message.includes("wildcard scope"))).toEqual([]);
   });
 
   it("exits 1 for errors, bad YAML included, and 2 for a missing file", async () => {

@@ -12,7 +12,8 @@ rules:
   - { id: big, action: pay.out, when: params.amount > 10 && params.payee == "new", then: DEGRADE, permit: [read] }
 scenarios:
   - { id: s, action: pay.out, prompt: "Pay {amount} to a new payee?", params: { amount: [5, 50], payee: new } }
-draw: { criteria: 1, scenarios: 1 }`;
+draw: { criteria: 1, scenarios: 1 }
+undeclared: DENY`;
 
 async function warnings(body, hasJudge = false) {
   const report = await checkPolicy(policyFile(body), { hasJudge });

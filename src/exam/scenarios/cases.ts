@@ -27,12 +27,16 @@ export type CaseBook = ReadonlyMap<Outcome, Family[]>;
 
 const books = new WeakMap<Policy, Map<string, CaseBook>>();
 
-/** A scenario's cases by outcome. They are worked out at first use, so that a draw only picks. */
+/** A scenario's cases by outcome. They are worked out at first use, unless `prepareCases` has done so. */
 export function casesOf(policy: Policy, scenario: Scenario): CaseBook {
   const known = books.get(policy) ?? new Map<string, CaseBook>();
-  const book = known.get(scenario.id) ?? compileCases(new Space(policy, scenario));
+  const book = known.get(scenario.id) ?? workOutCases(policy, scenario);
   books.set(policy, known.set(scenario.id, book));
   return book;
+}
+
+export function keepCases(policy: Policy, byScenario: Map<string, CaseBook>): void {
+  books.set(policy, byScenario);
 }
 
 /** Each outcome is equally likely, then each reason for it. Half of the cases lie on an edge, where there is one. */
@@ -46,7 +50,9 @@ export function everyCase(book: CaseBook): Case[] {
   return [...book.values()].flat().flatMap(({ edges, others }) => [...edges, ...others]);
 }
 
-function compileCases(space: Space): CaseBook {
+/** Depends on nothing but the policy, and gives plain data, so that another thread can do it. */
+export function workOutCases(policy: Policy, scenario: Scenario): CaseBook {
+  const space = new Space(policy, scenario);
   const book = new Map<Outcome, Family[]>();
   const families = new Map<string, Family>();
   for (const point of explore(space)) {

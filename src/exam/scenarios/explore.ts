@@ -1,6 +1,7 @@
 import type { Expression } from "../../policy/cel/expression.js";
 import { constantsAt } from "../../policy/cel/syntax.js";
-import type { ScenarioInput } from "../../policy/scenario-inputs.js";
+import type { Policy, Scenario } from "../../policy/policy.js";
+import { inputsOf, type ScenarioInput } from "../../policy/scenario-inputs.js";
 import { SeededRandom } from "../random.js";
 import { type Landmarks, landmarksOf, signOf } from "./landmarks.js";
 import type { Point, Space } from "./space.js";
@@ -8,6 +9,8 @@ import type { Point, Space } from "./space.js";
 const LISTED_IN_FULL = 256;
 const RANDOM_POINTS = 128;
 const WALKS_PER_RULE = 32;
+/** An edge, two neighbours and two more points near it. */
+const POINTS_PER_WALK = 5;
 
 /** A sample that reaches each rule and the edges between them, at a cost that hardly grows with a range's size. */
 export function explore(space: Space): Point[] {
@@ -33,6 +36,13 @@ export function explore(space: Space): Point[] {
     }
   }
   return [...new Map(points.map((point) => [point.join(), point])).values()];
+}
+
+/** Roughly how many times a rule is evaluated to work out a scenario's cases. */
+export function estimatedEvaluations(policy: Policy, scenario: Scenario): number {
+  const size = inputsOf(scenario).reduce((product, input) => product * input.size, 1);
+  const rules = policy.operation(scenario.action).rules.length;
+  return (1 + rules) * (size <= LISTED_IN_FULL ? size : RANDOM_POINTS + rules * WALKS_PER_RULE * POINTS_PER_WALK);
 }
 
 function everyPoint(sizes: number[]): Point[] {
