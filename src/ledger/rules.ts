@@ -13,7 +13,7 @@ export interface LedgerRules {
 
 /** The only way that state changes. The writer runs it on each new entry, and an audit runs it on all of them again. */
 export async function project<Kind extends EntryKind>(
-  { projections }: LedgerRules,
+  { projections }: Pick<LedgerRules, "projections">,
   sql: Sql,
   record: LedgerRecord<Kind>,
   entries: Sql = sql,

@@ -1,7 +1,7 @@
-import type { CountedAction, Total } from "../../policy/history.js";
-import { type InputRecord, notEstablished, observed } from "../../signals/input.js";
-import { readSeries } from "../history/series.js";
-import { seriesOf, termsOf } from "../history/terms.js";
+import type { CountedAction } from "../../policy/history.js";
+import { notEstablished, observed } from "../../signals/input.js";
+import { termsOf } from "../history/terms.js";
+import { readTotals } from "../history/totals.js";
 import type { Check } from "./check.js";
 
 /** Reads the running totals that the rules need, and works out what this action would add to each. It refuses nothing. */
@@ -12,20 +12,13 @@ export const checkHistory: Check = async ({ sql, now, query, agent: { authority 
   const { principal, tier } = authority;
   const action: CountedAction = { agent: principal, operation, target, params, tier, task: query.taskId, now };
 
-  const totals = new Map<string, string>();
-  const inputs: InputRecord[] = [];
-  for (const name of policy.operation(operation).history) {
-    const total = policy.history.get(name) as Total;
-    const series = seriesOf(total, action);
-    if (!series) {
-      inputs.push(notEstablished(`history:${name}`, { source: "caller", reason: "per-value-missing" }));
-      continue;
-    }
-    const before = query.redemption?.granted?.position;
-    const value = await readSeries(sql, series, { from: total.windowStart(now), now, before });
-    totals.set(name, value);
-    inputs.push(observed(`history:${name}`, { source: "ledger", now, satisfies: true, reason: "summed", value }));
-  }
+  const totals = await readTotals(sql, policy, action, query.redemption?.granted?.position);
+  const inputs = policy.operation(operation).history.map((name) => {
+    const value = totals.get(name);
+    return value === undefined
+      ? notEstablished(`history:${name}`, { source: "caller", reason: "per-value-missing" })
+      : observed(`history:${name}`, { source: "ledger", now, satisfies: true, reason: "summed", value });
+  });
   return {
     inputs,
     shared: { totals },

@@ -37,14 +37,11 @@ const allowedAfter = prepared((db, args: { policyId: string; since: number; afte
 /** Past actions that `decide` allowed, oldest first, a page at a time. Their parameters are read from `entries`. */
 export async function* allowedActions(sql: Sql, entries: Sql, selection: Selection): AsyncGenerator<AllowedAction[]> {
   const { policyId, since, covers } = selection;
-  const credentials = new LRUCache<string, CredentialRow>({
-    max: 10_000,
-    fetchMethod: (id) => sql.find("credentials", { id }),
-  });
+  const actionOf = actionReader(sql);
   for (let after = -1; ; ) {
     const page = await sql.all(allowedAfter, { policyId, since, after });
     const decisions = page.filter(({ operation }) => covers(operation));
-    if (decisions.length > 0) yield await withDetails(sql, entries, decisions, credentials);
+    if (decisions.length > 0) yield await withDetails(sql, entries, decisions, actionOf);
     const last = page[PAGE_SIZE - 1];
     if (!last) return;
     after = last.position;
@@ -55,7 +52,7 @@ async function withDetails(
   sql: Sql,
   entries: Sql,
   decisions: DecisionRow[],
-  credentials: LRUCache<string, CredentialRow>,
+  actionOf: ActionReader,
 ): Promise<AllowedAction[]> {
   const [ids, positions] = [decisions.map(({ id }) => id), decisions.map(({ position }) => position)];
   const reports = await guarded(sql.db.selectFrom("reports").selectAll().where("decision_id", "in", ids).execute());
@@ -66,17 +63,29 @@ async function withDetails(
   for (const decision of decisions) {
     const row = rowAt.get(decision.position);
     if (!row) throw new LedgerFault("it is missing", decision.position);
-    const record = openRecord(row) as StoredRecord<"actionDecided">;
+    actions.push({
+      decision,
+      action: await actionOf(openRecord(row) as StoredRecord<"actionDecided">),
+      reports: reports.filter(({ decision_id }) => decision_id === decision.id),
+    });
+  }
+  return actions;
+}
+
+export type ActionReader = (record: StoredRecord<"actionDecided">) => Promise<CountedAction>;
+
+/** Reads a recorded action as totals see it. Its agent must have had a credential in force. */
+export function actionReader(sql: Sql): ActionReader {
+  const credentials = new LRUCache<string, CredentialRow>({
+    max: 10_000,
+    fetchMethod: (id) => sql.find("credentials", { id }),
+  });
+  return async (record) => {
     const { action, taskId, evaluation } = record.detail;
     const credentialId = evaluation?.inputs.find(({ name }) => name === "credential")?.value;
     const { agent, tier } = existing(await credentials.fetch(String(credentialId)));
     // Older entries have the task only in their signed request.
     const task = taskId ?? requestOf<DecideRequest>(record)?.payload.taskId;
-    actions.push({
-      decision,
-      action: { ...action, agent, tier, task, now: decision.at },
-      reports: reports.filter(({ decision_id }) => decision_id === decision.id),
-    });
-  }
-  return actions;
+    return { ...action, agent, tier, task, now: Date.parse(record.entry.at) };
+  };
 }

@@ -1,7 +1,10 @@
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { SECOND } from "../../crypto/time.js";
 import { durationArgument } from "../duration.js";
+import { homeOption, jsonOption } from "../options.js";
+import type { JsonOption } from "../output.js";
 import type { CheckOptions } from "../policy/check.js";
+import type { DiffOptions } from "../policy/diff.js";
 import type { FromMcpOptions } from "../policy/new.js";
 import type { PreviewOptions } from "../policy/preview.js";
 
@@ -10,7 +13,7 @@ interface NewOptions extends FromMcpOptions {
 }
 
 export function register(program: Command): void {
-  const policy = program.command("policy").description("write, check and preview a policy");
+  const policy = program.command("policy").description("write, check, test and preview a policy");
 
   policy
     .command("new")
@@ -43,6 +46,31 @@ export function register(program: Command): void {
     .action(async (file: string, options: CheckOptions) => (await import("../policy/check.js")).check(file, options));
 
   policy
+    .command("test")
+    .summary("run a policy's test cases")
+    .description("Decides each case by the policy's rules. Exits 0 if all come out as expected, and 1 if not.")
+    .argument("<policy.yaml>", "the policy file")
+    .argument("[cases.yaml]", "the list of cases; default: tests.yaml beside the policy")
+    .addOption(jsonOption())
+    .action(async (file: string, cases: string | undefined, options: JsonOption) =>
+      (await import("../policy/test.js")).test(file, cases, options),
+    );
+
+  policy
+    .command("diff")
+    .summary("show what a changed policy would do to past actions")
+    .description(
+      "Decides the ledger's past actions again under this file, from their recorded inputs, and lists what would " +
+        "change. It writes nothing and asks no authority, and the gate may be running.",
+    )
+    .argument("<policy.yaml>", "the changed policy file")
+    .addOption(homeOption())
+    .option("--since <duration>", "how far back to go, such as 7d; default: the whole ledger", durationArgument)
+    .option("--show <n>", "how many actions to list for each kind of change", countArgument, 5)
+    .addOption(jsonOption())
+    .action(async (file: string, options: DiffOptions) => (await import("../policy/diff.js")).diff(file, options));
+
+  policy
     .command("preview")
     .summary("show sample exams with their right answers")
     .description("Shows sample exams with their right answers. No gate's salt is used, so no real draw is revealed.")
@@ -71,4 +99,9 @@ async function startPolicy(options: NewOptions, command: Command): Promise<void>
     command.error(`error: put the server's command after "--", as in: policy new --from-mcp -- node server.js`);
   }
   return createFromMcp(folder, server, options);
+}
+
+function countArgument(text: string): number {
+  if (/^\d+$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It must be a whole number.");
 }

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { z } from "zod";
 import { describeChance } from "../../exam/check/blind-guess.js";
 import { type CheckReport, checkPolicy } from "../../exam/check/index.js";
-import { adviceOf, type Problem, placeOf } from "../../policy/problems.js";
 import { readYamlFile } from "../../policy/yaml-file.js";
-import { bad, caution, good, type JsonOption, type Line, print, type Span } from "../output.js";
+import { bad, caution, good, type JsonOption, type Line, print } from "../output.js";
+import { counted, finding } from "./wording.js";
 
 export interface CheckOptions extends JsonOption {
   home?: string;
@@ -37,12 +37,4 @@ function describe({ errors, warnings, summary }: CheckReport): Line[] {
     `An exam has ${parts.join(", ")} and ${counted(draw.heldOut, "held-out probe")}.`,
     `How often the best blind guess is validated: ${describeChance(blindGuess)}${ifLeaked}.`,
   ];
-}
-
-function finding(severity: Span, problem: Problem): Line {
-  return [`${placeOf(problem)}: `, severity, `: ${adviceOf(problem)}`];
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -26,10 +26,10 @@ const signalValues = z.union(
   [z.array(json.transform(orUnknown)).min(1), scalar.nullable().transform((one) => [orUnknown(one)]), range],
   DOMAIN_FORM,
 );
-const totalValue = z
+export const totalValue = z
   .union([z.number().min(0), z.literal("unknown"), z.null()], "must be a number that is not negative, or unknown")
   .transform(orUnknown<number | null>);
-const timestamp = z
+export const timestamp = z
   .string()
   .refine(
     (given) => parseInstant(given) !== undefined,
