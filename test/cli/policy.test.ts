@@ -8,6 +8,7 @@ import { cli } from "../support/cli.js";
 import { policyFile } from "../support/policies.js";
 import { scratch } from "../support/scratch.js";
 
+const EXAMPLES = ["airline", "coding-agent", "deployment-rules", "payments-operations"];
 const example = (name) => fileURLToPath(new URL(`../../examples/policies/${name}/policy.yaml`, import.meta.url));
 const json = async (...args) => JSON.parse((await cli(["policy", ...args, "--json"])).stdout);
 
@@ -20,7 +21,7 @@ describe("policy new", () => {
     const accepts = new Ajv({ strict: false, validateFormats: false }).compile(
       JSON.parse(readFileSync(schema, "utf8")),
     );
-    for (const file of [policy, example("deployment-rules"), example("payments-operations")]) {
+    for (const file of [policy, ...EXAMPLES.map(example)]) {
       expect(accepts(parse(readFileSync(file, "utf8"))), JSON.stringify(accepts.errors)).toBe(true);
     }
     expect(accepts({ id: "a", version: "1", treshold: 1 })).toBe(false);
@@ -39,10 +40,10 @@ describe("policy new", () => {
 });
 
 describe("policy check", () => {
-  it.each(["deployment-rules", "payments-operations"])("finds no more than a wildcard scope in %s", async (name) => {
+  it.each(EXAMPLES)("finds nothing in %s, but for the wildcard scopes of deployment-rules", async (name) => {
     const { sound, warnings } = await json("check", example(name));
-    expect(sound).toBe(true);
-    expect(warnings.filter(({ message }) => !message.includes("wildcard scope"))).toEqual([]);
+    const isKnown = ({ message }) => name === "deployment-rules" && message.includes("wildcard scope");
+    expect([sound, warnings.filter((warning) => !isKnown(warning))]).toEqual([true, []]);
   });
 
   it("exits 1 for errors, bad YAML included, and 2 for a missing file", async () => {
