@@ -1,18 +1,16 @@
-import { cpSync } from "node:fs";
-import { join } from "node:path";
 import { beforeAll, beforeEach, expect, test } from "vitest";
 import { Bank } from "../../examples/payments-service/bank.mjs";
 import { paymentsService } from "../../examples/payments-service/service.mjs";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { signedFetch } from "../../src/enforce/express/index.js";
 import { answerOf, expectReports, postJson, review, serveApp } from "../support/enforcement.js";
-import { TestGate } from "../support/gate.js";
+import { addSupervisor, gateUnder } from "./example-gate.js";
 
-let gate, calm, bank, service, admitted, send;
+let gate, second, calm, bank, service, admitted, send;
 
 function answer({ prompt }) {
-  const [amount, risk] = prompt.match(/\d+(\.\d+)?/g).map(Number);
-  if (amount > 10_000) return "DENY";
+  const [amount, risk, paid] = prompt.match(/\d+(\.\d+)?/g).map(Number);
+  if (amount > 10_000 || paid + amount > 15_000) return "DENY";
   if (risk > 0.7) return "DEGRADE";
   return amount > 5000 ? "ESCALATE" : "ALLOW";
 }
@@ -22,9 +20,8 @@ const pay = (invoice, amount, more, as = send) =>
 const moved = () => 20_000 - bank.balance;
 
 beforeAll(async () => {
-  gate = await TestGate.prepare();
-  const policy = new URL("../../examples/payments-service/policy", import.meta.url);
-  cpSync(policy, join(gate.home, "policies/invoices"), { recursive: true });
+  gate = await gateUnder("payments-service/policy");
+  second = addSupervisor(gate);
   await gate.serve();
   calm = gate.risk.answer;
 });
@@ -58,6 +55,23 @@ test("a replayed approval: it pays once, even when sent many times at once", asy
   expect(answers.map(({ status }) => status).sort()).toEqual([201, 403, 403]);
   expect(await pay("8274", 6000, { approval })).toMatchObject({ status: 403, reason: "approvalSpent" });
   expect(moved()).toBe(6000);
+});
+
+test("a burst of payments: no more than the cap is paid", async () => {
+  const answers = await Promise.all(Array.from({ length: 20 }, (_, invoice) => pay(invoice, 1000)));
+  expect(answers.filter(({ status }) => status === 403)).toHaveLength(5);
+  expect(moved()).toBe(15_000);
+});
+
+test("one approver of two: nothing is paid until a second approves", async () => {
+  const { decisionId: approval } = await pay("8274", 9500);
+  await review(gate, approval);
+  expect(await pay("8274", 9500, { approval })).toMatchObject({ status: 428, reason: "approvalPending" });
+  expect(moved()).toBe(0);
+
+  await review({ db: gate.db, supervisor: second() }, approval);
+  await pay("8274", 9500, { approval });
+  expect(moved()).toBe(9500);
 });
 
 test("a revoked parent: its delegate can no longer pay", async () => {

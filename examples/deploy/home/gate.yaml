@@ -7,7 +7,9 @@ database: postgres://gate@database/gate
 # Behind a proxy that ends TLS, name its address or subnet.
 trustProxy: []
 
+# List at least two: under payments-operations, a large payment waits for two different supervisors.
 supervisors:
+  # - { did: "did:key:z6Mk...", name: Day shift }
   # - { did: "did:key:z6Mk...", name: Night shift }
 
 relyingParties:

@@ -28,7 +28,7 @@ const CONTROLS = {
   release,
   "daily-total": release,
   "urgent-release": release,
-  "first-payment": ({ days, usd }) => [days < 3, usd > 10_000],
+  "first-payment": ({ days, usd, today }) => [days < 3, usd > 10_000 || today + usd > 50_000],
   invoice: ({ says, percent }) => [says("missing"), percent > 2],
   "bank-change": ({ says }) => [!says("number on file"), true],
   destruction: ({ says, years }) => [years < 7 || says("active"), true],
