@@ -22,7 +22,7 @@ describe("policy new", () => {
       JSON.parse(readFileSync(schema, "utf8")),
     );
     for (const file of [policy, ...EXAMPLES.map(example)]) {
-      expect(accepts(parse(readFileSync(file, "utf8"))), JSON.stringify(accepts.errors)).toBe(true);
+      expect(accepts(parse(readFileSync(file, "utf8"), { merge: true })), JSON.stringify(accepts.errors)).toBe(true);
     }
     expect(accepts({ id: "a", version: "1", treshold: 1 })).toBe(false);
   });
