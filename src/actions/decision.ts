@@ -10,7 +10,7 @@ import type { Decision } from "../protocol/payloads.js";
 import type { InputRecord } from "../signals/input.js";
 import { type Evaluation, evaluationOf, forRelyingParty } from "../signals/record.js";
 import { newId } from "../store/ids.js";
-import type { CheckContext, SignalReadings, Verdict } from "./checks/check.js";
+import type { CheckContext, CheckVerdict, SignalReadings } from "./checks/check.js";
 import { type Checked, runChecks } from "./checks/index.js";
 import { type ActionQuery, authorityFor } from "./query.js";
 
@@ -63,14 +63,14 @@ export function disclosed({
   incomplete,
   retryable = false,
   permit,
-}: Verdict): Pick<Decision, "outcome" | "reason" | "evaluation" | "retryable" | "permit"> {
+}: CheckVerdict): Pick<Decision, "outcome" | "reason" | "evaluation" | "retryable" | "permit"> {
   const isWithheld = incomplete && outcome !== "ALLOW" && reason !== "approvalPending";
   const evaluation = incomplete ? "incomplete" : "complete";
   return { outcome, reason: isWithheld ? "evaluationIncomplete" : reason, evaluation, retryable, permit };
 }
 
 /** A relying party also gets each input's state. */
-function replyFor({ query, now }: CheckContext, verdict: Verdict, evaluation: Evaluation): Decision {
+function replyFor({ query, now }: CheckContext, verdict: CheckVerdict, evaluation: Evaluation): Decision {
   const { advice } = verdict;
   const inputs = query.caller === query.agent ? undefined : forRelyingParty(evaluation);
   const ext = (inputs ?? advice?.message ?? advice?.detail) ? { [NS]: { ...advice, ...inputs } } : undefined;

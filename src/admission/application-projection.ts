@@ -46,7 +46,7 @@ export const applicationProjections: Projections = {
     ),
 
   async supervisorGate(sql, { digest, entry: { applicationId: id, passed, supervisor } }, at) {
-    // An approval does not mend a failed exam.
+    // An approved application whose exam was failed stays failed.
     const afterApproval = existing(await sql.find("applications", { id })).passed ? "approved" : "failed";
     const state = passed ? afterApproval : "denied";
     await sql.update(

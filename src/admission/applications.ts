@@ -67,7 +67,7 @@ export async function closeApplication(
   if (offer) await endCredential(transaction, gate, offer, cause === "lapsed" ? "lapsed" : "withdrawn");
 }
 
-/** Sets the status bit for good, and queues the anchors' marks. */
+/** Sets the credential's status bit permanently, and queues a message for each anchor. */
 export async function endCredential(
   transaction: Transaction,
   gate: Gate,

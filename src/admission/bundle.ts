@@ -55,7 +55,7 @@ async function recordsBehind(sql: Sql, row: CredentialRow): Promise<Records> {
   };
 }
 
-/** The agent sent it, so it lies in the request beside the entry. */
+/** The completed credential is in the agent's signed request, which is stored with the issuance entry. */
 function completedCredential(issuance: Records["issuance"], { id }: CredentialRow): Credential {
   const { credential = null } = ourExt(requestOf<{ ext?: Ext }>(issuance)?.payload ?? {});
   if (digest(credential) === id) return credential as Credential;

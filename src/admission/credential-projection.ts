@@ -7,7 +7,7 @@ import type { Sql } from "../store/sql.js";
 
 type Holder = Pick<StandingRow, "agent" | "policy_id">;
 
-/** A standing with no credential behind it. */
+/** Records an agent as sandboxed, blocked or revoked, with no credential. */
 function setAdverseStanding(
   sql: Sql,
   { agent, policy_id }: Holder,

@@ -27,7 +27,7 @@ const POLL_AFTER = 5 * SECOND;
 /** An application's entries, rehashed from the stored bytes and proved under the signed checkpoint. */
 export interface Verified {
   opening: StoredRecord<"applicationOpened">;
-  /** Whatever the application's row points to as its gates. */
+  /** The entries that the application's row names as its exam result and its approval. */
   cited: StoredRecord[];
 }
 
@@ -42,7 +42,7 @@ export function ledgerDoesNotVerify(cause: unknown): Error {
   });
 }
 
-/** A fault found at issuance stops all issuance. Any other error stays what it is. */
+/** Records a ledger fault, which stops all issuance, and turns it into a refusal. Other errors pass through. */
 export async function asLedgerRefusal(ledger: Gate["ledger"], error: unknown): Promise<unknown> {
   if (!(error instanceof LedgerFault)) return error;
   await ledger.setFault(error.message);

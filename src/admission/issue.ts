@@ -78,7 +78,7 @@ function offer(request: Request<"requestOffer">, gate: Gate, issuable: Issuable)
   };
 }
 
-/** A verdict that is disclosed, or tables that disagree with the entries. The other refusals only repeat what is recorded. */
+/** The refusals that get a ledger entry: they disclose a verdict, or show damaged tables. The others add nothing new. */
 const RECORDED = new Set(["blockedNoIssuance", "unknownVerdict", "evidenceNotInLedger", "tierScopeMismatch"]);
 
 const nameOf = ({ code }: TaskError): string => code.slice(code.indexOf(":") + 1);

@@ -44,7 +44,7 @@ export async function checkRequirements(
   return { vouchers, inputs };
 }
 
-/** The first credential that meets the requirement, or else the refusal to give. */
+/** The first credential that meets the requirement, or else the error that says why none does. */
 async function findVoucher(
   { type, issuers }: Requirement,
   carried: JsonObject[],

@@ -29,7 +29,7 @@ interface Revoked {
   revokedAt: string;
 }
 
-/** Needs no sound ledger: whatever else is wrong, a supervisor can stop an agent. */
+/** Works during a ledger fault, so that a supervisor can always stop an agent. */
 export const revoke: Command<"revoke", Revoked> = {
   prepare(request, gate) {
     requireSupervisor(gate, request.sender);

@@ -27,7 +27,7 @@ export const status: Query<"status"> = {
         "This gate shows standing only to its relying parties, on a signed request with issuedAt.",
       );
     }
-    // Damaged tables cannot vouch for anyone, but a revocation is always worth passing on.
+    // During a ledger fault the tables cannot be trusted, so only a revocation is reported.
     if (gate.ledger.fault && !credential?.ended_by) {
       throw new TaskError("unavailable", "The gate cannot establish this standing just now.", {
         cause: gate.ledger.fault,

@@ -11,7 +11,7 @@ export class UsageError extends Error {
   readonly code = "usage";
 }
 
-/** Text whose colours are ours. Any other text is made harmless before it reaches the terminal. */
+/** Text with our own colour codes. Control characters in any other text are escaped before it is printed. */
 class Styled {
   constructor(
     readonly style: Parameters<typeof styleText>[0],
@@ -66,7 +66,7 @@ export function table(rows: Span[][]): Line[] {
   return rows.map((row) => row.flatMap((cell, i) => (i < row.length - 1 ? [cell, gapAfter(cell, i)] : [cell])));
 }
 
-/** Indents someone else's text, so that it cannot pass for our own lines. */
+/** Indents a user's text, so that it cannot imitate the command's own output. */
 export function quoted(text: string): Line[] {
   return text.split(/\r?\n/).map((line) => [faint("  │ "), line]);
 }
@@ -87,7 +87,7 @@ export function progressBar(label: string): Progress {
 
 const WRONG_CALL = /^(usage|invalidFile|invalidJson|key(Missing|Unreadable|Exists)|E(NOENT|ACCES|ISDIR|NOTDIR|EXIST))$/;
 
-/** Prints a failure and returns the exit status. An error with a `code` was foreseen, and gets no stack trace. */
+/** Prints a failure and returns the exit status. An error with a `code` is an expected one, and gets no stack trace. */
 export function reportFailure(error: unknown, { json }: JsonOption): number {
   const { code, message, stack } = error as NodeJS.ErrnoException;
   warn(`admission-gate: ${code ? message : stack}`);

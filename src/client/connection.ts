@@ -21,7 +21,7 @@ export interface ConnectOptions {
   clock?: Clock;
 }
 
-/** No answer that can be trusted came. It says nothing about whether the request took effect. */
+/** The gate gave no answer that can be trusted. It says nothing about whether the request took effect. */
 export class GateError extends Error {
   constructor(
     readonly code: "gateUnreachable" | "replyUntrusted" | "requestRefused",
@@ -74,7 +74,7 @@ export class Connection {
     return about;
   }
 
-  /** Reads JSON from one of the gate's routes. Nothing but the transport vouches for it. */
+  /** Reads JSON from one of the gate's routes. The reply is not signed. */
   async get<Body>(path: string, headers?: Record<string, string>): Promise<Body> {
     const { status, bytes } = await this.#exchange(path, { headers: { accept: "application/json", ...headers } });
     const body = readJson(status, bytes);
@@ -129,7 +129,7 @@ export class Connection {
         ? TaskError.fromPayload(payload as ErrorPayload)
         : undefined;
     if (refusal && !proof && MAY_BE_UNSIGNED.has(refusal.code)) throw refusal;
-    // A refusal may be about this machine's clock, so it is read by its own. Its thread shows that it is fresh.
+    // A refusal may be about this machine's clock, so its age is not checked against that. Its thread id shows that it is fresh.
     const reply = await this.check(value, gate, refusal && parseTimestamp(issuedAt));
     if (
       reply.threadId !== (request.threadId ?? request.id) ||

@@ -10,7 +10,7 @@ import { FetchFailure, fetchBytes, fetchJson } from "../net/http.js";
 export interface Watch {
   /** The gate's base URL. */
   url: string;
-  /** Undefined only for a first look, which then trusts the DID that answers. */
+  /** Undefined only on the first check, which then trusts the DID that answers. */
   gate?: string;
   /** The last checkpoint that was accepted. */
   last?: string;
@@ -20,7 +20,7 @@ export type Sighting =
   | { state: "first" | "unchanged" | "grown"; gate: string; size: number; checkpoint: string }
   /** `checkpoint` is what the gate showed. With the last one, it is the evidence. */
   | { state: "rolledBack" | "forked" | "untrusted"; problem: string; checkpoint: string }
-  /** No verdict on the ledger. */
+  /** This says nothing about the ledger. */
   | { state: "unreachable"; problem: string };
 
 const LIMITS = { timeout: 10 * SECOND, maxBytes: 64 * 1024 };

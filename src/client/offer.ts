@@ -7,7 +7,7 @@ import { type Connection, GateError } from "./connection.js";
 
 export type Offer = TaskDocument<IssueRequest & { credential: OfferedCredential }>;
 
-/** An agent's signature on a credential is its own word, so it reads what it is asked to sign. */
+/** Checks an offered credential before the agent signs it, since the signature binds the agent. */
 export async function checkOffer(connection: Connection, value: unknown, applicationId: string): Promise<Offer> {
   const gate = await connection.gateDid();
   const offer = (await connection.check(value, gate)) as unknown as Offer;

@@ -72,7 +72,7 @@ export class Challenger {
     return { verifier: this.verifier, nonce };
   }
 
-  /** Resolves to the agent's DID. It says nothing of the credential's worth: take its id from a verified bundle. */
+  /** Resolves to the agent's DID. It does not check the credential: take its id from a verified bundle. */
   async confirm(answer: unknown, credentialId: string): Promise<string> {
     const presentation = readPresentation(answer);
     const { proof, holder, verifiableCredential } = presentation;

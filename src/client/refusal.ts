@@ -28,7 +28,7 @@ export interface Refusal
   retryable: boolean;
 }
 
-/** Thrown on the way to an action, so that nothing after it runs. */
+/** Thrown when an action must not run. */
 export class Refused extends Error {
   readonly refusal: Refusal;
 
@@ -42,7 +42,7 @@ export class Refused extends Error {
   }
 }
 
-/** Only what the agent itself would be told: a relying party's view of the inputs stays behind. */
+/** The refusal to pass on to the agent. It leaves out the inputs that only a relying party may see. */
 export function refusedBy(decision: Decision): Refused {
   const { decisionId, outcome, reason, evaluation, retryable, permit } = decision;
   const [code, explanation] = explain(decision);

@@ -21,7 +21,7 @@ export interface Status extends Payload.StatusResponse {
 }
 
 /**
- * Whoever acts on an agent's admission.
+ * A service that checks agents' admission, and enforces decisions.
  *
  * @example
  * const relyingParty = new RelyingPartyClient({ url, signer, gate: "did:key:z6Mk…" });

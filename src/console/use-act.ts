@@ -7,7 +7,7 @@ export interface Act {
   run(action: () => Promise<unknown>): Promise<boolean>;
 }
 
-/** Something that the supervisor does. `afterwards` runs on failure too: a refusal often means that things have moved on. */
+/** Tracks a supervisor's action. `afterwards` runs on failure too, since a refusal often means that the page is out of date. */
 export function useAct(afterwards?: () => void): Act {
   const [state, setState] = useState<{ busy: boolean; error?: Error }>({ busy: false });
   async function run(action: () => Promise<unknown>): Promise<boolean> {

@@ -27,7 +27,7 @@ export function useRead<Value>(read: () => Promise<Value>, question: unknown, ev
       read()
         .then(
           (value) => wanted && setState({ value, asked }),
-          // An old answer to another question must not pass for the answer to this one.
+          // Keeps the last value only if it was read for the same question.
           (error) => wanted && setState((last) => (last.asked === asked ? { ...last, error } : { error, asked })),
         )
         .then(later);

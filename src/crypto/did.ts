@@ -6,7 +6,7 @@ import { LRUCache } from "lru-cache";
 import { ed25519KeyOf, type PublicKey } from "./keys.js";
 import { MINUTE } from "./time.js";
 
-/** To accept another DID method, spread its resolver in here. */
+/** To accept another DID method, add its resolver here. */
 const DID_METHODS: ResolverRegistry = { ...didKey() };
 
 const PROOF_PURPOSES = ["authentication", "assertionMethod", "capabilityInvocation", "capabilityDelegation"] as const;
@@ -17,7 +17,7 @@ export interface DidKey extends PublicKey {
   purposes: ProofPurpose[];
 }
 
-/** Resolves to the keys that a DID signs with: none when it is established that there are none. */
+/** Resolves to a DID's signing keys. An empty list means that it has none, not that they could not be fetched. */
 export type ResolveKeys = (did: string) => Promise<DidKey[]>;
 
 /** The DID document could not be obtained, which says nothing about the signature. */

@@ -21,7 +21,7 @@ export type Proof = {
 
 export type ProofOptions = Pick<Proof, "proofPurpose" | "created" | "expires" | "challenge" | "domain">;
 
-/** What checking a proof needs from its surroundings. */
+/** The key resolver and signature check that proofs are verified with. */
 export interface Verifier {
   resolveKeys: ResolveKeys;
   verifySignature: VerifySignature;
@@ -118,7 +118,7 @@ function problemWithTimes({ created, expires }: JsonObject, now: number): string
   return now >= until ? "the proof has expired" : undefined;
 }
 
-/** The document as this proof's signer hashed it, or why there is none. */
+/** The document as this proof's signer hashed it, or the reason that it cannot be rebuilt. */
 function coveredDocument({ proof: proofs, ...document }: JsonObject, proof: JsonObject): JsonObject | string {
   if ("@context" in proof) {
     const signed = [proof["@context"]].flat();

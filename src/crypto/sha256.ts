@@ -3,7 +3,7 @@ import { hash } from "node:crypto";
 // Bundlers swap this file for sha256.browser.ts: see "browser" in package.json.
 
 export function sha256(data: string | Uint8Array): Uint8Array {
-  // By way of a string, the result is a slice of the buffer pool, which costs half as much as a buffer of its own.
+  // Going through a string puts the result in Node's buffer pool, at half the cost of allocating a buffer.
   return Buffer.from(hash("sha256", data, "binary"), "binary");
 }
 

@@ -23,7 +23,7 @@ export function parseTimestamp(text: unknown, maxOffset = "23:59"): number | und
 
 let latest = { time: Number.NaN, text: "" };
 
-/** A decision's record names one moment a dozen times, so the last is remembered. */
+/** Caches the last result, since a decision's record formats the same time a dozen times. */
 export function timestamp(time: number): string {
   if (time !== latest.time) latest = { time, text: new Date(time).toISOString() };
   return latest.text;

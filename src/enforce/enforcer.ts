@@ -48,7 +48,7 @@ export interface Call {
   isWanted?(): boolean;
 }
 
-/** The steps before and after an action, whatever carries it: decide, redeem, report. */
+/** Decides, redeems and reports an action. The guard and the proxy are adapters on this. */
 export class Enforcer {
   readonly #reports: Reports;
   /** By action digest, the unknown outcomes that the gate may not have heard of. */
@@ -128,7 +128,7 @@ export class Enforcer {
     if (await this.#reports.send(redeemer, report)) this.#forget(action, report);
   }
 
-  /** A quick retry must not overtake the news that the last attempt may have taken effect. */
+  /** Sends any pending `unknown` report on this action first, so that a retry is not allowed before the gate has it. */
   async #reportEarlierAttempt(action: Action): Promise<void> {
     const report = this.#unreported.get(digest(action));
     if (!report) return;
@@ -143,7 +143,7 @@ export class Enforcer {
 
 const checkQuestion = payloadCheck(TASKS.decide.schema);
 
-/** What the gate could not read is the caller's fault, and must not pass for an outage. */
+/** Validates the request here, so that a malformed one is reported as the caller's fault and not as an outage. */
 function asSent(question: DecideRequest): DecideRequest {
   try {
     const bytes = Buffer.from(JSON.stringify(question));

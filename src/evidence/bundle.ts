@@ -51,7 +51,7 @@ export const PARTS: (keyof EvidenceBundle)[] = [
 /** Room for the longest policy text, however it is escaped. */
 export const MAX_BUNDLE_BYTES = 8 * 1024 * 1024;
 
-/** Input that there is nothing to verify in. */
+/** The input is not an evidence bundle at all. */
 export class NotABundle extends Error {
   readonly code = "notABundle";
 
@@ -60,7 +60,7 @@ export class NotABundle extends Error {
   }
 }
 
-/** Settles only that this is meant to be a bundle. Any part may still be absent or forged. */
+/** Checks only that the input is a bundle. Any part may still be absent or forged. */
 export function readBundle(source: unknown): JsonObject {
   const value = parse(source);
   if (!isJsonObject(value)) throw new NotABundle("it is not a JSON object");

@@ -25,14 +25,14 @@ export type EndingCause = "revoked" | "replaced" | "adverseVerdict" | "reexamina
 export type Stage = "enforcement" | "execution" | "observation";
 export type StageResult = "succeeded" | "failed" | "unknown";
 
-/** What each kind of entry states in public. Everything else is in its private detail, behind its `commitment`. */
+/** The public fields of each kind of entry. Everything else is in its private detail, behind its `commitment`. */
 export interface EntryFields {
   policyPublished: { policy: PolicyRef };
   applicationOpened: OfApplication & { policy: PolicyRef; accountable: string[] };
   responseRefused: OfApplication;
   responseUngraded: OfApplication;
   understandingGate: OfApplication & { passed: boolean; score: number; threshold: number; grader: string };
-  /** `understanding` is the digest of the result that the supervisor had before them. */
+  /** `understanding` is the digest of the exam result that the supervisor reviewed. */
   supervisorGate: OfApplication & { passed: boolean; supervisor: string; understanding: string | null };
   applicationClosed: OfApplication & { cause: ClosingCause };
   issuanceRefused: OfApplication & { code: string };

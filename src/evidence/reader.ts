@@ -24,7 +24,7 @@ export async function signAsReader(asked: Asked, signer: Signer): Promise<string
   return `Proof ${base64urlnopad.encode(utf8ToBytes(JSON.stringify(proof)))}`;
 }
 
-/** The DID that signed this header, within the last minute and for this very bundle. */
+/** The DID that signed this header, if it did so within the last minute and for this bundle. */
 export async function readerBehind(
   authorization: string,
   asked: Asked,

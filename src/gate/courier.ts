@@ -38,14 +38,14 @@ export class Courier {
     private readonly gate: { ledger: Ledger; signer: Signer; clock: Clock; log: Logger; settings(): Settings },
   ) {}
 
-  /** Tries what is owed about one subject now, whatever its backoff, and returns all its messages as they then stand. */
+  /** Sends one subject's pending messages now, ignoring backoff. Returns all its messages, with their new state. */
   async deliver(subject: string): Promise<OutboxRow[]> {
     const { sql } = this.gate.ledger;
     await this.#tryRoutesOf((await sql.list("outbox", { subject })).filter(isOwed));
     return sql.list("outbox", { subject });
   }
 
-  /** Tries what has come due. Claiming it in a write keeps other servers from sending it too. */
+  /** Sends the messages that are due. Claiming them in a write keeps other servers from sending them too. */
   async deliverDue(): Promise<void> {
     const { ledger, clock } = this.gate;
     while (await ledger.sql.first(due, { now: clock() })) {
@@ -66,7 +66,7 @@ export class Courier {
     await Promise.allSettled(this.#underway.values());
   }
 
-  /** Once each, however many messages wait on it. */
+  /** Tries each route once, however many messages wait on it. */
   async #tryRoutesOf(messages: readonly OutboxRow[]): Promise<void> {
     const routes = new Map(messages.map((message) => [nameOf(message), message]));
     await Promise.all([...routes.values()].map((route) => this.#inTurn(route)));

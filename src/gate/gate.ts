@@ -13,7 +13,7 @@ import type { Sessions } from "./sessions.js";
 import type { Settings } from "./settings.js";
 import type { StatusSlots } from "./status-slots.js";
 
-/** All that a task may use. Settings can be reloaded, so read them from here each time. */
+/** The services that a task's handler may use. Settings can be reloaded, so read them from here each time. */
 export interface Gate {
   readonly did: string;
   readonly signer: Signer;

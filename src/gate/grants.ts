@@ -16,7 +16,7 @@ export interface Grants {
   jwks: JSONWebKeySet;
   /** The same claims always give the same grant, so none has to be stored. */
   sign(claims: GrantClaims): Promise<string>;
-  /** The decision of a grant that this gate signed, expired or not. The write judges its age, from the decision itself. */
+  /** The decision id in a grant that this gate signed. Expiry is checked later, against the stored decision. */
   decisionOf(grant: string): Promise<string | undefined>;
 }
 
@@ -47,7 +47,7 @@ export async function createGrants({ did, keyId: kid }: Signer, seed: Uint8Array
   };
 }
 
-/** When a grant stops being good: its `exp`, which is in whole seconds. */
+/** When a grant expires: its `exp`, which is in whole seconds. */
 export function grantExpiry(issuedAt: number): number {
   return issuedAt - (issuedAt % SECOND) + GRANT_LIFETIME;
 }

@@ -13,12 +13,12 @@ import { findParty, type Settings } from "./settings.js";
 export interface Request<Name extends TaskName = TaskName> {
   document: TaskDocument;
   payload: RequestOf<Name>;
-  /** Whose proof it carries. */
+  /** The DID that signed it. */
   sender: string;
   receivedAt: number;
 }
 
-/** The part of a task that runs in the transaction. It throws a refusal that changes nothing, and returns one that it has recorded. */
+/** The part of a task that runs in the transaction. To refuse, it throws if it has written nothing, and returns the error if it has recorded the refusal. */
 export type Write<Result> = (transaction: Transaction) => Promise<Result | TaskError>;
 
 /** A task that takes effect once. */
@@ -36,7 +36,7 @@ export interface Query<Name extends TaskName> {
   answer(request: Omit<Request<Name>, "sender"> & { sender?: string }, gate: Gate): Promise<ResponseOf<Name>>;
 }
 
-/** What a decision depended on, starting with the key that signed for it. */
+/** The record of a step's inputs, starting with the key that signed the request. */
 export function evaluationFor(request: Request, gate: Gate, now: number, inputs: InputRecord[]): Evaluation {
   const key = observed("key", {
     source: request.sender,

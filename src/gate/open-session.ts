@@ -10,7 +10,7 @@ export const openSession: Command<"openSession", { did: string }> = {
     return async () => ({ did });
   },
 
-  /** Whoever replays the signed document must not get a token for it. */
+  /** A repeated document gets no token, since anyone who saw it could have sent it again. */
   async finish({ did }, { sessions }, repeated) {
     if (repeated) return undefined;
     const { token, expiresAt } = await sessions.open(did);

@@ -8,7 +8,7 @@ import { WEBHOOK } from "./settings.js";
 
 // Messages are queued in the transaction that causes them, so a crash cannot lose one. The courier delivers them.
 
-/** What an anchor is told: never a reason, and never who the agent is. */
+/** The message to an anchor. It holds no reason, and does not name the agent. */
 export type Mark = { event: "issued" | "revoked"; credentialId: string; tier: number };
 
 function enqueue(

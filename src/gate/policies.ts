@@ -61,7 +61,10 @@ export class Policies {
     return (await Promise.all(this.ids.map((id) => this.current(sql, id)))).filter((held) => held !== undefined);
   }
 
-  /** False spares a decision its look-ahead. Should a version that is not loaded yet read some, that one decision is incomplete. */
+  /**
+   * False if no loaded policy reads signals for this operation, which saves the reads before the write. If a version that
+   * another server has just published does read some, that one decision is incomplete.
+   */
   mayReadSignals(operation: string): boolean {
     return [...this.#byDigest.values()].some(({ policy }) => signalsFor(policy, operation).length > 0);
   }
@@ -106,7 +109,7 @@ async function publishIfNew(transaction: Transaction, { policy, at }: PolicyFile
   }
 }
 
-/** Putting an old file back would not bring its rules back, so it must not seem to. */
+/** Refuses an old version's file, since putting it back would not bring its rules back. */
 async function refuseIfSuperseded(sql: Sql, { policy, at }: PolicyFile, files: readonly PolicyFile[]): Promise<void> {
   const { id, version } = policy;
   const latest = (await sql.list("policies", { id })).reduce((a, b) => (a.position > b.position ? a : b));

@@ -14,7 +14,7 @@ export function bearerToken(authorization: string | undefined): string | undefin
   return /^Bearer +(\S+)$/i.exec(authorization ?? "")?.[1];
 }
 
-/** Keyed apart from grants, so that neither can pass for the other. */
+/** Sessions and grants have different keys, so that neither is accepted as the other. */
 export function createSessions(secret: Uint8Array, clock: Clock): Sessions {
   return {
     async open(did) {

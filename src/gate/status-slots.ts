@@ -4,7 +4,7 @@ import { STATUS_LIST_LENGTH } from "../evidence/status-list.js";
 export type StatusSlots = (serial: number) => { list: number; index: number };
 
 /**
- * Gives the n-th credential its place in a status list. Each list's places are dealt in a secret, shuffled order: an index
+ * Gives the n-th credential its place in a status list. Each list's indexes are given out in a secret, shuffled order: an index
  * says nothing of when or how many were issued, and finding a free one costs the same when the list is nearly full.
  */
 export function createStatusSlots(secret: Uint8Array): StatusSlots {

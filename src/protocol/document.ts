@@ -46,7 +46,7 @@ export function asDocument(value: unknown): TaskDocument {
   return value as unknown as TaskDocument;
 }
 
-/** What a new document has of its own. A reply that is stored keeps it, to come out the same when repeated. */
+/** A new document's id and time of issue. A stored reply keeps them, so that a repeat is identical. */
 export interface Stamp {
   id: string;
   issuedAt: string;
@@ -63,7 +63,7 @@ export function signDocument<Payload>(document: TaskDocument<Payload>, signer: S
 
 type Addressing = Pick<TaskDocument, "recipient" | "threadId" | "parentThreadId">;
 
-/** Takes what it can from a request that may be malformed. */
+/** The fields needed to address a reply, as far as they can be read from a request that may be malformed. */
 function addressingOf(request: Partial<TaskDocument>): Addressing {
   const text = (value: unknown): string | undefined => (isText(value) ? value : undefined);
   return {

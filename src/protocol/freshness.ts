@@ -22,7 +22,7 @@ export const TIMELESS: AcceptanceWindow = { skewMs: MINUTE, requireIssuedAt: fal
 
 type Times = Pick<TaskDocument, "issuedAt" | "expiresAt">;
 
-/** Refuses a document outside the window, and returns when its window closes: so long must a duplicate be known. */
+/** Refuses a document that is too old or too new. Returns when it expires: duplicates must be detected until then. */
 export function checkFreshness(document: Times, window: AcceptanceWindow, now: number): number {
   const issuedAt = readTime(document, "issuedAt");
   const expiresAt = readTime(document, "expiresAt");

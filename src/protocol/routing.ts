@@ -8,7 +8,7 @@ export interface Routable {
 
 const keyOf = ({ task, isResponse }: TypeUri): string => (isResponse ? `${task}#response` : task);
 
-/** Finds what serves a document's type. */
+/** Maps a document's type to its handler. */
 export function createRouter<Route extends Routable>(routes: readonly Route[]): (type: string) => Route {
   const byType = new Map(routes.map((route) => [route.type, route]));
   const byTask = new Map(routes.map((route) => [keyOf(typeOf(route.type)), route]));

@@ -10,7 +10,7 @@ import { findSuspension, WHOLE_POLICY } from "./suspensions.js";
 
 type Task = "suspend" | "resume";
 
-/** Needs no sound ledger: whatever else is wrong, a supervisor can stop an agent. */
+/** Works during a ledger fault, so that a supervisor can always stop an agent. */
 export const suspend: Command<"suspend"> = {
   prepare(request, gate) {
     checkRequest(request, gate);

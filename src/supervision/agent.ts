@@ -38,7 +38,7 @@ const delegationsAs = (role: "delegator" | "delegate"): Prepared<Of, DelegationR
 
 const [givenBy, heldBy] = [delegationsAs("delegator"), delegationsAs("delegate")];
 
-/** Undefined for an agent that has had no dealings under the viewer's policies. */
+/** Undefined for an agent with no record under the viewer's policies. */
 export async function viewAgent(viewer: Viewer, agent: string): Promise<AgentView | undefined> {
   const { sql } = viewer;
   const shown = <Row extends { policy_id: string | null }, View>(

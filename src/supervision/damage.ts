@@ -1,6 +1,6 @@
 import { LedgerFault } from "../ledger/records.js";
 
-/** For lists. They are how a supervisor finds whom to revoke, so one damaged entry must not take them with it. */
+/** Gives undefined for a damaged entry. Supervisors need their lists to revoke, so one entry must not fail a whole list. */
 export async function unlessDamaged<Result>(reading: Promise<Result>): Promise<Result | undefined> {
   try {
     return await reading;

@@ -36,7 +36,7 @@ const incompleteDecisions = prepared((db, { policy }: { policy: string }) =>
     .where("entries.entry", "like", '%"evaluation":"incomplete"%'),
 );
 
-/** How one version of a policy has fared lately, so that its author can find a bad question or an unreliable source. */
+/** Recent results under one version of a policy, so that its author can find a bad question or an unreliable source. */
 export async function viewInsight(viewer: Viewer, id: string, version: string): Promise<Insight | undefined> {
   const { gate, sql } = viewer;
   const held = maySee(viewer, { policy_id: id }) && (await gate.policies.find(sql, { id, version }));

@@ -1,6 +1,6 @@
 import { type Page, SEARCH_WINDOW } from "../views/page.js";
 
-/** A place in an order. Keys rise through a list, and `-position` makes one that is newest first. */
+/** A row's sort key. Lists ascend by key, so one that is newest first uses `-position`. */
 export type Key = readonly [number, number];
 
 export interface Paging {

@@ -54,7 +54,7 @@ export async function escalationState({ sql, now }: Viewer, row: EscalationRow):
   return now < lapses_at && (await groundsOf(sql, row, now)).inForce ? state : "lapsed";
 }
 
-/** Nothing sweeps an application that was abandoned, so lapsing is worked out here. */
+/** No entry closes an abandoned application, so its lapse is computed here. */
 async function applicationState({ sql, now }: Viewer, row: ApplicationRow): Promise<ApplicationSummary["state"]> {
   const { state, closed_by, respond_by, ungraded_answers } = row;
   if (state === "open") return now > respond_by && !ungraded_answers ? "lapsed" : state;

@@ -86,7 +86,7 @@ const decisionsFrom = prepared((db, { id, from }: { id: string; from: number }) 
     .orderBy("position"),
 );
 
-/** The decision that began it all, each one that waited for it, relied on it or redeemed it, and their reviews and reports. */
+/** An action's first decision, the later ones that waited for, used or redeemed it, and their reviews and reports. */
 async function decisionRecords(sql: Sql, asked: DecisionRow): Promise<StoredRecord[]> {
   const earlier = async (id: string | null): Promise<DecisionRow | undefined> =>
     id === null ? undefined : sql.find("decisions", { id });
@@ -114,7 +114,7 @@ async function reviewsOf(sql: Sql, { id, position }: DecisionRow): Promise<Store
   return (await mentioning(sql, "decisionId", id, position)).filter(({ entry }) => entry.kind === "actionReviewed");
 }
 
-/** The whole chain that a delegation hangs from, since the withdrawal of any link ends it. */
+/** A delegation and all its parents, since the withdrawal of any link ends it. */
 async function delegationRecords(sql: Sql, id: string): Promise<StoredRecord[]> {
   const records: StoredRecord[] = [];
   const chain = new Set([id]);

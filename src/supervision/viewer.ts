@@ -44,7 +44,7 @@ export async function inEachPolicy<Row>(
   return (await Promise.all(policies.map(read))).flat();
 }
 
-/** Taken from the signed request that lies beside a supervisor's decision. */
+/** Who made a supervisor's decision, and their note, from the signed request stored with it. */
 export function signedBy({ gate }: Viewer, record: Pick<StoredRecord, "text"> & { entry: { at: string } }): SignedBy {
   const { issuer = "", payload } = requestOf<{ note?: string; reason?: string }>(record) ?? {};
   return {

@@ -18,7 +18,7 @@ export type AnsweredItem = ExamItem & { answer?: string; mark?: MarkedItem };
 
 export interface UnscoredResponse {
   at: string;
-  /** Absent when nothing was wrong with it, but the grader could not be had. */
+  /** Absent when the response was sound, but the grader was unavailable. */
   refusal?: Refusal;
   answers: { criterionId: string; answer: string }[];
 }
@@ -44,7 +44,7 @@ export interface ApplicationView extends ApplicationRecord {
   terms: { title: string; text: string; threshold: number; tiers: Tier[] };
   respondBy: string;
   submission: JsonObject;
-  /** The credentials that the policy required, and that held. */
+  /** The attestations that the policy required, and that were accepted. */
   vouchers: { type: string; issuer: string }[];
   items: AnsweredItem[];
   grader?: string;

@@ -32,7 +32,7 @@ export interface ApplicationSummary extends Summary {
   version: string;
   attempt: number;
   state: (typeof APPLICATION_STATES)[number];
-  /** When it began to wait, or last moved on. */
+  /** When its state last changed. */
   since: string;
   /** How many responses were sent back unscored. */
   refusals: number;
@@ -49,11 +49,11 @@ export interface EscalationSummary extends Summary {
   actionDigest: string;
   /** While it waits, when the escalation lapses; once approved, when the approval does. */
   lapsesAt: string;
-  /** What an approval accepts unknown: `rule:<id>` or `outcome:<decision id>`. */
+  /** What could not be evaluated, which an approval would accept: `rule:<id>` or `outcome:<decision id>`. */
   unknowns: string[];
   /** How many different supervisors must approve. */
   approvalsNeeded: number;
-  /** The DIDs of those who have. */
+  /** The DIDs of those who have approved. */
   approvedBy: string[];
 }
 

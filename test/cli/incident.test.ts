@@ -45,7 +45,7 @@ test("suspend does not seem to have stopped what it has not", async () => {
     status: 1,
     stdout: expect.stringContaining("Could not suspend"),
   });
-  expect((await run("suspend", signerFromSeed().did)).stdout).toContain("no dealings with this key");
+  expect((await run("suspend", signerFromSeed().did)).stdout).toContain("no record of this key");
   expect(await reasons()).toEqual(["allowed", "allowed"]);
 });
 

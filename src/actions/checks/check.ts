@@ -28,7 +28,7 @@ export interface CheckContext extends Pick<Transaction, "sql" | "now" | "fault">
   readings?: SignalReadings;
 }
 
-export interface Verdict {
+export interface CheckVerdict {
   outcome: Outcome;
   reason: Reason;
   /** An input that could not be established might have changed the outcome. */
@@ -61,7 +61,7 @@ export interface Shared {
 export interface CheckResult {
   inputs: InputRecord[];
   /** Absent when the check lets the action pass. */
-  verdict?: Verdict & { needs?: ApprovalNeeds };
+  verdict?: CheckVerdict & { needs?: ApprovalNeeds };
   /** Members to add to the decision's private detail. */
   detail?: Pick<DecisionDetail, "ruling" | "policyVersion" | "holdKey" | "terms">;
   shared?: Shared;
@@ -70,11 +70,11 @@ export interface CheckResult {
 export type Check = (context: CheckContext, earlier: Shared) => CheckResult | Promise<CheckResult>;
 
 /** A final refusal, if there is a reason for one. */
-export function denyFor(reason: Reason | undefined): Verdict | undefined {
+export function denyFor(reason: Reason | undefined): CheckVerdict | undefined {
   return reason && { outcome: "DENY", reason };
 }
 
 /** A refusal because something could not be found out. */
-export function undecided(reason: Reason): Verdict {
+export function undecided(reason: Reason): CheckVerdict {
   return { outcome: "DENY", reason, incomplete: true, retryable: true };
 }

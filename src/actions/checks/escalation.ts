@@ -2,10 +2,10 @@ import type { DecisionDetail } from "../../ledger/details.js";
 import type { Rule } from "../../policy/schema.js";
 import type { EscalationRow } from "../../store/schema.js";
 import { ESCALATION_LIFETIME, hasRoomToEscalate, recentEscalations, rulesShown, unknownRule } from "../escalations.js";
-import type { ApprovalNeeds, CheckContext, CheckResult, Shared, Verdict } from "./check.js";
+import type { ApprovalNeeds, CheckContext, CheckResult, CheckVerdict, Shared } from "./check.js";
 
 export interface Resolved {
-  verdict: Verdict;
+  verdict: CheckVerdict;
   /** The escalation that the decision waits for or relies on. */
   escalationId?: string;
   /** A new escalation, to be opened with the decision. */
@@ -24,7 +24,7 @@ export async function resolveEscalation(
   const retryable = incomplete && verdicts.some(({ retryable }) => retryable);
 
   if (approval && (await covers(context, approval.escalation, needs))) {
-    const verdict: Verdict = approval.granted
+    const verdict: CheckVerdict = approval.granted
       ? { outcome: "ALLOW", reason: "approved", incomplete }
       : { outcome: "ESCALATE", reason: "approvalPending", incomplete, retryable };
     return { verdict, escalationId: approval.escalation.id };
@@ -35,7 +35,7 @@ export async function resolveEscalation(
 }
 
 /** Asking again joins the escalation that already waits, so that supervisors see each action once. */
-async function escalate(context: CheckContext, verdict: Verdict, needs: ApprovalNeeds): Promise<Resolved> {
+async function escalate(context: CheckContext, verdict: CheckVerdict, needs: ApprovalNeeds): Promise<Resolved> {
   const { sql, now, query, agent } = context;
   const principal = agent.authority?.principal ?? query.agent;
   for (const earlier of await recentEscalations(sql, query.actionDigest, agent.policyId ?? "", now)) {

@@ -1,7 +1,7 @@
 import { strictest } from "../../policy/outcome.js";
 import type { InputRecord } from "../../signals/input.js";
 import { checkApproval } from "./approval.js";
-import type { Check, CheckContext, CheckResult, Shared, Verdict } from "./check.js";
+import type { Check, CheckContext, CheckResult, CheckVerdict, Shared } from "./check.js";
 import { checkCredential } from "./credential.js";
 import { checkDelegation } from "./delegation.js";
 import { type Resolved, resolveEscalation } from "./escalation.js";
@@ -50,7 +50,7 @@ export async function runChecks(context: CheckContext): Promise<Checked> {
 }
 
 /** DENY or DEGRADE, which no approval overrides. A final one comes first, since asking again could not change it. */
-function refusalAmong(verdicts: Verdict[]): Verdict | undefined {
+function refusalAmong(verdicts: CheckVerdict[]): CheckVerdict | undefined {
   const outcome = strictest(verdicts.map(({ outcome }) => outcome));
   if (outcome !== "DENY" && outcome !== "DEGRADE") return undefined;
   const refusals = verdicts.filter((verdict) => verdict.outcome === outcome);

@@ -12,7 +12,7 @@ export async function connectAgent(command: Command, exam?: ExamHeader): Promise
   return new AgentClient(await connectOptions({ ...options, url, gate: options.gate ?? exam?.gate }));
 }
 
-/** Claims a new file before asking the gate for something that it gives once, so that the result has somewhere to go. */
+/** Creates the output file before asking the gate, so that a result which is given only once is not lost. */
 export async function intoNewFile<Result>(
   file: string,
   obtain: () => Promise<{ text: string; result: Result }>,

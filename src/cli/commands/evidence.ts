@@ -47,7 +47,7 @@ async function connect(options: RemoteOptions): Promise<RelyingPartyClient> {
   return new RelyingPartyClient(hasNoKey ? { ...options, signer: signerFromSeed() } : await connectOptions(options));
 }
 
-/** A slip of --out must not cost anyone a key. */
+/** A mistyped --out must not overwrite a key. */
 async function refuseToOverwrite(file: string): Promise<void> {
   if (!existsSync(file)) return;
   try {

@@ -24,7 +24,7 @@ type GradeOrFailure = Graded | Failure;
 
 /** Enough answers in hand to keep the built-in grader's thread busy. */
 const BUILT_IN_CONCURRENCY = 32;
-/** One failure may be the answer's doing. This many in a row are the grader's. */
+/** One failure may be caused by the answer. This many in a row mean that the grader is down. */
 const FAILURES_IN_A_ROW = 3;
 const COULD_NOT_EVALUATE = 3;
 

@@ -18,7 +18,7 @@ export function register(program: Command): void {
     .action(async (options: HomeOption & { port: number }) => {
       if (!existsSync(pathsOf(options.home).settings)) await createHome(options.home);
       await serveUntilStopped(options, ({ gate, url }) => {
-        // Once anyone has joined the first key, supervisors are added by name.
+        // The link is offered only while there is one supervisor. Later ones are added with `supervisor add`.
         const invited = gate.settings.supervisors.length <= 1;
         const link = invited ? inviteSupervisor(gate) : `${gate.url}/console/`;
         print(options, { url, did: gate.did, console: link }, () => [

@@ -52,7 +52,7 @@ export function register(program: Command): void {
   });
 }
 
-/** So that the next command in a script meets the change. */
+/** Waits until a running gate has reloaded, so that a script's next command sees the change. */
 const gateHasFollowed = (): Promise<void> => sleep(3 * SETTLE);
 
 /** Otherwise, run in the wrong folder, it would write a gate.yaml that no gate reads. */

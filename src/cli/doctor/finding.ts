@@ -11,7 +11,7 @@ export const ok = (message: string): Note => ({ state: "ok", message });
 export const warning = (message: string): Note => ({ state: "warning", message });
 export const error = (message: string): Note => ({ state: "error", message });
 
-/** Runs one check. A failure that was foreseen is its finding, so that the other checks still run. */
+/** Runs one check. An expected error becomes its finding, so that the other checks still run. */
 export async function checking(check: string, run: () => Promise<Note[]> | Note[]): Promise<Finding[]> {
   try {
     return (await run()).map((note) => ({ check, ...note }));

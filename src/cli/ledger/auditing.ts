@@ -12,7 +12,7 @@ export interface Identity {
   gateFrom: "--gate" | "keys/gate.json" | "the ledger itself";
 }
 
-/** Whose ledger this must be, from the most independent source at hand. */
+/** The DID that the ledger must belong to, from the most independent source available. */
 export async function identify(home: string, sql: Sql, given?: string): Promise<Identity> {
   const { gateKey } = pathsOf(home);
   if (given) return { gate: given, gateFrom: "--gate" };
@@ -32,7 +32,7 @@ export async function requireSound(what: string, sql: Sql, options: Omit<AuditOp
   return size;
 }
 
-/** Stored text must not be able to start a line that passes for ours. */
+/** Keeps stored text on one line, so that it cannot imitate the command's own output. */
 export const oneLine = (text: string): string => text.replaceAll("\n", "\\n");
 
 export const notSound = ({ problem = "" }: AuditReport): Line => [bad("Not sound"), `: ${oneLine(problem)}.`];

@@ -28,7 +28,7 @@ const endings = prepared((db) =>
     .orderBy("position"),
 );
 
-/** The ledger may well have a fault, so this takes from it whatever still holds together. */
+/** Compares a ledger with a backup. The ledger may be damaged, so entries that cannot be read are skipped. */
 export async function lossesOf(ledger: Sql, backup: Sql, backupTree: TreeHead, gate: string): Promise<Losses> {
   const lost: Entry[] = [];
   for (const { position, digest } of await ledger.all(endings, {})) {

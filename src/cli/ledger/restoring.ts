@@ -94,7 +94,7 @@ export function describeEndings(endings: Entry[]): string[] {
   return lines.length > 0 ? ["These are not in the backup. Revoke or withdraw again what they ended:", ...lines] : [];
 }
 
-/** Returns where the file that was there has gone. */
+/** Restores into a SQLite file. Returns the folder that the previous file was moved to. */
 async function intoFile(backup: Sql, file: string, copy: LedgerCopy): Promise<string | undefined> {
   const draft = draftOf(file);
   try {

@@ -41,7 +41,7 @@ export function agentDid(given: string): string {
   throw new UsageError(`${given} is not a DID; an agent's begins with did:key:`);
 }
 
-/** Undefined for a key that has had no dealings under the supervisor's policies. */
+/** Undefined for a key with no record under the supervisor's policies. */
 export function findAgent(supervisor: SupervisorClient, did: string): Promise<AgentView | undefined> {
   return supervisor.agent(did).catch((error: unknown) => {
     if (error instanceof GateError && error.status === 404) return undefined;

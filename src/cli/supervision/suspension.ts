@@ -70,5 +70,5 @@ async function notesOn(supervisor: SupervisorClient, task: Task, agent: string |
     return suspensions.map((each) => caution(`Still suspended: ${each.agent ?? "all agents"} under ${each.policy}`));
   }
   if (agent === undefined || (await findAgent(supervisor, agent))) return [];
-  return [caution("The gate has had no dealings with this key under your policies. Check that it is the right one.")];
+  return [caution("The gate has no record of this key under your policies. Check that it is the right one.")];
 }

@@ -5,10 +5,10 @@ import { NoteField } from "./note-field.js";
 import { Failure } from "./states.js";
 
 interface Props {
-  /** Of the button that opens it. */
+  /** The label of the button that opens the dialog. */
   label: string;
   title: ComponentChildren;
-  /** Of the button that goes ahead. */
+  /** The label of the button that confirms. */
   confirm: string;
   needsReason?: boolean;
   act(reason: string): Promise<unknown>;

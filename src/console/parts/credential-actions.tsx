@@ -9,7 +9,7 @@ interface Revocable {
   agent: string;
   name?: string;
   policy: string;
-  /** Or the id of an approved application. */
+  /** A credential's id, or an approved application's. */
   credentialId: string;
   afterwards(): void;
 }

@@ -41,7 +41,7 @@ export function Loading(): VNode {
 
 type Coded = Error & { code?: string; status?: number };
 
-/** Of something that the supervisor did. No answer is not the same as a refusal. */
+/** Shows why a supervisor's action failed. It tells a refusal from a gate that did not answer. */
 export function Failure({ error }: { error?: Coded }): VNode | null {
   if (!error) return null;
   if (error.code !== "gateUnreachable" && error.code !== "replyUntrusted") {

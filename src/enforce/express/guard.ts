@@ -6,7 +6,7 @@ import type { Action } from "../../protocol/payloads.js";
 import { Enforcer, GATE_TIMEOUT } from "../enforcer.js";
 import { decideOnce } from "./decide-once.js";
 import { watchOutcome } from "./outcome.js";
-import { factsOf } from "./request-facts.js";
+import { partsOf } from "./request-parts.js";
 import { checkStatement, readStatement, SCHEME, type Statement } from "./request-proof.js";
 
 /** `signer` is the service's own key, which the gate lists under `relyingParties`. */
@@ -20,7 +20,7 @@ export interface GuardOptions extends ConnectOptions {
    * attempt at the same action to end. Default: 30 seconds.
    */
   timeLimit?: number;
-  /** Hears why the gate gave no decision or took no report. Default: standard error. */
+  /** Called when the gate gives no decision or takes no report. Default: standard error. */
   onError?(error: Error): void;
 }
 
@@ -58,9 +58,9 @@ export function guard(options: GuardOptions): (describe: DescribeAction) => Requ
 
   async function authenticate(request: Request, response: Response): Promise<Statement> {
     const statement = readStatement(request.headers.authorization);
-    const facts = await factsOf(request, response, audience);
+    const parts = await partsOf(request, response, audience);
     // The clock is read once the body is in, so that a slow upload cannot keep a proof fresh.
-    await checkStatement(statement, facts, connection.verifier, connection.clock());
+    await checkStatement(statement, parts, connection.verifier, connection.clock());
     return statement;
   }
 

@@ -18,7 +18,7 @@ export function watchOutcome(response: Response, permit: Permit, timeLimit: numb
   holdBackUnknown(response, permit);
 }
 
-/** The gate hears of an unknown outcome before the agent does, whose retry may reach another instance. */
+/** Delays the response until an unknown outcome is reported, since the agent's retry may reach another instance. */
 function holdBackUnknown(response: Response, permit: Permit): void {
   const end = response.end.bind(response) as (...args: unknown[]) => Response;
   response.end = (...args: unknown[]): Response => {

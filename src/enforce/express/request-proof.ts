@@ -15,8 +15,8 @@ const PROOF_LIFETIME = MINUTE;
 
 const BOUND = ["method", "url", "contentType", "bodyDigest"] as const;
 
-/** What a proof says of the request that carries it. */
-export type RequestFacts = Record<(typeof BOUND)[number], string>;
+/** The parts of a request that its proof signs. */
+export type RequestParts = Record<(typeof BOUND)[number], string>;
 
 const statementSchema = z.strictObject({
   type: z.literal("AgentRequest"),
@@ -44,7 +44,7 @@ export function bodyDigestOf(contentType: string, bytes: Uint8Array): string {
 
 /** The `Authorization` header for one request. */
 export async function proveRequest(
-  claims: RequestFacts & Pick<Statement, "approval" | "delegation">,
+  claims: RequestParts & Pick<Statement, "approval" | "delegation">,
   signer: Signer,
   now: number,
 ): Promise<string> {
@@ -55,7 +55,7 @@ export async function proveRequest(
 
 const invalid = (problem: string): Refused => new Refused("proofInvalid", `The proof does not hold: ${problem}.`);
 
-/** Nothing in it is to be believed until {@link checkStatement} has passed. */
+/** Parses the header. The result is untrusted until {@link checkStatement} has passed. */
 export function readStatement(authorization = ""): Statement {
   const encoded = new RegExp(`^${SCHEME} +(\\S+)$`, "i").exec(authorization)?.[1];
   if (!encoded) throw new Refused("proofRequired", `Sign the request, and send "Authorization: ${SCHEME} <proof>".`);
@@ -66,10 +66,10 @@ export function readStatement(authorization = ""): Statement {
   }
 }
 
-/** Establishes that the agent signed for this very request, just now. */
+/** Verifies that the agent signed this request within the last minute. */
 export async function checkStatement(
   statement: Statement,
-  actual: RequestFacts,
+  actual: RequestParts,
   verifier: Verifier,
   now: number,
 ): Promise<void> {

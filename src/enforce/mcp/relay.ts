@@ -20,7 +20,7 @@ export interface Ends {
   toServer(line: string): void;
 }
 
-/** A request of the client's that has no answer yet. A tool call has an attempt once the server has been sent it. */
+/** A request from the client that has no answer yet. A tool call has a permit once it has been sent to the server. */
 interface Open {
   id: Id;
   permit?: Permit;

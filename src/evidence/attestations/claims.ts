@@ -5,11 +5,11 @@ import type { Verifier } from "../../crypto/proof.js";
 export interface SignedClaims {
   types: unknown[];
   subjects: unknown[];
-  /** Every bound that it states, in the terms of either version of the data model. */
+  /** Every start of validity that it states, under either version of the VC data model. */
   notBefore: unknown[];
   notAfter: unknown[];
   hasStatus: boolean;
-  /** The same for every spelling that the signature accepts. */
+  /** The same for every JSON form of the credential that the signature accepts. */
   digest: string;
 }
 
@@ -26,7 +26,7 @@ export interface Secured {
 /** One signature suite. Throws an {@link Unaccepted} unless the issuer signed all of the document. */
 export type OpenSecured = (secured: Secured, now: number, verifier: Verifier) => Promise<SignedClaims>;
 
-/** `indeterminate` is no verdict on the credential. */
+/** Why an attestation was not accepted. `indeterminate` means that it could not be checked. */
 export class Unaccepted extends Error {
   constructor(
     reason: string,

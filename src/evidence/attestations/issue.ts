@@ -11,7 +11,7 @@ export interface AttestationTerms {
   validUntil: number;
 }
 
-/** The signer's word that it answers for these agents. */
+/** Signs a credential which states that the signer is accountable for these agents. */
 export function issueAttestation(terms: AttestationTerms, signer: Signer): Promise<JsonObject> {
   const subjects = terms.agents.map((id) => ({ id }));
   const validFrom = timestamp(terms.validFrom);

@@ -49,7 +49,7 @@ export function ensure(holds: unknown, otherwise: string): asserts holds {
 /** What earlier checks hand to later ones. */
 interface Established {
   credential: Credential;
-  /** The entries that are under the checkpoint, whoever's they are. */
+  /** The entries proved to be under the checkpoint. They are not yet known to be about this credential. */
   proven: Partial<Entries>;
   entries: Entries;
   supervisor: string;
@@ -59,13 +59,13 @@ interface Established {
 
 export type Known<Name extends keyof Established> = Pick<Established, Name>;
 
-/** Nothing is concluded from a part that is not known to be genuine. */
+/** Returns the earlier results that a check needs. If one was not established, the check ends as unknown. */
 export function given<Needed extends Partial<Established>>(facts: Needed): Known<keyof Needed & keyof Established> {
   if (Object.values<unknown>(facts).includes(undefined)) throw unknown("it rests on a check above");
   return facts as Established;
 }
 
-/** A part of the bundle, as it stands there. An absent part proves nothing; a misshapen one was altered. */
+/** Reads one part of the bundle. A missing part makes the check unknown, and a malformed one fails it. */
 export function part<Shape>(value: unknown, name: string, shape: z.ZodType): Shape {
   if (value === undefined) throw unknown(`the bundle lacks ${name}`);
   const [issue] = shape.safeParse(value).error?.issues ?? [];
@@ -76,7 +76,7 @@ export function part<Shape>(value: unknown, name: string, shape: z.ZodType): Sha
 export class Checklist {
   readonly checks: Check[] = [];
 
-  /** Records how a check ends, and resolves to what it established, if it did. */
+  /** Runs one check and records its result. Resolves to the check's value if it passed. */
   async establish<Fact>(name: Check["name"], check: () => Fact | Promise<Fact>): Promise<Fact | undefined> {
     const claim = CLAIMS[name];
     try {

@@ -11,7 +11,7 @@ import { signedBy } from "./signatures.js";
 
 const CLOCK_SKEW = MINUTE;
 
-/** A gate dates nothing ahead, so a time to come means that one of the two clocks is wrong. */
+/** A gate never signs a future time, so one means that its clock or ours is wrong. */
 function ageOf(time: string, now: number): number {
   const age = now - Date.parse(time);
   if (age >= -CLOCK_SKEW) return age;

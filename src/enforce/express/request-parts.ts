@@ -1,7 +1,7 @@
 import express, { type Request, type Response } from "express";
 import { Refused } from "../../client/refusal.js";
 import { canonicalJson, parseJson } from "../../crypto/json.js";
-import { bodyDigestOf, isJsonType, type RequestFacts } from "./request-proof.js";
+import { bodyDigestOf, isJsonType, type RequestParts } from "./request-proof.js";
 
 const MAX_BODY_BYTES = 100 * 1024;
 
@@ -12,7 +12,7 @@ const rawBody = express.raw({ type: () => true, limit: MAX_BODY_BYTES, inflate: 
  * The request as its handler will see it. The URL starts from `audience`, never from the Host header, which
  * whoever replays a request may choose. Leaves a JSON body parsed in `request.body`, and any other as bytes.
  */
-export async function factsOf(request: Request, response: Response, audience: string): Promise<RequestFacts> {
+export async function partsOf(request: Request, response: Response, audience: string): Promise<RequestParts> {
   const contentType = request.headers["content-type"] ?? "";
   try {
     const bytes = await bytesOf(request, response, contentType);
