@@ -1,5 +1,4 @@
 import type { Bindings } from "../../policy/cel/evaluation.js";
-import { VARIABLE_GROUPS } from "../../policy/cel/syntax.js";
 import { parseInstant } from "../../policy/cel/time.js";
 import { withDerivedSignals } from "../../policy/given-signals.js";
 import { fillIn } from "../../policy/placeholders.js";
@@ -44,8 +43,9 @@ export class Space {
     for (const [axis, { variable, name, path, at }] of this.inputs.entries()) {
       const value = at(point[axis] as number);
       if (value === null && this.#optional.has(variable)) continue;
-      const key = path[0] as string;
-      values[key] = VARIABLE_GROUPS.includes(key) ? { ...(values[key] as object), [name]: value } : value;
+      const group = path.length > 1 ? (path[0] as string) : undefined;
+      if (group) values[group] ??= {};
+      ((group ? values[group] : values) as Record<string, Json>)[name] = value;
     }
     return values as unknown as ScenarioValues;
   }
@@ -59,8 +59,9 @@ export class Space {
   bindingsAt(point: Point): Bindings {
     const situation = this.#situationAt(point);
     const read = readParams(this.policy, situation.operation, situation.params);
+    const bindings = bindingsOf(this.policy, situation, "params" in read ? read.params : {});
     const signals = [...situation.signals].map(([name, value]) => [`signals.${name}`, value] as const);
-    return new Map([...signals, ...bindingsOf(this.policy, situation, "params" in read ? read.params : {})]);
+    return signals.length > 0 ? new Map([...signals, ...bindings]) : bindings;
   }
 
   rulingAt(point: Point): Ruling {
@@ -82,12 +83,16 @@ export class Space {
   }
 
   #situationAt(point: Point): Situation {
-    const { action, signals, history = {}, now, ...others } = this.valuesAt(point);
+    const { action, signals, history, now, params, target, tier, agent } = this.valuesAt(point);
     return {
-      ...others,
       operation: action,
+      params,
+      target,
+      tier,
+      agent,
       signals: withDerivedSignals(this.policy, action, signals as Record<string, SignalValue | null>),
-      history: new Map(Object.entries(history).filter((entry): entry is [string, number] => entry[1] !== null)),
+      history:
+        history && new Map(Object.entries(history).filter((entry): entry is [string, number] => entry[1] !== null)),
       now: now === undefined ? undefined : parseInstant(now)?.millis,
     };
   }

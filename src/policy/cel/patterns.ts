@@ -49,7 +49,7 @@ const tokenToRegex = (token: string): string =>
   token === "?" ? "[^/]" : token.startsWith("*") ? "[^/]*" : RE2JS.quote(token);
 
 /** A match costs the text's length times the pattern's size, divided by this. */
-const WRITTEN_DISCOUNT = 32;
+const WRITTEN_DISCOUNT = 16;
 /** A pattern that comes from an agent or an authority may have been made to be slow. */
 const COMPUTED_DISCOUNT = 4;
 
