@@ -61,10 +61,10 @@ function possibleOutcomes(open: Restriction[], bindings: Bindings): Outcome[] {
     ...condition.mistypedSignals(bindings),
   ]);
   // Open rules may cover every value between them, as `risk > 0.5` and `risk <= 0.5` do.
-  const worlds = combinationsOf(
+  const combinations = combinationsOf(
     bindings,
     [...new Set(unknown)].map((signal) => [signal, standInsFor(signal, conditions)]),
   );
-  const found = withinBudget((budget) => worlds?.map((world) => outcomeOf(restrictionsOf(rules, world, budget))));
+  const found = withinBudget((budget) => combinations?.map((each) => outcomeOf(restrictionsOf(rules, each, budget))));
   return found ?? ["ALLOW", ...rules.map(({ then }) => then)];
 }

@@ -15,7 +15,7 @@ export interface BeliefsOptions {
   clock?: Clock;
 }
 
-/** An act is costly unless it is said to be reversible. Only a reversible one may rest on a cached answer. */
+/** An action is costly unless it is marked reversible. Only a reversible one may use a cached answer. */
 export interface Use {
   reversible?: boolean;
 }
@@ -42,7 +42,7 @@ export interface Beliefs {
   ): Promise<Result>;
 }
 
-/** An act was blocked. `unknown` is what to show the person it is escalated to. */
+/** An action was blocked. `unknown` is what to show the person it is escalated to. */
 export class UncertainBeliefs extends Error {
   readonly code = "uncertainBeliefs";
 

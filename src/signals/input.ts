@@ -75,7 +75,7 @@ interface LiveReading {
   value?: Scalar | undefined;
 }
 
-/** A fact read at the moment of decision, so its bound is zero. */
+/** An input that was read at the moment of decision, so its maximum age is zero. */
 export function observed(
   name: string,
   { source, now, satisfies, reason, provenance, value }: LiveReading,

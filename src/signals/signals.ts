@@ -9,7 +9,7 @@ export type { SignalValue, Subject };
 
 export interface Signals {
   /**
-   * Judges the answers at the moment of decision. `values` holds only those that are established and fresh.
+   * Checks the answers' freshness at the moment of decision. `values` holds only those that are established and fresh.
    * `satisfies` says whether an established signal let the action pass; by default each did.
    */
   at(

@@ -18,7 +18,7 @@ export function problemWithTemplate(template: string): string | undefined {
     return "must be an http or https URL, with no spaces, backslashes or #";
   }
   if (origin.includes("@")) return "must not hold a user name or password";
-  if (climbs(template)) return 'must not have "." or ".." in its path';
+  if (hasDotSegment(template)) return 'must not have "." or ".." in its path';
   const [unknown] = /\{[^{}]*\}?|\}/.exec(template.replace(PLACEHOLDER, "")) ?? [];
   return unknown && `has ${unknown}, but the placeholders are {${PLACEHOLDERS.join("}, {")}} and {params.NAME}`;
 }
@@ -39,9 +39,9 @@ export function fillTemplate(template: string, values: UrlValues): string | unde
     complete = false;
     return "";
   });
-  return complete && !climbs(url) ? new URL(url).href : undefined;
+  return complete && !hasDotSegment(url) ? new URL(url).href : undefined;
 }
 
-function climbs(url: string): boolean {
+function hasDotSegment(url: string): boolean {
   return DOT_SEGMENT.test(url.replace(/\?.*/, ""));
 }

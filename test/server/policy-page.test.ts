@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { digest } from "../../src/crypto/digest.js";
 import { policyPage } from "../../src/server/policy-page.js";
 import { TestGate } from "../support/gate.js";
 
@@ -13,6 +14,14 @@ it.each([
 ])("answers %s with %s", async (accept, type) => {
   const { headers } = await get(accept);
   expect([headers.get("content-type").split(";")[0], headers.get("vary").toLowerCase()]).toEqual([type, "accept"]);
+});
+
+it("lists the actions outside the terms that the digest covers", async () => {
+  const { actions, marking: _, ...terms } = await (await get("application/json")).json();
+  const { ref, policy } = await gate.inner.policies.current(gate.inner.ledger.sql, "treasury");
+  expect(actions).toEqual(policy.actions);
+  expect(Object.keys(actions)).not.toEqual([]);
+  expect(digest(terms)).toBe(ref.digest);
 });
 
 it("shows the title once and durations exactly, and no scenario or rule", async () => {

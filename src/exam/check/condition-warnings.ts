@@ -79,11 +79,11 @@ function isNeverTrue(condition: Expression): boolean {
     variable,
     valuesToTry(variable, condition),
   ]);
-  const worlds = combinationsOf(
+  const combinations = combinationsOf(
     new Map(),
     choices.filter(([, values]) => values),
   );
-  return withinBudget((budget) => worlds?.every((world) => condition.evaluate(world, budget) === false)) ?? false;
+  return withinBudget((budget) => combinations?.every((each) => condition.evaluate(each, budget) === false)) ?? false;
 }
 
 function valuesToTry(variable: Variable, condition: Expression): Value[] | undefined {

@@ -20,7 +20,7 @@ export function combinationsOf(
 }
 
 /**
- * One value for each class of values that the conditions can tell apart. Undefined if the variable takes part in more
+ * One sample value for each class of values that the conditions can tell apart. Undefined if the variable takes part in more
  * than comparisons with constants.
  */
 export function standInsFor(variable: Variable, conditions: Expression[]): Scalar[] | undefined {

@@ -6,7 +6,7 @@ import { LOOPS } from "./loops.js";
 export type Variable = string;
 
 /** Each holds one variable for each name that the policy declares. */
-const VARIABLE_GROUPS = ["params", "signals", "history"];
+export const VARIABLE_GROUPS = ["params", "signals", "history"];
 export const SINGLE_VARIABLES = ["target", "tier", "agent", "operation", "now"];
 
 export const isParam = (variable: Variable): boolean => variable.startsWith("params.");
