@@ -7,12 +7,17 @@ import type { Sql } from "../store/sql.js";
 import { LedgerFault } from "./records.js";
 import { consistencyProof } from "./tree.js";
 
-// Checkpoints as an auditor meets them: with the gate's DID, and no key.
+// Verifying checkpoints with the gate's DID alone, as an auditor does.
 
 export async function readHead(sql: Sql): Promise<HeadRow> {
   const head = await sql.find("head", { id: 1 });
   if (!head) throw new LedgerFault("the ledger has no head");
   return head;
+}
+
+/** True until a gate first starts on the database. */
+export function isUnused({ checkpoint, size }: HeadRow): boolean {
+  return checkpoint === null && size === 0;
 }
 
 /** A ledger has no checkpoint until its gate first starts. */

@@ -7,14 +7,13 @@ import { type Pruned, pruneReplies } from "../store/replies.js";
 import type { HeadRow } from "../store/schema.js";
 import type { Sql } from "../store/sql.js";
 import type { Store } from "../store/store.js";
-import { Writer } from "../store/writer.js";
+import { type Priority, Writer } from "../store/writer.js";
 import { type KeptRequest, LedgerBatch } from "./batch.js";
 import type { LedgerRecord, NewDetail } from "./details.js";
 import { Heads } from "./heads.js";
 import { LedgerFault, type StoredRecord } from "./records.js";
 import type { LedgerRules } from "./rules.js";
 import { inclusionProofs } from "./tree.js";
-import { walkLedger } from "./walk.js";
 
 /** One request's part of a write. All of it is durable, or none. */
 export interface Transaction {
@@ -55,8 +54,12 @@ export class Ledger {
     this.#writer = new Writer(store, (sql) => LedgerBatch.begin(sql, { heads: this.#heads, signer, rules }));
   }
 
-  /** Resolves once the job's work is durable. `request` is kept beside each entry that the job records. */
-  write<Result>(job: (transaction: Transaction) => Promise<Result>, request?: KeptRequest): Promise<Result> {
+  /** Resolves once the job's work is durable. `request` is stored with each entry that the job records. */
+  write<Result>(
+    job: (transaction: Transaction) => Promise<Result>,
+    request?: KeptRequest,
+    priority?: Priority,
+  ): Promise<Result> {
     return this.#writer.write((batch) => {
       const now = this.#clock();
       this.#sharedFault = batch.fault;
@@ -67,7 +70,7 @@ export class Ledger {
         pruned: batch.pruned,
         record: (kind, fields, detail) => batch.append({ kind, fields, detail }, now, request),
       });
-    });
+    }, priority);
   }
 
   /** Removes some old replies, and notes in the head how far that has gone. */
@@ -81,7 +84,7 @@ export class Ledger {
     await this.#writer.write(async (batch) => {
       batch.fault = fault;
       this.#sharedFault = batch.fault;
-    });
+    }, "urgent");
   }
 
   /** As of this server's last look at the head, so that asking costs nothing. */
@@ -106,11 +109,6 @@ export class Ledger {
     if (!head) throw new LedgerFault("the ledger has no head");
     this.#sharedFault = head.fault;
     return { ...head, fault: this.fault };
-  }
-
-  /** Streams and checks every entry under this head. */
-  async walk(head: HeadRow): Promise<AsyncIterable<StoredRecord[]>> {
-    return walkLedger(this.sql, head, await this.#heads.open(head));
   }
 
   /** Proves records under the current checkpoint. Throws a {@link LedgerFault} rather than give a proof that fails. */

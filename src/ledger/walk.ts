@@ -57,9 +57,14 @@ const isStored = (hashes: Uint8Array[], stored: unknown): boolean =>
 /**
  * Streams the ledger up to a head whose checkpoint signs `signed`, rebuilding the chain and the tree from the stored bytes.
  * Throws a {@link LedgerFault} at the first entry that is wrong. Only the end shows that the entries are the signed ones.
+ * Given the `chain` of an earlier walk, it continues from there.
  */
-export async function* walkLedger(sql: Sql, head: HeadRow, signed: TreeHead): AsyncGenerator<StoredRecord[]> {
-  const chain = new Chain();
+export async function* walkLedger(
+  sql: Sql,
+  head: HeadRow,
+  signed: TreeHead,
+  chain = new Chain(),
+): AsyncGenerator<StoredRecord[]> {
   while (chain.size < signed.size) {
     const rows = await sql.all(page, { from: chain.size, size: signed.size });
     if (rows.length === 0) break;

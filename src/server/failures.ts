@@ -25,7 +25,7 @@ export async function asTaskError(
     gate.log[failure.httpStatus >= 500 ? "warn" : "info"]({ task, sender, code, why }, "refused");
     return failure;
   }
-  if (failure instanceof LedgerFault) await reportFault(gate, failure);
+  if (failure instanceof LedgerFault) await reportFault(gate, failure.message);
   if (failure instanceof LedgerFault || failure instanceof StoreError) {
     gate.log.error(
       { task, sender, code: "unavailable", why: failure.message },
@@ -45,9 +45,9 @@ function describe(cause: unknown): string {
   return cause instanceof Error ? cause.message : String(cause);
 }
 
-export async function reportFault({ ledger, log }: Gate, { message }: LedgerFault): Promise<void> {
-  log.fatal({ fault: message }, "the ledger has a fault: nothing is issued or allowed until it is restored");
+export async function reportFault({ ledger, log }: Gate, fault: string): Promise<void> {
+  log.fatal({ fault }, "the ledger has a fault: nothing is issued or allowed until it is restored");
   await ledger
-    .setFault(message)
+    .setFault(fault)
     .catch((error: Error) => log.error({ why: error.message }, "the fault could not be stored"));
 }

@@ -1,5 +1,6 @@
 import { isLoopback } from "../net/http.js";
 import { createApp } from "./app.js";
+import { AuditSchedule } from "./background-audit.js";
 import { startChores } from "./chores.js";
 import { HomeError } from "./home.js";
 import { Listener } from "./listener.js";
@@ -28,10 +29,12 @@ export async function startGate({ port, host = "127.0.0.1", ...options }: Server
     if (!isLoopback(host) && !gate.settings.publicUrl) {
       throw new HomeError(`set publicUrl in gate.yaml to serve on ${host}: credentials carry the gate's address`);
     }
+    const audits = new AuditSchedule(gate);
+    await audits.runBeforeServing();
     const listener = new Listener(createApp(gate));
     const url = await listener.listen(host, port);
     gate.url = gate.settings.publicUrl ?? url;
-    const stopChores = startChores(gate);
+    const stopChores = startChores(gate, audits);
     const reloader = new Reloader(gate);
     reloader.watch();
     const close = async (): Promise<void> => {

@@ -1,8 +1,9 @@
 import { expect, it } from "vitest";
 import { auditLedger } from "../../src/ledger/audit.js";
-import { auditInBackground } from "../../src/server/chores.js";
+import { auditInBackground } from "../../src/server/background-audit.js";
 import { LEDGER_RULES } from "../../src/server/ledger-rules.js";
 import { TestGate } from "../support/gate.js";
+import { appendFiller, ledgerOn } from "../support/store.js";
 
 const headOf = (gate) => gate.db.selectFrom("head").selectAll().executeTakeFirstOrThrow();
 const read = ({ client }) => client.decide({ operation: "invoice.read" });
@@ -49,6 +50,21 @@ it.each(Object.keys(HEADS))("never signs a head %s, allows nothing, and still re
   await auditInBackground(gate.inner);
   expect(await headOf(gate)).toMatchObject({ checkpoint, fault: expect.any(String) });
   expect((await auditLedger(gate.inner.ledger.sql, { gate: gate.did, rules: LEDGER_RULES })).sound).toBe(false);
+});
+
+it("does not sign a fork of the same size, though the fork is sound and its own key signed it", async () => {
+  const gate = await TestGate.start();
+  const admitted = await gate.admit();
+  const common = await headOf(gate);
+  await appendFiller(gate.inner.ledger);
+
+  await gate.db.deleteFrom("entries").where("position", ">=", common.size).execute();
+  await gate.db.updateTable("head").set(common).execute();
+  await appendFiller(ledgerOn(gate.inner.store, gate.inner.signer));
+  const { checkpoint } = await headOf(gate);
+
+  expect(await read(admitted)).toMatchObject({ outcome: "DENY", evaluation: "incomplete" });
+  expect(await headOf(gate)).toMatchObject({ checkpoint, fault: expect.stringContaining("no longer extends") });
 });
 
 it("stops allowing when the background audit finds a fault, and goes on only once it is mended", async () => {

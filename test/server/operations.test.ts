@@ -3,7 +3,7 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import { describe, expect, test, vi } from "vitest";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { TASKS } from "../../src/protocol/catalogue.js";
-import { auditInBackground } from "../../src/server/chores.js";
+import { auditInBackground } from "../../src/server/background-audit.js";
 import { refused, TestGate } from "../support/gate.js";
 
 async function metricsOf({ url }) {

@@ -13,6 +13,9 @@ import { RequestAudit } from "./requests.js";
 type Table = keyof State;
 type Row = Record<string, unknown>;
 
+/** Called between rows, so that other work can run. It throws to stop the audit. */
+export type Pause = () => Promise<void>;
+
 /** The tables as the entries alone make them, in a scratch file, so that memory does not grow with the ledger. */
 export class RebuiltState {
   /** How many entries have been applied. */
@@ -35,27 +38,34 @@ export class RebuiltState {
   }
 
   /** Throws a {@link LedgerFault} unless the entry was asked for, and can follow from those before it. */
-  async apply(record: StoredRecord): Promise<void> {
-    try {
+  apply(record: StoredRecord): Promise<void> {
+    return this.replay(record, async () => {
       const audit = auditFor(this.rules, record);
       await this.requests.check(record, audit);
       const problem = await audit.problem?.(record, this.sql);
       if (problem) throw new LedgerFault(problem, record.entry.index);
+    });
+  }
+
+  /** Makes the entry's change to the tables, after `check` if one is given. */
+  async replay(record: StoredRecord, check?: () => Promise<void>): Promise<void> {
+    try {
+      await check?.();
       await project(this.rules, this.sql, record, this.entries);
       if (this.entries === this.sql) await this.#keep(record);
       this.size++;
     } catch (error) {
-      if (!liesWithEntry(error)) throw error;
+      if (!isCausedByEntry(error)) throw error;
       throw new LedgerFault(`it cannot follow from the entries before it (${(error as Error).message})`, this.size);
     }
   }
 
   /** Each row is looked up by its key, so it does not matter how either database sorts text. */
-  async compareWith(stored: Sql): Promise<void> {
+  async compareWith(stored: Sql, pause?: Pause): Promise<void> {
     for (const table of Object.keys(STATE_KEYS) as Table[]) {
-      for await (const [row, rebuilt] of paired(table, stored, this.sql)) compareRow(table, row, rebuilt);
+      for await (const [row, rebuilt] of paired(table, stored, this.sql, pause)) compareRow(table, row, rebuilt);
       if ((await countRows(stored, table)) === (await countRows(this.sql, table))) continue;
-      for await (const [rebuilt, row] of paired(table, this.sql, stored)) {
+      for await (const [rebuilt, row] of paired(table, this.sql, stored, pause)) {
         if (!row) throw differs(table, rebuilt, "is missing");
       }
       throw new LedgerFault(`the state does not follow from the entries: ${table} repeats a row`);
@@ -69,7 +79,7 @@ export class RebuiltState {
 }
 
 /** Until the walk ends, an entry may be a forgery of any shape: one that lacks a field, or repeats a key. */
-function liesWithEntry(error: unknown): boolean {
+function isCausedByEntry(error: unknown): boolean {
   const { code, cause } = error as NodeJS.ErrnoException;
   const { code: causeCode = "SQLITE_MISMATCH" } = (cause ?? {}) as NodeJS.ErrnoException;
   return code === undefined || (error instanceof StoreError && /^SQLITE_(CONSTRAINT|MISMATCH)/.test(causeCode));
@@ -79,9 +89,10 @@ const keyOf = (table: Table, row: Row): Row =>
   Object.fromEntries(STATE_KEYS[table].map((column) => [column, row[column]]));
 
 /** Each row of a table in one database, with the row that has its key in the other. */
-async function* paired(table: Table, one: Sql, other: Sql): AsyncGenerator<[Row, Row | undefined]> {
+async function* paired(table: Table, one: Sql, other: Sql, pause?: Pause): AsyncGenerator<[Row, Row | undefined]> {
   for await (const page of pagesOf(one, table)) {
     for (const row of page as object[] as Row[]) {
+      await pause?.();
       yield [row, (await other.find(table, keyOf(table, row))) as Row | undefined];
     }
   }
