@@ -4,20 +4,20 @@ import { setFlagsFromString } from "node:v8";
 import { SECOND } from "../crypto/time.js";
 import { CONNECTION_LIMITS } from "../server/listener.js";
 import { createLog } from "../server/log.js";
-import { type RunningGate, startGate } from "../server/start.js";
+import { type RunningGate, type ServerOptions, startGate } from "../server/start.js";
 import { UsageError } from "./output.js";
 
 const LEVELS = ["debug", "info", "warn", "error", "fatal", "silent"];
 
 /** Serves a home as this process's one job: it logs to standard error, reloads on SIGHUP and drains on SIGTERM or SIGINT. */
 export async function serveUntilStopped(
-  { home, port, host }: { home: string; port: number; host?: string },
+  { home, port, host, newLedger }: Pick<ServerOptions, "home" | "port" | "host" | "newLedger">,
   announce: (running: RunningGate) => void | Promise<void>,
 ): Promise<void> {
   // Left alone on a large machine, V8 lets the heap grow to four times what is live before it collects.
   setFlagsFromString("--heap-growing-percent=50");
   const log = createLog(process.stderr, logLevel());
-  const running = await startGate({ home, port, host, log });
+  const running = await startGate({ home, port, host, newLedger, log });
   const stopped = obeySignals(running);
   try {
     log.info({ url: running.url, did: running.gate.did }, "serving");

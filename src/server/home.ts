@@ -1,14 +1,11 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { createKeyFile, type KeyFileError, readSeed } from "../crypto/key-file.js";
-import { signerFromSeed } from "../crypto/sodium.js";
 import type { PolicyFile } from "../gate/policies.js";
 import { type Settings, settingsSchema } from "../gate/settings.js";
 import { openPolicy } from "../policy/load.js";
 import { InvalidFile } from "../policy/problems.js";
 import { readYamlFile } from "../policy/yaml-file.js";
-import { sync } from "../store/files.js";
 import { inSnapshot } from "../store/snapshot.js";
 import type { Sql } from "../store/sql.js";
 import { openReadOnly, openStore, type Store } from "../store/store.js";
@@ -22,6 +19,8 @@ export interface HomePaths {
   settings: string;
   policies: string;
   gateKey: string;
+  /** Says that the gate's key has signed a ledger. */
+  keyUsed: string;
   supervisorKey: string;
   sqlite: string;
 }
@@ -31,6 +30,7 @@ export function pathsOf(home: string): HomePaths {
     settings: join(home, "gate.yaml"),
     policies: join(home, "policies"),
     gateKey: join(home, "keys", "gate.json"),
+    keyUsed: join(home, "keys", "gate.used"),
     supervisorKey: join(home, "keys", "supervisor.json"),
     sqlite: join(home, "ledger", "gate.db"),
   };
@@ -86,22 +86,4 @@ export async function readLedger<Result>(home: string, read: (sql: Sql) => Promi
 /** The DID that a ledger's checkpoint claims; undefined for a ledger that has none yet. */
 export async function ownerOf(sql: Sql): Promise<string | undefined> {
   return (await sql.find("head", { id: 1 }))?.checkpoint?.split("\n")[0];
-}
-
-/** The gate's key, made on first start. A new key under an old ledger would be another gate with this one's history. */
-export async function gateSeed(home: string, sql: Sql): Promise<Uint8Array> {
-  const { gateKey } = pathsOf(home);
-  const owner = await ownerOf(sql);
-  if (!existsSync(gateKey)) {
-    if (owner) throw new HomeError(`the ledger belongs to ${owner}, but its key is missing; restore ${gateKey}`);
-    await createKeyFile(gateKey).catch((error: KeyFileError) => {
-      if (error.code !== "keyExists") throw error;
-    });
-    // A ledger must not outlive a power cut that its key does not.
-    for (const folder of [dirname(gateKey), home]) await sync(folder);
-  }
-  const seed = await readSeed(gateKey);
-  if (owner && owner !== signerFromSeed(seed).did)
-    throw new HomeError(`the ledger belongs to ${owner}, but ${gateKey} is another key`);
-  return seed;
 }

@@ -14,7 +14,8 @@ import { createStatusSlots } from "../gate/status-slots.js";
 import { Ledger } from "../ledger/ledger.js";
 import { createSignalResolver } from "../signals/signals.js";
 import type { Store } from "../store/store.js";
-import { gateSeed, openHomeStore, readPolicies, readSettings } from "./home.js";
+import { gateSeed, markKeyUsed, openLedgerStore } from "./gate-key.js";
+import { readPolicies, readSettings } from "./home.js";
 import { LEDGER_RULES } from "./ledger-rules.js";
 import { Capacity } from "./limits/capacity.js";
 import { RateLimits } from "./limits/rate-limits.js";
@@ -25,6 +26,8 @@ export interface GateOptions {
   log: Logger;
   clock?: Clock;
   resolveKeys?: ResolveKeys;
+  /** Lets a key whose ledger is lost begin another. */
+  newLedger?: boolean;
 }
 
 export interface OpenGate extends Gate {
@@ -44,7 +47,7 @@ export async function openGate(options: GateOptions): Promise<OpenGate> {
   const settings = await readSettings(home);
   const policyFiles = await readPolicies(home);
   const grader = createGrader(settings.judge);
-  const store = await openHomeStore(home, settings, { create: true });
+  const store = await openLedgerStore(home, settings, options);
   try {
     const seed = await gateSeed(home, store.reads);
     const secretFor = (use: string): Uint8Array => new Uint8Array(hkdfSync("sha256", seed, "admission-gate", use, 32));
@@ -67,6 +70,7 @@ export async function openGate(options: GateOptions): Promise<OpenGate> {
       draining: false,
     };
     await gate.policies.publish(ledger, policyFiles);
+    await markKeyUsed(gate);
     // Only applications wait for this. Decisions are served meanwhile.
     for (const { policy } of policyFiles) {
       prepareCases(policy).catch((err) => log.error({ err, policy: policy.id }, "exam cases could not be prepared"));

@@ -9,6 +9,11 @@ import { TestGate } from "../support/gate.js";
 
 const keyOf = ({ home }) => join(home, "keys/gate.json");
 
+async function remove(gate, ...paths) {
+  await gate.stop();
+  for (const path of paths) rmSync(join(gate.home, path), { recursive: true });
+}
+
 /** All but the disk, whose state is the machine's. */
 async function problemsOf(gate) {
   const findings = await examineHome(gate.home, Date.now());
@@ -54,10 +59,8 @@ it.each([
     (gate) => gate.writeSettings({ relyingParties: [{ did: gate.did, policies: ["tresury"] }] }),
   ],
   [/warning: .*ahead of this machine's clock/, (gate) => gate.advance(DAY) ?? gate.apply()],
-  [
-    /warning: there is a key but no ledger/,
-    (gate) => gate.stop().then(() => rmSync(join(gate.home, "ledger"), { recursive: true })),
-  ],
+  [/error: .*that ledger is missing/, (gate) => remove(gate, "ledger")],
+  [/warning: there is a key but no ledger/, (gate) => remove(gate, "ledger", "keys/gate.used")],
   [
     /warning: com.example.marks has not taken 1/,
     ({ db, clock }) =>

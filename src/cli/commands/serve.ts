@@ -6,6 +6,7 @@ import { serveUntilStopped } from "../serving.js";
 interface Options extends HomeOption {
   port: number;
   host: string;
+  newLedger?: boolean;
 }
 
 export function register(program: Command): void {
@@ -19,6 +20,7 @@ export function register(program: Command): void {
     .addOption(homeOption())
     .addOption(portOption())
     .option("--host <address>", "the address to serve on", "127.0.0.1")
+    .option("--new-ledger", "begin a second history under a key whose ledger is lost; monitors will report a fork")
     .addOption(jsonOption())
     .action((options: Options) =>
       serveUntilStopped(options, ({ gate: { did }, url }) =>

@@ -6,6 +6,7 @@ import type { PolicyFile } from "../../gate/policies.js";
 import { findParty, type Settings } from "../../gate/settings.js";
 import { isLoopback } from "../../net/http.js";
 import type { Policy } from "../../policy/policy.js";
+import { hasKeySignedLedger, LEDGER_LOST } from "../../server/gate-key.js";
 import { pathsOf, readLedger, readPolicies, readSettings } from "../../server/home.js";
 import { UsageError } from "../output.js";
 import { checking, error, type Finding, type Note, ok, warning } from "./finding.js";
@@ -32,6 +33,8 @@ export async function examineHome(home: string, now: number): Promise<Finding[]>
   if (!settings) return findings;
   const { sqlite, gateKey } = pathsOf(home);
   if (!settings.database && !existsSync(sqlite)) {
+    if (await hasKeySignedLedger(home).catch(() => false))
+      return [...findings, { check: "ledger", ...error(LEDGER_LOST) }];
     const lost = "there is a key but no ledger; if this gate has served before, restore its ledger before you serve it";
     return [...findings, { check: "ledger", ...(existsSync(gateKey) ? warning(lost) : ok("made on first start")) }];
   }
