@@ -21,6 +21,8 @@ export interface PolicyFile {
   policy: Policy;
   /** Where its `version` is written. */
   at: Pick<Problem, "file" | "line">;
+  /** Where YAML read something other than what was probably meant. */
+  warnings: Problem[];
 }
 
 type Named = Pick<PolicyRef, "id" | "version">;
@@ -37,6 +39,7 @@ const byVersion = prepared((db, { id, version }: Named) =>
 export class Policies {
   /** The ids whose folders are in this gate's home. Under any other, nobody applies or acts. */
   ids: readonly string[] = [];
+  #idByPath = new Map<string, string>();
   readonly #byDigest = new Map<string, HeldPolicy>();
 
   async current(sql: Sql, id: string): Promise<HeldPolicy | undefined> {
@@ -74,12 +77,25 @@ export class Policies {
     const oldestFirst = files.toSorted((a, b) =>
       a.policy.version.localeCompare(b.policy.version, "en", { numeric: true }),
     );
-    await ledger.write(async (transaction) => {
+    const write = async (transaction: Transaction): Promise<void> => {
       for (const file of oldestFirst) await publishIfNew(transaction, file);
       for (const file of oldestFirst) await refuseIfSuperseded(transaction.sql, file, files);
-    });
-    this.ids = [...new Set(files.map(({ policy }) => policy.id))].sort();
-    await this.list(ledger.sql);
+    };
+    // Urgent, so that a gate can start on a full disk, and take revocations.
+    await ledger.write(write, undefined, "urgent");
+    for (const { policy } of files) {
+      const row = await ledger.sql.first(newest, { id: policy.id });
+      if (row) await this.#open(ledger.sql, row);
+    }
+  }
+
+  /** Serves the ids of these published files. A file that was refused goes on serving the id that it had. */
+  serve(published: readonly PolicyFile[], refusedPaths: readonly string[] = []): void {
+    this.#idByPath = new Map([
+      ...[...this.#idByPath].filter(([path]) => refusedPaths.includes(path)),
+      ...published.map(({ at, policy }) => [at.file, policy.id] as const),
+    ]);
+    this.ids = [...new Set(this.#idByPath.values())].sort();
   }
 
   async #open(sql: Sql, row: { digest: string; position: number }): Promise<HeldPolicy> {

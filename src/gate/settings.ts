@@ -4,6 +4,7 @@ import { ed25519KeyOf } from "../crypto/keys.js";
 import { judgeSettings } from "../exam/judge/settings.js";
 import { authoritiesSettings } from "../signals/settings.js";
 import { isPostgres } from "../store/store.js";
+import { rateLimitSettings } from "./rate-limit-settings.js";
 
 /** A key with nothing after it, as when every item is commented out, is an empty list. */
 const listOf = <Item extends z.ZodType>(item: Item) =>
@@ -49,28 +50,6 @@ const origin = httpUrl
   .refine((url) => `${new URL(url).origin}/` === new URL(url).href, "must be an origin, with no path")
   .transform((url) => new URL(url).origin);
 
-const PER_MINUTE = "must be a whole number of requests a minute, 1 or more";
-const perMinute = z.int(PER_MINUTE).min(1, PER_MINUTE);
-
-/** `true`, or no value, is the default limits; `false` is none, and parses to undefined. */
-const rateLimit = z.preprocess(
-  (value) => (value === false ? undefined : value === true ? {} : (value ?? {})),
-  z
-    .strictObject(
-      {
-        perAddress: perMinute.default(6_000),
-        perKey: perMinute.default(3_000),
-        perSupervisor: perMinute.default(6_000),
-        perRelyingParty: perMinute.default(120_000),
-      },
-      {
-        error: ({ code }) =>
-          code === "invalid_type" ? "must be true, false, or limits such as { perAddress: 600 }" : undefined,
-      },
-    )
-    .optional(),
-);
-
 const subnet = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()]);
 
 const proxy = z
@@ -95,7 +74,7 @@ export const settingsSchema = z.strictObject({
   supervisors: listOf(party).superRefine(unique("did")),
   relyingParties: listOf(relyingParty).superRefine(unique("did")),
   statusAccess: z.enum(["public", "relyingParties"]).default("public"),
-  rateLimit: rateLimit.prefault(true),
+  rateLimit: rateLimitSettings.prefault(true),
   /** The addresses or subnets of the proxies whose X-Forwarded-For is believed. */
   trustProxy: listOf(proxy),
   database: z.string().trim().refine(isPostgres, "must be a postgres:// URL; leave it out for SQLite").optional(),

@@ -17,13 +17,13 @@ export async function loadPolicy(path: string): Promise<Policy> {
 }
 
 export async function openPolicy(path: string): Promise<YamlFile<Policy>> {
-  const { value: file, locate, warnings } = await openYamlFile(path, policyFile);
+  const { value: file, ...yaml } = await openYamlFile(path, policyFile);
   const prose = await readProse(isAbsolute(file.text) ? file.text : join(dirname(path), file.text));
   const definition = define(file, prose.text);
 
   const faults = [...prose.faults, ...structureFaults(definition), ...meaningFaults(definition)];
-  if (faults.length > 0) throw new InvalidFile(locate(faults));
-  return { value: compilePolicy(definition), locate, warnings };
+  if (faults.length > 0) throw new InvalidFile(yaml.locate(faults));
+  return { ...yaml, value: compilePolicy(definition) };
 }
 
 /** Scenarios are checked against the rules that are sound, so that one run reports as much as it can. */

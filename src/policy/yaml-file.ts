@@ -17,6 +17,8 @@ const PARSING = { merge: true, prettyErrors: false, stringKeys: true, uniqueKeys
 
 export interface YamlFile<Output> {
   value: Output;
+  /** It holds only comments and white space. */
+  isBlank: boolean;
   /** Places where YAML read something other than what was probably meant. They do not change `value`. */
   warnings: Problem[];
   /** Gives lines to the faults that a later check found, and sorts them by line. */
@@ -77,7 +79,12 @@ export async function openYamlFile<Output>(
 
   // The half of a split number, such as the 000 of 10,000, needs no second warning.
   const others = changed.filter(({ node }) => !cut.some((misreading) => misreading.node === node));
-  return { value: checked.value, warnings: withLines([...cut, ...others]), locate };
+  return {
+    value: checked.value,
+    isBlank: dataOf(document, file) === null,
+    warnings: withLines([...cut, ...others]),
+    locate,
+  };
 }
 
 function dataOf(document: Document, file: string): unknown {

@@ -14,9 +14,10 @@ import { checkCriticalExtensions, checkEnvelope } from "../protocol/envelope.js"
 import { malformed, type TaskError } from "../protocol/errors.js";
 import { asTaskError } from "./failures.js";
 import { type Route, routeFor } from "./handlers.js";
-import { MAX_CLAIM_BYTES, type Ticket } from "./limits/rate-limits.js";
+import { MAX_CLAIM_BYTES } from "./limits/claims.js";
+import type { Ticket } from "./limits/rate-limits.js";
 import { overloaded, TurnedAway } from "./limits/refusals.js";
-import { type Role, roleOf } from "./limits/roles.js";
+import { listedRole, type Role, unlistedRole } from "./limits/roles.js";
 import { Once } from "./once.js";
 import type { OpenGate } from "./open-gate.js";
 
@@ -49,7 +50,7 @@ interface Received {
   windowEnd: number;
 }
 
-/** Takes a document through its one journey: parse, check, handle, write, sign. It never rejects. */
+/** Takes a document through each step: parse, check, handle, write, sign. It never rejects. */
 export class Dispatcher {
   readonly #once: Once;
 
@@ -96,7 +97,7 @@ export class Dispatcher {
   }
 
   async #receive({ body, transportSender, ticket }: Arrival, progress: Progress): Promise<Received> {
-    const { did, verifier, clock, rateLimits } = this.gate;
+    const { did, verifier, clock, rateLimits, claims } = this.gate;
     const now = clock();
     if (ticket.over && body.length > MAX_CLAIM_BYTES) throw rateLimits.addressSpent();
     const value = parseBody(body);
@@ -104,13 +105,14 @@ export class Dispatcher {
     const document = asDocument(value);
     const route = routeFor(document.type);
     progress.task = route.name;
-    if (ticket.over) await rateLimits.awaitTurn(document.issuer, transportSender);
+    if (ticket.over && !(await claims.awaitTurn(document.issuer, transportSender))) throw rateLimits.addressSpent();
     route.checkPayload(document.payload);
     checkCriticalExtensions(document.payload, [NS]);
     const { sender, windowEnd } = await checkEnvelope(document, route, { did, verifier, now, transportSender });
     progress.sender = sender;
-    const role = roleOf(this.gate.settings, sender);
-    rateLimits.charge(ticket, role, sender, document.proof?.proofValue);
+    const role = listedRole(this.gate.settings, sender, route.name) ?? (await unlistedRole(this.gate, sender));
+    const stored = "answer" in route.handler ? 0 : body.length;
+    rateLimits.charge(ticket, { role, did: sender, signature: document.proof?.proofValue }, stored);
     return {
       route,
       role,
@@ -127,7 +129,8 @@ export class Dispatcher {
     if (!gate.capacity.enter(role, name)) throw overloaded(gate.clock());
     try {
       if ("answer" in handler) return await handler.answer(request, gate);
-      const { stamp, result, error, repeated } = await this.#once.run(handler, request, windowEnd);
+      const priority = role === "supervisor" ? "urgent" : "ordinary";
+      const { stamp, result, error, repeated } = await this.#once.run(handler, request, windowEnd, priority);
       const payload = error || !handler.finish ? result : await handler.finish(result, gate, repeated);
       progress.stamp = stamp;
       if (error) throw error;

@@ -5,7 +5,7 @@ import type { PolicyFile } from "../gate/policies.js";
 import { type Settings, settingsSchema } from "../gate/settings.js";
 import { openPolicy } from "../policy/load.js";
 import { InvalidFile } from "../policy/problems.js";
-import { readYamlFile } from "../policy/yaml-file.js";
+import { openYamlFile, type YamlFile } from "../policy/yaml-file.js";
 import { inSnapshot } from "../store/snapshot.js";
 import type { Sql } from "../store/sql.js";
 import { openReadOnly, openStore, type Store } from "../store/store.js";
@@ -37,29 +37,45 @@ export function pathsOf(home: string): HomePaths {
 }
 
 export async function readSettings(home: string): Promise<Settings> {
+  return (await openSettings(home)).value;
+}
+
+/** A missing file is a blank one. */
+export async function openSettings(home: string): Promise<Omit<YamlFile<Settings>, "locate">> {
   const { settings } = pathsOf(home);
-  return existsSync(settings) ? readYamlFile(settings, settingsSchema) : settingsSchema.parse({});
+  if (existsSync(settings)) return openYamlFile(settings, settingsSchema);
+  return { value: settingsSchema.parse({}), isBlank: true, warnings: [] };
 }
 
 export async function readPolicies(home: string): Promise<PolicyFile[]> {
+  const files: PolicyFile[] = [];
+  for (const path of await policyPaths(home)) files.push(await readPolicyFile(path));
+  refuseTwins(files);
+  return files;
+}
+
+export async function policyPaths(home: string): Promise<string[]> {
   const root = pathsOf(home).policies;
   if (!existsSync(root)) throw new HomeError(`${root} does not exist; set up a home with: admission-gate init`);
-  const folders = (await readdir(root, { withFileTypes: true })).filter(
-    (entry) => !entry.isFile() && !entry.name.startsWith("."),
-  );
-  const files: PolicyFile[] = [];
-  for (const name of folders.map((folder) => folder.name).sort()) {
-    const file = join(root, name, "policy.yaml");
-    const { value: policy, locate } = await openPolicy(file);
-    const at = { file, line: locate([{ path: ["version"], message: "" }])[0]?.line ?? 1 };
-    const twin = files.find((other) => other.policy.id === policy.id && other.policy.version === policy.version);
-    if (twin)
-      throw new InvalidFile([
-        { ...at, message: `${twin.at.file} has the same id and version`, fix: "change one, or remove it" },
-      ]);
-    files.push({ policy, at });
+  return (await readdir(root, { withFileTypes: true }))
+    .filter((entry) => !entry.isFile() && !entry.name.startsWith("."))
+    .map(({ name }) => name)
+    .sort()
+    .map((name) => join(root, name, "policy.yaml"));
+}
+
+export async function readPolicyFile(file: string): Promise<PolicyFile> {
+  const { value: policy, locate, warnings } = await openPolicy(file);
+  return { policy, warnings, at: { file, line: locate([{ path: ["version"], message: "" }])[0]?.line ?? 1 } };
+}
+
+export function refuseTwins(files: readonly PolicyFile[]): void {
+  for (const { policy, at } of files) {
+    const first = files.find((other) => other.policy.id === policy.id && other.policy.version === policy.version);
+    if (!first || first.at === at) continue;
+    const message = `${first.at.file} has the same id and version`;
+    throw new InvalidFile([{ ...at, message, fix: "change one, or remove it" }]);
   }
-  return files;
 }
 
 /** The home's PostgreSQL URL, or its SQLite file if that exists. */

@@ -1,6 +1,7 @@
 import type { Writable } from "node:stream";
 import { type Logger, pino } from "pino";
 import { type Clock, MINUTE } from "../crypto/time.js";
+import { adviceOf, type Problem, placeOf } from "../policy/problems.js";
 import { visible } from "../views/visible-text.js";
 
 /** Lines with one message and one code. */
@@ -36,4 +37,10 @@ export function createLog(stream: Writable & { isTTY?: boolean }, level: string,
     },
     { write: (line) => stream.write(stream.isTTY ? visible(line) : line) },
   );
+}
+
+/** Warns of each place where YAML read something other than what was probably meant. */
+export function logMisreadings(log: Logger, files: readonly { warnings: Problem[] }[]): void {
+  for (const problem of files.flatMap(({ warnings }) => warnings))
+    log.warn({ at: placeOf(problem), why: adviceOf(problem) }, "a value may not be what was meant");
 }

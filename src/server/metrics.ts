@@ -6,6 +6,7 @@ import type { TaskError } from "../protocol/errors.js";
 import type { Decision } from "../protocol/payloads.js";
 import type { Capacity } from "./limits/capacity.js";
 import { TurnedAway } from "./limits/refusals.js";
+import { ROLES } from "./limits/roles.js";
 
 const SECONDS = [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60];
 
@@ -77,8 +78,7 @@ export class Metrics {
       this.#fault.set(head.fault ? 1 : 0);
     }
     this.#waiting.set(this.ledger.waitingWrites);
-    for (const role of ["stranger", "relyingParty", "supervisor"] as const)
-      this.#inHand.set({ role }, this.capacity.inHand(role));
+    for (const role of ROLES) this.#inHand.set({ role }, this.capacity.inHand(role));
     return this.registry.metrics();
   }
 

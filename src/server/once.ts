@@ -9,6 +9,7 @@ import { type ErrorPayload, TaskError } from "../protocol/errors.js";
 import { CONSEQUENTIAL, expired } from "../protocol/freshness.js";
 import { findReply, keepReply, type Pruned, replyKey } from "../store/replies.js";
 import type { ReplyRow } from "../store/schema.js";
+import type { Priority } from "../store/writer.js";
 
 /** How a document was answered. It is all that is needed to give the same reply again. */
 export interface TaskResult {
@@ -23,6 +24,7 @@ interface Delivery {
   kept: KeptRequest;
   key: string;
   keepUntil: number;
+  priority: Priority;
 }
 
 /** Another server recorded the same id first. Thrown in the write, it undoes this one's work. */
@@ -36,11 +38,17 @@ export class Once {
 
   constructor(private readonly gate: Gate) {}
 
-  async run(command: Command<TaskName, unknown>, request: Request, keepUntil: number): Promise<TaskResult> {
+  async run(
+    command: Command<TaskName, unknown>,
+    request: Request,
+    keepUntil: number,
+    priority: Priority,
+  ): Promise<TaskResult> {
     const text = canonicalJson(request.document);
     const delivery = {
       request,
       keepUntil,
+      priority,
       kept: { text, digest: sha256Hex(text) },
       key: replyKey(request.document.id),
     };
@@ -87,27 +95,31 @@ export class Once {
     }
   }
 
-  #write(write: Write<unknown>, { request, kept, key, keepUntil }: Delivery): Promise<TaskResult> {
-    return this.gate.ledger.write(async (transaction) => {
-      if (mayBeForgotten(request, keepUntil, transaction.pruned)) throw expired();
-      const written = await write(transaction);
-      const stamp = newStamp(transaction.now);
-      const [result, error] = written instanceof TaskError ? [undefined, written] : [written, undefined];
-      if (!error?.retryable) {
-        const reply = JSON.stringify({ stamp, result, error: error?.payload });
-        if (
-          !(await keepReply(transaction.sql, {
-            id: key,
-            digest: kept.digest,
-            reply,
-            given_at: transaction.now,
-            keep_until: keepUntil,
-          }))
-        )
-          throw new Overtaken();
-      }
-      return { stamp, result, error, repeated: false };
-    }, kept);
+  #write(write: Write<unknown>, { request, kept, key, keepUntil, priority }: Delivery): Promise<TaskResult> {
+    return this.gate.ledger.write(
+      async (transaction) => {
+        if (mayBeForgotten(request, keepUntil, transaction.pruned)) throw expired();
+        const written = await write(transaction);
+        const stamp = newStamp(transaction.now);
+        const [result, error] = written instanceof TaskError ? [undefined, written] : [written, undefined];
+        if (!error?.retryable) {
+          const reply = JSON.stringify({ stamp, result, error: error?.payload });
+          if (
+            !(await keepReply(transaction.sql, {
+              id: key,
+              digest: kept.digest,
+              reply,
+              given_at: transaction.now,
+              keep_until: keepUntil,
+            }))
+          )
+            throw new Overtaken();
+        }
+        return { stamp, result, error, repeated: false };
+      },
+      kept,
+      priority,
+    );
   }
 }
 

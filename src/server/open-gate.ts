@@ -15,10 +15,12 @@ import { Ledger } from "../ledger/ledger.js";
 import { createSignalResolver } from "../signals/signals.js";
 import type { Store } from "../store/store.js";
 import { gateSeed, markKeyUsed, openLedgerStore } from "./gate-key.js";
-import { readPolicies, readSettings } from "./home.js";
+import { openSettings, readPolicies } from "./home.js";
 import { LEDGER_RULES } from "./ledger-rules.js";
 import { Capacity } from "./limits/capacity.js";
+import { Claims } from "./limits/claims.js";
 import { RateLimits } from "./limits/rate-limits.js";
+import { logMisreadings } from "./log.js";
 import { Metrics } from "./metrics.js";
 
 export interface GateOptions {
@@ -34,6 +36,7 @@ export interface OpenGate extends Gate {
   readonly home: string;
   readonly store: Store;
   readonly rateLimits: RateLimits;
+  readonly claims: Claims;
   readonly capacity: Capacity;
   readonly metrics: Metrics;
   grader: ClosableGrader;
@@ -44,8 +47,10 @@ export interface OpenGate extends Gate {
 /** Wires a gate together from its home folder. It reads no history, so it is as quick for a long ledger as for a new one. */
 export async function openGate(options: GateOptions): Promise<OpenGate> {
   const { home, log, clock = Date.now, resolveKeys = createKeyResolver() } = options;
-  const settings = await readSettings(home);
+  const settingsFile = await openSettings(home);
   const policyFiles = await readPolicies(home);
+  logMisreadings(log, [settingsFile, ...policyFiles]);
+  const settings = settingsFile.value;
   const grader = createGrader(settings.judge);
   const store = await openLedgerStore(home, settings, options);
   try {
@@ -66,10 +71,12 @@ export async function openGate(options: GateOptions): Promise<OpenGate> {
       signals: createSignalResolver({ authorities: settings.authorities, verifier, clock }),
       courier: new Courier({ ledger, signer, clock, log, settings: () => gate.settings }),
       rateLimits: new RateLimits(() => gate),
+      claims: new Claims(() => gate),
       metrics: new Metrics(ledger, capacity),
       draining: false,
     };
     await gate.policies.publish(ledger, policyFiles);
+    gate.policies.serve(policyFiles);
     await markKeyUsed(gate);
     // Only applications wait for this. Decisions are served meanwhile.
     for (const { policy } of policyFiles) {

@@ -1,13 +1,14 @@
-import { type FSWatcher, statSync, watch } from "node:fs";
+import { type FSWatcher, watch } from "node:fs";
 import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import { createGrader } from "../exam/graders.js";
-import { prepareCases } from "../exam/scenarios/prepare.js";
 import type { Settings } from "../gate/settings.js";
 import { createSignalResolver } from "../signals/signals.js";
-import { pathsOf, readPolicies, readSettings } from "./home.js";
+import { openSettings, pathsOf, policyPaths } from "./home.js";
+import { logMisreadings } from "./log.js";
 import type { OpenGate } from "./open-gate.js";
+import { reloadPolicies } from "./reload-policies.js";
 
 /** How long gate.yaml must lie still before it is read, so that a save in several writes is seen whole. */
 export const SETTLE = 100;
@@ -36,7 +37,7 @@ export class Reloader {
     }
   }
 
-  /** Settings and policies: all of them, or none. */
+  /** False if a file was refused. A bad gate.yaml stops everything, since a new policy may need its authorities. */
   reload(): Promise<boolean> {
     return this.#attempt(reloadAll);
   }
@@ -47,10 +48,9 @@ export class Reloader {
     await this.#inTurn(() => {});
   }
 
-  async #attempt(reload: (gate: OpenGate) => Promise<void>): Promise<boolean> {
+  async #attempt(reload: (gate: OpenGate) => Promise<boolean>): Promise<boolean> {
     try {
-      await this.#inTurn(reload, this.gate);
-      return true;
+      return await this.#inTurn(reload, this.gate);
     } catch (error) {
       this.gate.log.error(
         { why: (error as Error).message },
@@ -61,7 +61,7 @@ export class Reloader {
   }
 }
 
-async function reloadParties(gate: OpenGate): Promise<void> {
+async function reloadParties(gate: OpenGate): Promise<boolean> {
   const saved = await savedSettings(gate);
   const { supervisors, relyingParties } = saved;
   const changed = differences(gate.settings, { ...gate.settings, supervisors, relyingParties });
@@ -69,33 +69,38 @@ async function reloadParties(gate: OpenGate): Promise<void> {
   if (changed.length > 0) gate.log.info({ changed }, "reloaded");
   const keys = differences(gate.settings, saved);
   if (keys.length > 0) gate.log.warn({ keys }, "these changes to gate.yaml are not in force yet: send SIGHUP");
+  return true;
 }
 
-async function reloadAll(gate: OpenGate): Promise<void> {
+async function reloadAll(gate: OpenGate): Promise<boolean> {
   const saved = await savedSettings(gate);
   // The ledger is open, and the gate's address is in what it has signed.
   const settings = { ...saved, database: gate.settings.database, publicUrl: gate.settings.publicUrl };
   const changed = differences(gate.settings, settings);
   const { grader: oldGrader, verifier, clock } = gate;
+  const paths = await policyPaths(gate.home);
   const grader = changed.includes("judge") ? createGrader(settings.judge) : oldGrader;
-  const files = await readPolicies(gate.home);
-  for (const { policy } of files) await prepareCases(policy);
-  await gate.policies.publish(gate.ledger, files);
 
-  // Nothing below can fail.
+  // Settings come first, so that no version is in force before the authorities that it reads.
   gate.settings = settings;
   gate.grader = grader;
   if (changed.includes("authorities"))
     gate.signals = createSignalResolver({ authorities: settings.authorities, verifier, clock });
+  const isWhole = await reloadPolicies(gate, paths);
   gate.log.info({ changed, policies: gate.policies.ids }, "reloaded");
   const keys = differences(settings, saved);
   if (keys.length > 0) gate.log.warn({ keys }, "these changes to gate.yaml need a restart");
   if (grader !== oldGrader) await oldGrader.close();
+  return isWhole;
 }
 
-/** A file that is missing or empty is in the middle of a save, not an order to dismiss everyone. */
-async function savedSettings({ home, settings }: OpenGate): Promise<Settings> {
-  return statSync(pathsOf(home).settings, { throwIfNoEntry: false })?.size ? readSettings(home) : settings;
+/** A file with no setting in it is in the middle of a save, not an order to dismiss everyone. */
+async function savedSettings({ home, settings, log }: OpenGate): Promise<Settings> {
+  const saved = await openSettings(home);
+  logMisreadings(log, [saved]);
+  if (!saved.isBlank) return saved.value;
+  log.warn("gate.yaml is missing or holds no setting, so the old settings stay in force");
+  return settings;
 }
 
 function differences(before: Settings, after: Settings): (keyof Settings)[] {

@@ -17,7 +17,7 @@ export interface RunningGate {
   gate: OpenGate;
   /** Where it listens, which behind a proxy is not its `publicUrl`. */
   url: string;
-  /** Reads the settings and policies again. False means that a file was bad, and that nothing changed. */
+  /** Reads the settings and policies again. False means that a file was refused; the log says which. */
   reload(): Promise<boolean>;
   /** Stops taking requests, finishes those in flight, and closes the ledger. */
   close(): Promise<void>;

@@ -17,6 +17,7 @@ function smallDisk(folder) {
   return {
     fill: () => expect(() => writeFileSync(ballast, Buffer.alloc(DISK_MIB << 20))).toThrow("ENOSPC"),
     free: () => rmSync(ballast),
+    hasReserve: true,
   };
 }
 
@@ -27,7 +28,9 @@ function fileSizeLimit() {
   return { fill: (server) => limit(server, 0), free: (server) => limit(server, "unlimited") };
 }
 
-it("refuses to act while its disk is full, and goes on when there is room", { timeout: 180_000 }, async ({ skip }) => {
+it("refuses to act while its disk is full, but revokes, and goes on when there is room", { timeout: 180_000 }, async ({
+  skip,
+}) => {
   const gate = await TestGate.prepare({ settings: { publicUrl } });
   const folder = join(gate.home, "ledger");
   mkdirSync(folder);
@@ -35,6 +38,7 @@ it("refuses to act while its disk is full, and goes on when there is room", { ti
   const server = await serve(gate);
   const load = new Load(gate, server);
   const { signer, agent } = await admit(gate, load.send);
+  const other = await admit(gate, load.send);
   await load.saveCheckpoint();
 
   disk.fill(server);
@@ -42,6 +46,11 @@ it("refuses to act while its disk is full, and goes on when there is room", { ti
   const status = await post(server, await gate.document(signer, "status", { agent }));
   expect(status.payload).toMatchObject({ agent, revoked: false });
   expect(server.log).toMatch(/disk is full|disk I\/O error/);
+  if (disk.hasReserve) {
+    const revocation = { agent: other.agent, credentialId: other.credentialId, reason: "Stop." };
+    const revoked = await post(server, await gate.document(gate.supervisorSigner, "revoke", revocation));
+    expect(revoked.payload).toMatchObject({ revoked: true });
+  }
 
   disk.free(server);
   await load.progress(50);

@@ -3,11 +3,19 @@ import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { addressBehind } from "../../src/server/limits/address.js";
 import { Budget, MAX_CALLERS } from "../../src/server/limits/budget.js";
 import { Capacity, MAX_IN_HAND, MAX_OF_ONE_TASK } from "../../src/server/limits/capacity.js";
-import { CLAIM_PAUSE, MAX_CLAIM_BYTES, MAX_CLAIMS_WAITING } from "../../src/server/limits/rate-limits.js";
+import { MAX_CLAIM_BYTES, MAX_CLAIMS_WAITING } from "../../src/server/limits/claims.js";
 import { refused, TestGate } from "../support/gate.js";
 
+// A budget lasts a minute, which must not end because the machine is slow.
+const start = async (options) => (await TestGate.start(options)).stopClock();
 const times = (count, make) => Promise.all(Array.from({ length: count }, make));
 const from = (address) => ({ "x-forwarded-for": address });
+const delegationTo = (gate, { did }) => ({
+  delegate: did,
+  policy: "treasury",
+  scope: ["invoice.read"],
+  expiresAt: new Date(gate.clock() + 3_600_000).toISOString(),
+});
 const ask = (gate, signer = signerFromSeed()) => gate.document(signer, "discover", {});
 const forge = async (gate, victim) => ({ ...(await ask(gate, victim)), id: `urn:uuid:${crypto.randomUUID()}` });
 
@@ -23,7 +31,7 @@ async function flood(gate) {
 
 describe("by address", () => {
   test("a request over the limit gets a retryable Trust Task error, until the time that it names", async () => {
-    const gate = await TestGate.start({ settings: { rateLimit: { perAddress: 3 } } });
+    const gate = await start({ settings: { rateLimit: { perAddress: 3 } } });
     expect(await statuses(gate, 4, () => ask(gate))).toEqual([200, 200, 200, 429]);
     const { reply, headers } = await gate.post(await ask(gate));
     expect(reply.type).toMatch(/trust-task-error/);
@@ -34,7 +42,7 @@ describe("by address", () => {
   });
 
   test("reads count too, but probes and the gate's name do not", async () => {
-    const gate = await TestGate.start({ settings: { rateLimit: { perAddress: 1 } } });
+    const gate = await start({ settings: { rateLimit: { perAddress: 1 } } });
     const get = (path) => fetch(gate.url + path);
     expect((await get("/ledger/checkpoint")).status).toBe(200);
     const limited = await get("/ledger/checkpoint");
@@ -44,7 +52,7 @@ describe("by address", () => {
   });
 
   test("X-Forwarded-For counts only once the proxy is named, and only the part that it wrote", async () => {
-    const gate = await TestGate.start({ settings: { rateLimit: { perAddress: 1 } } });
+    const gate = await start({ settings: { rateLimit: { perAddress: 1 } } });
     const statusFrom = async (address) => (await gate.post("{", from(address))).status;
     expect([await statusFrom("192.0.2.1"), await statusFrom("192.0.2.2")]).toEqual([400, 429]);
     gate.writeSettings({ trustProxy: ["127.0.0.0/8"] });
@@ -87,7 +95,7 @@ describe("by key", () => {
   const settings = { rateLimit: { perKey: 2, perSupervisor: 3, perRelyingParty: 4 }, trustProxy: ["127.0.0.1"] };
 
   test("each role has its limit, from whatever address", async () => {
-    const gate = await TestGate.start({ settings });
+    const gate = await start({ settings });
     for (const [signer, limit] of [
       [signerFromSeed(), 2],
       [gate.supervisorSigner, 3],
@@ -100,7 +108,7 @@ describe("by key", () => {
   });
 
   test("neither forgeries nor replays spend it", async () => {
-    const gate = await TestGate.start({ settings });
+    const gate = await start({ settings });
     for (const victim of [signerFromSeed(), gate.supervisorSigner]) {
       const seen = await ask(gate, victim);
       expect(await statuses(gate, 5, () => forge(gate, victim))).toEqual(Array(5).fill(422));
@@ -114,7 +122,7 @@ describe("in a flood from their own address", () => {
   const settings = { rateLimit: { perAddress: 20 } };
 
   test("a supervisor opens a session, reads, approves and revokes, and a relying party is answered", async () => {
-    const gate = await TestGate.start({ settings });
+    const gate = await start({ settings });
     const [admitted, waiting] = [await gate.admit(), await gate.answered()];
     await flood(gate);
     const forgeries = times(40, async () => gate.post(await forge(gate, gate.supervisorSigner)));
@@ -133,7 +141,7 @@ describe("in a flood from their own address", () => {
     const token = "t".repeat(32);
     vi.stubEnv("GATEWAY_TOKEN", token);
     const relyingParties = [{ did: signerFromSeed().did, tokenEnv: "GATEWAY_TOKEN" }];
-    const gate = await TestGate.start({
+    const gate = await start({
       settings: { relyingParties, rateLimit: { perAddress: 2, perRelyingParty: 1 } },
     });
     await flood(gate);
@@ -146,25 +154,65 @@ describe("in a flood from their own address", () => {
     expect([await evaluate("guess"), await evaluate(token), await evaluate(token)]).toEqual([429, 200, 429]);
   });
 
+  test("claims to one kind of key are checked one at a time, and hold up no other kind", async () => {
+    const gate = await start({ settings });
+    const { client } = await gate.admit();
+    await flood(gate);
+    const { claims } = gate.inner;
+    let release;
+    claims.join("agents", () => new Promise((resolve) => (release = resolve)));
+    const order = [];
+    const agent = claims.awaitTurn(client.did).then(() => order.push("agent"));
+    await claims.awaitTurn(gate.supervisorSigner.did);
+    await claims.awaitTurn(gate.supervisorSigner.did);
+    order.push("released");
+    release();
+    await agent;
+    expect(order).toEqual(["released", "agent"]);
+  });
+
+  test("an admitted agent and its delegate are answered, until the credential is revoked", async () => {
+    const gate = await start({ settings });
+    const admitted = await gate.admit();
+    const delegate = signerFromSeed();
+    await admitted.client.delegate(delegationTo(gate, delegate));
+    await flood(gate);
+    const answers = () =>
+      Promise.all(
+        [admitted.client.connection.signer, delegate].map(
+          async (key) => (await gate.post(await ask(gate, key))).status,
+        ),
+      );
+    expect(await answers()).toEqual([200, 200]);
+    await gate.supervisor.revoke(admitted, "No longer needed.");
+    expect(await answers()).toEqual([429, 429]);
+  });
+
+  test("the agents at one address have a limit of their own", async () => {
+    const gate = await start({ settings });
+    const { signer } = (await gate.admit()).client.connection;
+    gate.advance(60_000);
+    expect((await statuses(gate, 21, () => ask(gate, signer))).indexOf(429)).toBe(20);
+    expect((await gate.post(await ask(gate))).status).toBe(200);
+  });
+
   test("listed parties leave the address's budget to others", async () => {
-    const gate = await TestGate.start({ settings });
+    const gate = await start({ settings });
     await statuses(gate, 25, () => ask(gate, gate.relyingPartySigner));
     expect((await gate.post(await ask(gate))).status).toBe(200);
   });
 
   test("no signature is checked for a stranger or a large document, and claims to be listed take turns", async () => {
-    const gate = await TestGate.start({ settings });
+    const gate = await start({ settings });
     await flood(gate);
     const checks = vi.spyOn(gate.inner.verifier, "verifySignature");
     const large = await gate.document(gate.supervisorSigner, "discover", {}, { padding: "x".repeat(MAX_CLAIM_BYTES) });
     expect([(await gate.post(await ask(gate))).status, (await gate.post(large)).status]).toEqual([429, 429]);
     expect(checks).not.toHaveBeenCalled();
 
-    const turn = () => gate.inner.rateLimits.awaitTurn(gate.supervisorSigner.did);
-    const start = performance.now();
-    await times(20, turn);
-    expect(performance.now() - start).toBeGreaterThan(15 * CLAIM_PAUSE);
-    for (let i = 0; i < 2 * MAX_CLAIMS_WAITING; i++) turn().catch(() => {});
+    // The line is held still, so it stays full however long the next request takes.
+    const never = new Promise(() => {});
+    for (let i = 0; i <= MAX_CLAIMS_WAITING; i++) gate.inner.claims.join("listed", () => never);
     expect((await gate.post(await forge(gate, gate.supervisorSigner))).status).toBe(429);
     expect(checks).not.toHaveBeenCalled();
 
@@ -175,7 +223,7 @@ describe("in a flood from their own address", () => {
 });
 
 test("the limits are on by default, with room for a thousand ceremonies a minute", async () => {
-  const gate = await TestGate.start({ settings: { rateLimit: undefined } });
+  const gate = await start({ settings: { rateLimit: undefined } });
   const arrive = () => gate.inner.rateLimits.arrive({ socket: { remoteAddress: "127.0.0.1" } }).over;
   expect(Array.from({ length: 6001 }, arrive).indexOf(true)).toBe(6000);
   expect((await gate.post(await ask(gate))).status).toBe(429);
@@ -183,7 +231,7 @@ test("the limits are on by default, with room for a thousand ceremonies a minute
 
 describe("overload", () => {
   test("requests that wait on a slow authority are bounded, and hold up nobody else", async () => {
-    const gate = await TestGate.start();
+    const gate = await start();
     const { client, agent } = await gate.admit();
     let release;
     const held = new Promise((resolve) => (release = resolve));
@@ -193,7 +241,7 @@ describe("overload", () => {
     const decide = async () => gate.post(await gate.document(client.connection.signer, "decide", { action }));
 
     const waiting = times(MAX_OF_ONE_TASK, decide);
-    await vi.waitFor(() => expect(gate.inner.capacity.inHand("stranger")).toBe(MAX_OF_ONE_TASK), { timeout: 30_000 });
+    await vi.waitFor(() => expect(gate.inner.capacity.inHand("agent")).toBe(MAX_OF_ONE_TASK), { timeout: 30_000 });
     const { status, reply, headers } = await decide();
     expect([status, reply.payload.retryable, headers.has("retry-after")]).toEqual([503, true, true]);
     await gate.admit();
@@ -204,6 +252,14 @@ describe("overload", () => {
     expect((await decide()).status).toBe(200);
   });
 
+  test("strangers cannot take an admitted agent's places", async () => {
+    const gate = await start();
+    const { client } = await gate.admit();
+    gate.inner.capacity.enter("stranger", "discover", MAX_OF_ONE_TASK);
+    expect((await gate.post(await ask(gate))).status).toBe(503);
+    expect((await gate.post(await ask(gate, client.connection.signer))).status).toBe(200);
+  });
+
   test("a role's room is bounded across tasks", () => {
     const capacity = new Capacity();
     const entered = Array.from({ length: MAX_IN_HAND + 1 }, (_, i) => capacity.enter("stranger", `task ${i % 3}`));
@@ -211,7 +267,7 @@ describe("overload", () => {
   });
 
   test("a bearer's request takes a place in its role's room, and gives it back", async () => {
-    const gate = await TestGate.start();
+    const gate = await start();
     const { capacity, sessions } = gate.inner;
     const headers = { authorization: `Bearer ${(await sessions.open(gate.supervisorSigner.did)).token}` };
     const read = async () => (await fetch(`${gate.url}/supervisor/queue`, { headers })).status;

@@ -1,10 +1,10 @@
-import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
 import { stringify } from "yaml";
 import { SupervisorClient } from "../../src/client/supervisor.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
+import { cli } from "../support/cli.js";
 import { refused, TestGate } from "../support/gate.js";
 import { standIn } from "../support/stand-in.js";
 
@@ -35,14 +35,16 @@ describe("saving gate.yaml", () => {
     expect(logged(gate, "SIGHUP").keys).toEqual(["statusAccess"]);
   });
 
-  test("changes nothing when the file is cut short, empty or missing", async () => {
+  test("changes nothing when the file is cut short, empty, only a comment, or missing", async () => {
     const gate = await TestGate.start();
     const [file, before] = [join(gate.home, "gate.yaml"), gate.inner.settings];
     writeFileSync(file, readFileSync(file, "utf8").slice(0, 50));
     await soon(() => expect(logged(gate, "not reloaded").why).toMatch(/gate\.yaml:2: /));
-    for (const spoil of [() => writeFileSync(file, ""), () => rmSync(file)]) {
-      spoil();
-      await sleep(300);
+    for (const text of ["", "# Settings\r\n", "---\n# Settings\n", undefined]) {
+      gate.logs.length = 0;
+      text === undefined ? rmSync(file) : writeFileSync(file, text);
+      await soon(() => expect(logged(gate, "holds no setting")).toBeDefined());
+      await gate.running.reload();
       expect(gate.inner.settings).toEqual(before);
     }
   });
@@ -66,23 +68,60 @@ describe("a reload", () => {
   });
 
   test.each([
-    ["a bad setting", { statusAccess: "friends" }, {}, "statusAccess"],
-    [
-      "a judge with no key",
-      { judge: { url: "http://127.0.0.1:9", model: "m", apiKeyEnv: "UNSET_KEY" } },
-      {},
-      "UNSET_KEY",
-    ],
-    ["a bad policy", {}, { threshold: 7 }, "threshold"],
-    ["a policy changed under its version", {}, { version: undefined, title: "Other" }, "raise the version"],
-  ])("with %s leaves every old setting and policy in force", async (_, settings, policy, why) => {
+    ["a bad setting", { statusAccess: "friends" }, "statusAccess"],
+    ["a judge with no key", { judge: { url: "http://127.0.0.1:9", model: "m", apiKeyEnv: "UNSET_KEY" } }, "UNSET_KEY"],
+  ])("with %s leaves every old setting and policy in force", async (_, settings, why) => {
     const gate = await TestGate.start();
     const [before, version] = [gate.inner.settings, await versionOf(gate)];
     gate.writeSettings({ submissionOrigins: ["https://example.com"], ...settings });
-    gate.writePolicy({ ...policy, version: "version" in policy ? version : "9.0" });
+    gate.writePolicy({ version: "9.0" });
     expect(await gate.running.reload()).toBe(false);
     expect(logged(gate, "not reloaded").why).toContain(why);
     expect([gate.inner.settings, await versionOf(gate)]).toEqual([before, version]);
+  });
+
+  test.each([
+    ["threshold", (gate) => gate.writePolicy({ version: "9.0", threshold: 7 })],
+    ["raise the version", (gate) => gate.writePolicy({ title: "Other" })],
+    [
+      "the same id and version",
+      (gate) => {
+        gate.writePolicy({ version: "9.0" });
+        cpSync(join(gate.home, "policies/treasury"), join(gate.home, "policies/copy"), { recursive: true });
+      },
+    ],
+  ])("that refuses one policy (%s) keeps its old version, and brings in all else", async (why, spoil) => {
+    const gate = await TestGate.prepare();
+    for (const id of ["changed", "removed"]) gate.writePolicy({ id });
+    await gate.serve();
+    spoil(gate);
+    gate.writePolicy({ id: "changed", version: "2.0" });
+    gate.writePolicy({ id: "added" });
+    rmSync(join(gate.home, "policies/removed"), { recursive: true });
+    gate.writeSettings({ statusAccess: "relyingParties" });
+
+    for (const _again of [1, 2]) {
+      expect(await gate.running.reload()).toBe(false);
+      const served = await gate.inner.policies.list(gate.inner.ledger.sql);
+      expect(served.map(({ ref }) => `${ref.id}/${ref.version}`)).toEqual(["added/1.0", "changed/2.0", "treasury/1.0"]);
+    }
+    expect(logged(gate, "not reloaded").why).toContain(why);
+    expect(gate.inner.settings.statusAccess).toBe("relyingParties");
+  });
+
+  test("warns, as a start and `doctor` do, of what YAML cut short in gate.yaml or a policy", async () => {
+    const gate = await TestGate.prepare();
+    const edit = (path, from, to) =>
+      writeFileSync(join(gate.home, path), readFileSync(join(gate.home, path), "utf8").replace(from, to));
+    edit("gate.yaml", "name: Supervisor", "name: Night desk #2");
+    edit("policies/treasury/policy.yaml", /^title: .*/m, "title: Rules of desk #2");
+    const places = [expect.stringMatching(/gate\.yaml:\d/), expect.stringMatching(/policy\.yaml:\d/)];
+    const warned = () => gate.logs.splice(0).flatMap(({ at }) => at ?? []);
+    await gate.serve();
+    expect(warned()).toEqual(places);
+    await gate.running.reload();
+    expect(warned()).toEqual(places);
+    expect((await cli(["doctor", "--home", gate.home])).stdout.match(/warning.*yaml:.*/g)).toEqual(places);
   });
 
   test("names the keys that need a restart, and applies the rest", async () => {

@@ -10,13 +10,22 @@ function read(text) {
   return readSettings(home);
 }
 
-const DEFAULTS = { perAddress: 6000, perKey: 3000, perSupervisor: 6000, perRelyingParty: 120_000 };
+const DEFAULTS = {
+  perAddress: 6000,
+  perKey: 3000,
+  perSupervisor: 6000,
+  perRelyingParty: 120_000,
+  bytesPerAddress: 12_288_000,
+  bytesPerKey: 6_144_000,
+  bytesPerRelyingParty: 245_760_000,
+};
 
 test.each([
   ["", DEFAULTS],
   ["rateLimit:", DEFAULTS],
   ["rateLimit: true", DEFAULTS],
-  ["\ufeffrateLimit:\r\n\r\n  perKey: 5\r\n", { ...DEFAULTS, perKey: 5 }],
+  ["\ufeffrateLimit:\r\n\r\n  perKey: 5\r\n", { ...DEFAULTS, perKey: 5, bytesPerKey: 1_048_576 }],
+  ["rateLimit: { bytesPerKey: 2000000 }", { ...DEFAULTS, bytesPerKey: 2_000_000 }],
   ["rateLimit: False", undefined],
 ])("%j gives its rate limits", async (text, limits) => {
   expect((await read(text)).rateLimit).toEqual(limits);
@@ -26,6 +35,7 @@ test.each([
   ["supervisors: [", /gate\.yaml:1: /],
   ["rateLimit: off", /rateLimit must be true, false, or limits/],
   ["rateLimit: { perKey: 0 }", /rateLimit\.perKey must be a whole number/],
+  ["rateLimit: { bytesPerKey: 4MB }", /bytesPerKey must be a whole number of bytes/],
   ["rateLimit: { perkey: 5 }", /did you mean "perKey"/],
   ["trustProxy: [proxy.example.com]", /must be an IP address/],
   ["trustProxy: [0.0.0.0/0]", /anyone choose their own address/],

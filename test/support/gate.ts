@@ -37,7 +37,7 @@ export class TestGate {
   /** Parsed log lines. */
   logs = [];
   offset = 0;
-  clock = () => Date.now() + this.offset;
+  clock = () => (this.stoppedAt ?? Date.now()) + this.offset;
 
   /** `settings` go into gate.yaml and `policy` over the policy's keys. Other options go to `startGate`. */
   static async start(options = {}) {
@@ -106,6 +106,12 @@ export class TestGate {
   async restart() {
     await this.stop();
     return this.serve();
+  }
+
+  /** From now on only `advance` moves the clock, however slow the machine. */
+  stopClock() {
+    this.stoppedAt = Date.now();
+    return this;
   }
 
   advance(milliseconds) {

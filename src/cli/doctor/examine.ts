@@ -6,8 +6,9 @@ import type { PolicyFile } from "../../gate/policies.js";
 import { findParty, type Settings } from "../../gate/settings.js";
 import { isLoopback } from "../../net/http.js";
 import type { Policy } from "../../policy/policy.js";
+import { adviceOf, type Problem, placeOf } from "../../policy/problems.js";
 import { hasKeySignedLedger, LEDGER_LOST } from "../../server/gate-key.js";
-import { pathsOf, readLedger, readPolicies, readSettings } from "../../server/home.js";
+import { openSettings, pathsOf, readLedger, readPolicies } from "../../server/home.js";
 import { UsageError } from "../output.js";
 import { checking, error, type Finding, type Note, ok, warning } from "./finding.js";
 import { examineLedger } from "./ledger.js";
@@ -20,12 +21,13 @@ export async function examineHome(home: string, now: number): Promise<Finding[]>
   let policies: PolicyFile[] = [];
   const findings = [
     ...(await checking("settings", async () => {
-      settings = await readSettings(home);
-      return settingsNotes(settings);
+      const file = await openSettings(home);
+      settings = file.value;
+      return [...settingsNotes(settings), ...file.warnings.map(misreading)];
     })),
     ...(await checking("policies", async () => {
       policies = await readPolicies(home);
-      return policyNotes(policies, settings);
+      return [...policyNotes(policies, settings), ...policies.flatMap(({ warnings }) => warnings.map(misreading))];
     })),
     ...(await checking("key", () => keyNotes(home))),
   ];
@@ -44,6 +46,8 @@ export async function examineHome(home: string, now: number): Promise<Finding[]>
     ...(settings.database ? [] : await checking("disk", () => diskNotes(dirname(sqlite)))),
   ];
 }
+
+const misreading = (problem: Problem): Note => warning(`${placeOf(problem)}: ${adviceOf(problem)}`);
 
 function settingsNotes({ publicUrl, rateLimit, judge, relyingParties }: Settings): Note[] {
   const url = publicUrl === undefined ? undefined : new URL(publicUrl);

@@ -8,21 +8,21 @@ export class Budget<Caller = string> {
   renewsAt = 0;
   readonly #spent = new Map<Caller, number>();
 
-  /** Spends one request, unless the caller has reached the limit. */
-  take(caller: Caller, limit: number, now: number): boolean {
+  /** Spends `amount`, unless that would take the caller past the limit. */
+  take(caller: Caller, limit: number, now: number, amount = 1): boolean {
     // A clock that is set back must not stretch the minute.
     if (now >= this.renewsAt || now < this.renewsAt - MINUTE) {
       this.#spent.clear();
       this.renewsAt = now + MINUTE;
     }
     const spent = this.#spent.get(caller) ?? 0;
-    if (spent >= limit) return false;
-    if (spent > 0 || this.#spent.size < MAX_CALLERS) this.#spent.set(caller, spent + 1);
+    if (spent + amount > limit) return false;
+    if (spent > 0 || this.#spent.size < MAX_CALLERS) this.#spent.set(caller, spent + amount);
     return true;
   }
 
-  refund(caller: Caller): void {
+  refund(caller: Caller, amount = 1): void {
     const spent = this.#spent.get(caller);
-    if (spent) this.#spent.set(caller, spent - 1);
+    if (spent) this.#spent.set(caller, Math.max(0, spent - amount));
   }
 }

@@ -1,34 +1,30 @@
 import type { Role } from "./roles.js";
 
-/** Three roles at this many leave the writer's queue short of full, so that strangers cannot crowd out a supervisor. */
+/** Supervisors have a write queue of their own. The other three roles at this many leave theirs short of full. */
 export const MAX_IN_HAND = 640;
 export const MAX_OF_ONE_TASK = 512;
 
-/** The requests in hand. Each role has its own room, and a task that waits on a slow outside call cannot fill it. */
+/** Counts the requests in progress. Each role has its own limit, and a task that waits on a slow service cannot reach it. */
 export class Capacity {
-  readonly #rooms: Record<Role, { total: number; byTask: Map<string, number> }> = {
-    stranger: { total: 0, byTask: new Map() },
-    relyingParty: { total: 0, byTask: new Map() },
-    supervisor: { total: 0, byTask: new Map() },
-  };
+  readonly #inHand = new Map<Role | `${Role} ${string}`, number>();
 
   inHand(role: Role): number {
-    return this.#rooms[role].total;
+    return this.#inHand.get(role) ?? 0;
   }
 
-  /** Takes a place, if there is one. Whoever gets one must `leave`. */
-  enter(role: Role, task: string): boolean {
-    const room = this.#rooms[role];
-    const alike = room.byTask.get(task) ?? 0;
-    if (room.total >= MAX_IN_HAND || alike >= MAX_OF_ONE_TASK) return false;
-    room.total++;
-    room.byTask.set(task, alike + 1);
+  /** Takes `count` places, if that many are free. Whoever gets them must `leave`. */
+  enter(role: Role, task: string, count = 1): boolean {
+    const alike = this.#inHand.get(`${role} ${task}`) ?? 0;
+    if (this.inHand(role) + count > MAX_IN_HAND || alike + count > MAX_OF_ONE_TASK) return false;
+    this.#add(role, task, count);
     return true;
   }
 
-  leave(role: Role, task: string): void {
-    const room = this.#rooms[role];
-    room.total--;
-    room.byTask.set(task, (room.byTask.get(task) ?? 1) - 1);
+  leave(role: Role, task: string, count = 1): void {
+    this.#add(role, task, -count);
+  }
+
+  #add(role: Role, task: string, count: number): void {
+    for (const key of [role, `${role} ${task}`] as const) this.#inHand.set(key, (this.#inHand.get(key) ?? 0) + count);
   }
 }

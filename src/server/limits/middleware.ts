@@ -2,7 +2,7 @@ import type { RequestHandler } from "express";
 import type { OpenGate } from "../open-gate.js";
 import { bearerOf } from "../routes/authzen/caller.js";
 import { overloaded, stopping } from "./refusals.js";
-import { roleOf } from "./roles.js";
+import { listedRole } from "./roles.js";
 
 /** A supervisor needs these before they have any way to say who they are. */
 const UNCOUNTED = /^\/(\.well-known\/admission-gate$|console(\/|$))/;
@@ -14,8 +14,8 @@ export function limitRequests(gate: OpenGate): RequestHandler {
     if (gate.draining) throw stopping(clock());
     if (UNCOUNTED.test(request.path)) return next();
     const did = await bearerOf(gate, request.headers.authorization);
-    const role = roleOf(gate.settings, did);
-    rateLimits.charge(rateLimits.arrive(request), role, did);
+    const role = listedRole(gate.settings, did) ?? "stranger";
+    rateLimits.charge(rateLimits.arrive(request), { role, did });
 
     // A stranger only reads here, and waits on nothing but the database, which has its own timeouts.
     if (role !== "stranger" && !response.closed) {

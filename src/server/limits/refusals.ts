@@ -19,6 +19,9 @@ export class TurnedAway extends TaskError {
 export const rateLimited = (what: "address" | "key", renewsAt: number): TurnedAway =>
   new TurnedAway("rateLimited", `Too many requests have come from this ${what}. Try again within a minute.`, renewsAt);
 
+export const tooManyBytes = (what: "address" | "key", renewsAt: number): TurnedAway =>
+  new TurnedAway("rateLimited", `Too much data has come from this ${what}. Try again within a minute.`, renewsAt);
+
 export const overloaded = (now: number): TurnedAway =>
   new TurnedAway("overloaded", "The gate is busy. Send the same request again.", now + SECOND);
 

@@ -1,6 +1,7 @@
 import express, { type Request, type RequestHandler, type Response, Router } from "express";
 import { isJsonObject, JsonError, type JsonObject, parseJson } from "../../crypto/json.js";
 import { badRequest, HttpError } from "../http.js";
+import { withinLimits } from "../limits/items.js";
 import type { OpenGate } from "../open-gate.js";
 import { type Caller, callerOf } from "./authzen/caller.js";
 import { evaluate, evaluateBatch } from "./authzen/evaluate.js";
@@ -25,14 +26,19 @@ export function authzenRoutes(gate: OpenGate): Router {
       response.json(await answer(caller, await bodyOf(request, response)));
     };
 
-  const single = (caller: Caller, body: JsonObject): Promise<object> => evaluate(gate, caller, questionIn(body));
+  const single = (caller: Caller, body: JsonObject): Promise<object> => {
+    const question = questionIn(body);
+    return withinLimits(gate, caller.did, [question], () => evaluate(gate, caller, question));
+  };
   const several = async (caller: Caller, body: JsonObject): Promise<object> => {
     const batch = batchIn(body);
-    return batch.questions.length > 0
-      ? { evaluations: await evaluateBatch(gate, caller, batch) }
-      : single(caller, body);
+    if (batch.questions.length === 0) return single(caller, body);
+    return {
+      evaluations: await withinLimits(gate, caller.did, batch.questions, () => evaluateBatch(gate, caller, batch)),
+    };
   };
-  const report = (caller: Caller, body: JsonObject): Promise<object> => recordReport(gate, caller, body);
+  const report = (caller: Caller, body: JsonObject): Promise<object> =>
+    withinLimits(gate, caller.did, [body], () => recordReport(gate, caller, body));
 
   return Router()
     .get("/.well-known/authzen-configuration", (_request, response) => {
