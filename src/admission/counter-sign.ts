@@ -14,7 +14,7 @@ import { about, endEarlierAdmission } from "./applications.js";
 import { asLedgerRefusal, bothGatesPassed, ledgerDoesNotVerify, refusal } from "./issuance-checks.js";
 import { unfinishedApplication } from "./offer.js";
 
-/** Long enough for a healthy anchor to show in the very next status; a slow one is left to the courier. */
+/** Long enough for a healthy anchor to show in the very next status; a slow one is left to the relay. */
 const WAIT_FOR_ANCHORS = 500;
 
 export const counterSign: Command<"counterSign", { credentialId: string }> = {
@@ -50,10 +50,10 @@ export const counterSign: Command<"counterSign", { credentialId: string }> = {
     };
   },
 
-  async finish({ credentialId }, { settings, courier }) {
+  async finish({ credentialId }, { settings, relay }) {
     if (settings.anchors.length > 0) {
       await Promise.race([
-        Promise.allSettled([courier.deliver(credentialId)]),
+        Promise.allSettled([relay.deliver(credentialId)]),
         sleep(WAIT_FOR_ANCHORS, 0, { ref: false }),
       ]);
     }

@@ -84,7 +84,7 @@ function refuseUnlessApproved({ state, closed_by }: ApplicationRow): void {
 }
 
 async function mirror({ credentialId, revokedAt }: Revoked, gate: Gate): Promise<AnchorRef[]> {
-  const messages = await gate.courier.deliver(credentialId);
+  const messages = await gate.relay.deliver(credentialId);
   const mirroredAnchors = anchorsReached(messages, "revoked");
   const isOwed = (namespace: string): boolean =>
     messages.some((message) => message.destination === namespace && message.due_at !== null);

@@ -6,8 +6,8 @@ import type { StatusPurpose } from "../evidence/status-list.js";
 import type { Grader } from "../exam/grader.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { SignalResolver } from "../signals/signals.js";
-import type { Courier } from "./courier.js";
 import type { Grants } from "./grants.js";
+import type { OutboxRelay } from "./outbox-relay.js";
 import type { Policies } from "./policies.js";
 import type { Sessions } from "./sessions.js";
 import type { Settings } from "./settings.js";
@@ -25,7 +25,7 @@ export interface Gate {
   readonly grants: Grants;
   readonly sessions: Sessions;
   readonly statusSlots: StatusSlots;
-  readonly courier: Courier;
+  readonly relay: OutboxRelay;
   settings: Settings;
   grader: Grader;
   signals: SignalResolver;

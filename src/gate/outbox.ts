@@ -6,7 +6,7 @@ import type { OutboxRow } from "../store/schema.js";
 import type { Gate } from "./gate.js";
 import { WEBHOOK } from "./settings.js";
 
-// Messages are queued in the transaction that causes them, so a crash cannot lose one. The courier delivers them.
+// Messages are queued in the transaction that causes them, so a crash cannot lose one. The relay delivers them.
 
 /** The message to an anchor. It holds no reason, and does not name the agent. */
 export type Mark = { event: "issued" | "revoked"; credentialId: string; tier: number };

@@ -28,7 +28,7 @@ export interface Arrival {
   ticket: Ticket;
 }
 
-export interface Answer {
+export interface Dispatched {
   /** Absent when the task has no reply. */
   reply?: TaskDocument<unknown>;
   error?: TaskError;
@@ -58,7 +58,7 @@ export class Dispatcher {
     this.#once = new Once(gate);
   }
 
-  async dispatch(arrival: Arrival): Promise<Answer> {
+  async dispatch(arrival: Arrival): Promise<Dispatched> {
     const { gate } = this;
     const since = performance.now();
     const progress: Progress = { request: {} };
@@ -83,7 +83,7 @@ export class Dispatcher {
   }
 
   /** Answers a request whose document was never read. */
-  async refuse(failure: TaskError): Promise<Answer> {
+  async refuse(failure: TaskError): Promise<Dispatched> {
     const error = await asTaskError(this.gate, failure);
     this.gate.metrics.answered("unknown", performance.now(), undefined, error);
     return { error, reply: await this.#errorReply(error, {}) };

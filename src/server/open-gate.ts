@@ -5,9 +5,9 @@ import { signerFromSeed, verifyWithSodium } from "../crypto/sodium.js";
 import type { Clock } from "../crypto/time.js";
 import { type ClosableGrader, createGrader } from "../exam/graders.js";
 import { prepareCases } from "../exam/scenarios/prepare.js";
-import { Courier } from "../gate/courier.js";
 import type { Gate } from "../gate/gate.js";
 import { createGrants } from "../gate/grants.js";
+import { OutboxRelay } from "../gate/outbox-relay.js";
 import { Policies } from "../gate/policies.js";
 import { createSessions } from "../gate/sessions.js";
 import { createStatusSlots } from "../gate/status-slots.js";
@@ -69,7 +69,7 @@ export async function openGate(options: GateOptions): Promise<OpenGate> {
       sessions: createSessions(secretFor("sessions"), clock),
       statusSlots: createStatusSlots(secretFor("status slots")),
       signals: createSignalResolver({ authorities: settings.authorities, verifier, clock }),
-      courier: new Courier({ ledger, signer, clock, log, settings: () => gate.settings }),
+      relay: new OutboxRelay({ ledger, signer, clock, log, settings: () => gate.settings }),
       rateLimits: new RateLimits(() => gate),
       claims: new Claims(() => gate),
       metrics: new Metrics(ledger, capacity),
@@ -89,8 +89,8 @@ export async function openGate(options: GateOptions): Promise<OpenGate> {
   }
 }
 
-export async function closeGate({ courier, ledger, grader, store }: OpenGate): Promise<void> {
-  await courier.idle();
+export async function closeGate({ relay, ledger, grader, store }: OpenGate): Promise<void> {
+  await relay.idle();
   await ledger.idle();
   await Promise.all([grader.close(), store.close()]);
 }

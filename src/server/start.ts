@@ -1,7 +1,7 @@
 import { isLoopback } from "../net/http.js";
 import { createApp } from "./app.js";
 import { AuditSchedule } from "./background-audit.js";
-import { startChores } from "./chores.js";
+import { startBackgroundJobs } from "./background-jobs.js";
 import { HomeError } from "./home.js";
 import { Listener } from "./listener.js";
 import { closeGate, type GateOptions, type OpenGate, openGate } from "./open-gate.js";
@@ -34,12 +34,12 @@ export async function startGate({ port, host = "127.0.0.1", ...options }: Server
     const listener = new Listener(createApp(gate));
     const url = await listener.listen(host, port);
     gate.url = gate.settings.publicUrl ?? url;
-    const stopChores = startChores(gate, audits);
+    const stopBackgroundJobs = startBackgroundJobs(gate, audits);
     const reloader = new Reloader(gate);
     reloader.watch();
     const close = async (): Promise<void> => {
       gate.draining = true;
-      const [unfinished] = await Promise.all([listener.drain(), stopChores(), reloader.close()]);
+      const [unfinished] = await Promise.all([listener.drain(), stopBackgroundJobs(), reloader.close()]);
       if (unfinished > 0) gate.log.warn({ unfinished }, "requests were still in flight, and were cut off");
       await closeGate(gate);
     };

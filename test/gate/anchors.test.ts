@@ -28,7 +28,7 @@ async function prepare(answer) {
 async function admittedWith(answer) {
   const prepared = await prepare(answer);
   const admitted = await (await prepared.gate.serve()).admit();
-  await prepared.gate.inner.courier.idle();
+  await prepared.gate.inner.relay.idle();
   return { ...prepared, admitted };
 }
 
@@ -71,8 +71,8 @@ describe("an anchor that is down", () => {
     let now = Date.now();
     gate.clock = () => now;
     await (await gate.serve()).admit();
-    const { courier } = gate.inner;
-    const settle = () => courier.deliverDue().then(() => courier.idle());
+    const { relay } = gate.inner;
+    const settle = () => relay.deliverDue().then(() => relay.idle());
     await settle();
 
     flaky.answer = vi.fn(down);

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { DAY, HOUR, MINUTE, SECOND, timestamp } from "../../src/crypto/time.js";
-import { pruneOldReplies } from "../../src/server/chores.js";
+import { pruneOldReplies } from "../../src/server/background-jobs.js";
 import { career, largePayment } from "../faults/career.js";
 import { expectCleanAudit } from "../support/audit.js";
 import { refused, TestGate } from "../support/gate.js";

@@ -88,7 +88,7 @@ async function sabotagedGate() {
     await failAt(NEVER);
     // Deliveries follow the commit, and would count as the next request's writes.
     for (const { subject } of await gate.db.selectFrom("outbox").select("subject").execute())
-      await gate.inner.courier.deliver(subject);
+      await gate.inner.relay.deliver(subject);
     return (await gate.post(document)).reply?.payload ?? {};
   }
   return { gate, tables, send };
@@ -119,7 +119,7 @@ async function detours(gate, send) {
   expect((await send(signer, "respond", respondPayload(agent, late, right))).code).toMatch(/:late$/);
 
   const blocked = await gate.blocked({ agent: gate.newAgent(signer) });
-  await gate.inner.courier.deliver(blocked.applicationId);
+  await gate.inner.relay.deliver(blocked.applicationId);
   const refusal = await send(signer, "requestOffer", { applicationId: blocked.applicationId });
   expect(refusal.code).toMatch(/:blockedNoIssuance$/);
   await send(gate.supervisorSigner, "openSession", {});

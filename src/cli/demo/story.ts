@@ -72,7 +72,7 @@ async function admission(
   return { ...honest, ...admission };
 }
 
-const told = ({ outcome, reason, evaluation, retryable, permit }: Decision): string =>
+const describeDecision = ({ outcome, reason, evaluation, retryable, permit }: Decision): string =>
   `${outcome} (${reason}; ${evaluation}${retryable ? ", retryable" : ""})${permit ? `, leaving ${permit.join(", ")}` : ""}`;
 
 async function actions(
@@ -83,13 +83,13 @@ async function actions(
   act("The same rules decide what it does");
   const restart = { agent, operation: "service.restart", target: "checkout", params: { instances: 12 } };
   const escalated = await client.decide(restart);
-  tell("agent", `Restart 12 instances? ${told(escalated)}`);
+  tell("agent", `Restart 12 instances? ${describeDecision(escalated)}`);
   await supervisor.review(escalated, "approve");
   tell("supervisor", "Approves that exact action.");
   const allowed = await client.decide(restart, { approval: escalated.decisionId });
-  tell("agent", `With the approval? ${told(allowed)}`);
+  tell("agent", `With the approval? ${describeDecision(allowed)}`);
   const redeem = async (action: typeof restart): Promise<string> =>
-    told(await relyingParty.redeem(allowed.grant ?? "", action));
+    describeDecision(await relyingParty.redeem(allowed.grant ?? "", action));
   tell(
     "relying party",
     `Redeems the grant for 13 instances: ${await redeem({ ...restart, params: { instances: 13 } })}`,
@@ -101,7 +101,10 @@ async function actions(
   for (const risk of [0.9, undefined, 0.1]) {
     setRisk(risk);
     const decision = await client.decide({ operation: "production.deploy", params: { percent: 10, tests: "passed" } });
-    tell("agent", `Deploy, while ${risk ? `risk is ${risk}` : "the risk engine is down"}? ${told(decision)}`);
+    tell(
+      "agent",
+      `Deploy, while ${risk ? `risk is ${risk}` : "the risk engine is down"}? ${describeDecision(decision)}`,
+    );
   }
 }
 
@@ -114,7 +117,7 @@ async function revocation(
   await supervisor.revoke(admitted, "The project has ended.");
   tell("supervisor", `Revokes credential ${short(admitted.credentialId)}`);
   tell("relying party", `Reads its standing: ${(await relyingParty.status({ agent: admitted.agent })).standing}.`);
-  tell("agent", `Read metrics? ${told(await admitted.client.decide({ operation: "metrics.read" }))}`);
+  tell("agent", `Read metrics? ${describeDecision(await admitted.client.decide({ operation: "metrics.read" }))}`);
   tell("agent", "Asks for its credential again.");
   tell("gate", await refusalOf(admitted.client.collect(admitted.applicationId)));
 }

@@ -1,6 +1,6 @@
 import express, { type Request, type RequestHandler, type Response } from "express";
 import { malformed } from "../../protocol/errors.js";
-import { type Answer, Dispatcher } from "../dispatch.js";
+import { type Dispatched, Dispatcher } from "../dispatch.js";
 import { retryHeader } from "../http.js";
 import { stopping } from "../limits/refusals.js";
 import type { OpenGate } from "../open-gate.js";
@@ -26,7 +26,7 @@ function readBody(request: Request, response: Response): Promise<number | undefi
 export function serveTrustTasks(gate: OpenGate): RequestHandler {
   const dispatcher = new Dispatcher(gate);
 
-  function send(response: Response, { reply, error }: Answer, status = error?.httpStatus ?? 200): void {
+  function send(response: Response, { reply, error }: Dispatched, status = error?.httpStatus ?? 200): void {
     if (!reply) return void response.writeHead(204).end();
     const body = Buffer.from(JSON.stringify(reply));
     response.writeHead(status, {

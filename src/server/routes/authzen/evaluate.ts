@@ -7,15 +7,15 @@ import type { DecideRequest, Decision } from "../../../protocol/payloads.js";
 import { asTaskError } from "../../failures.js";
 import type { OpenGate } from "../../open-gate.js";
 import type { Caller } from "./caller.js";
-import type { Batch } from "./requests.js";
+import type { AuthzenBatch } from "./requests.js";
 
 /** Gateways may ignore `context`, so `decision` is true for ALLOW alone. */
-export interface Answer {
+export interface AuthzenDecision {
   decision: boolean;
   context: object;
 }
 
-export async function evaluate(gate: OpenGate, caller: Caller, asked: DecideRequest): Promise<Answer> {
+export async function evaluate(gate: OpenGate, caller: Caller, asked: DecideRequest): Promise<AuthzenDecision> {
   const { ext, ...decision } = await decideAndRedeem(gate, caller, asked);
   gate.metrics.decided(decision);
   return { decision: decision.outcome === "ALLOW", context: { ...decision, ...ourExt({ ext }) } };
@@ -43,16 +43,20 @@ async function decideAndRedeem(gate: OpenGate, { did, key }: Caller, asked: Deci
   });
 }
 
-export async function evaluateBatch(gate: OpenGate, caller: Caller, { questions, stopAt }: Batch): Promise<Answer[]> {
+export async function evaluateBatch(
+  gate: OpenGate,
+  caller: Caller,
+  { questions, stopAt }: AuthzenBatch,
+): Promise<AuthzenDecision[]> {
   // One item's failure must not hide that another's grant was redeemed.
-  const answer = (question: DecideRequest): Promise<Answer> =>
+  const answer = (question: DecideRequest): Promise<AuthzenDecision> =>
     evaluate(gate, caller, question).catch(async (failure) => {
       const { httpStatus: status, code, message } = await asTaskError(gate, failure, { sender: caller.did });
       return { decision: false, context: { error: { status, code, message } } };
     });
   if (stopAt === undefined) return Promise.all(questions.map(answer));
 
-  const answers: Answer[] = [];
+  const answers: AuthzenDecision[] = [];
   for (const question of questions) {
     answers.push(await answer(question));
     if (answers.at(-1)?.decision === stopAt) break;

@@ -44,13 +44,13 @@ export function questionIn(body: JsonObject, path: (string | number)[] = []): De
   return question;
 }
 
-export interface Batch {
+export interface AuthzenBatch {
   questions: DecideRequest[];
   stopAt: boolean | undefined;
 }
 
 /** Reads every item before any is decided, so that a bad one leaves nothing half done. */
-export function batchIn(body: JsonObject): Batch {
+export function batchIn(body: JsonObject): AuthzenBatch {
   const { evaluations, options } = read(batchSchema, body, []);
   const questions = (evaluations ?? []).map((item, i) => questionIn({ ...body, ...item }, ["evaluations", i]));
   // Each item is recorded with its defaults filled in, so a small body could stand for a very large one.

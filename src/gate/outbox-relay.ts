@@ -31,7 +31,7 @@ const keyOf = ({ subject, destination, position }: OutboxRow): Partial<OutboxRow
 });
 
 /** Delivers the outbox at least once. An anchor hears `revoked` only after it has acknowledged `issued`. */
-export class Courier {
+export class OutboxRelay {
   readonly #underway = new Map<string, Promise<void>>();
 
   constructor(

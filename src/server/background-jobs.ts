@@ -9,10 +9,10 @@ import type { OpenGate } from "./open-gate.js";
 /** A reply outlives its document's window by this much, so that a clock set back a little refuses nothing. */
 const REPLY_GRACE = HOUR;
 
-type Chore = (gate: OpenGate, stopping: AbortSignal) => Promise<void>;
+type Job = (gate: OpenGate, stopping: AbortSignal) => Promise<void>;
 
-const choresWith = (audits: AuditSchedule): [name: string, every: number, Chore][] => [
-  ["outbox", SECOND, ({ courier }) => courier.deliverDue()],
+const jobsWith = (audits: AuditSchedule): [name: string, every: number, Job][] => [
+  ["outbox", SECOND, ({ relay }) => relay.deliverDue()],
   ["deadlines", MINUTE, enforceDeadlines],
   ["ledger file", SECOND, async ({ store }) => store.file?.check()],
   ["old replies", MINUTE, pruneOldReplies],
@@ -20,14 +20,14 @@ const choresWith = (audits: AuditSchedule): [name: string, every: number, Chore]
 ];
 
 /** Starts the work that no request asks for. Returns what stops it. */
-export function startChores(gate: OpenGate, audits: AuditSchedule): () => Promise<void> {
+export function startBackgroundJobs(gate: OpenGate, audits: AuditSchedule): () => Promise<void> {
   const stop = new AbortController();
-  const running = choresWith(audits).map(async ([chore, every, run]) => {
+  const running = jobsWith(audits).map(async ([job, every, run]) => {
     while (!stop.signal.aborted) {
       const pause = await run(gate, stop.signal).then(
         () => every,
         (error: Error) => {
-          gate.log.warn({ chore, why: error.message }, "background work failed, and will be tried again");
+          gate.log.warn({ job, why: error.message }, "background work failed, and will be tried again");
           return Math.min(every, 10 * SECOND);
         },
       );

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { HOUR, MINUTE } from "../../src/crypto/time.js";
-import { pruneOldReplies } from "../../src/server/chores.js";
+import { pruneOldReplies } from "../../src/server/background-jobs.js";
 import { TestGate } from "../support/gate.js";
 
 test("a duplicate record is pruned an hour after its document expires, and no sooner", async () => {
