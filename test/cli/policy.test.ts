@@ -17,6 +17,7 @@ describe("policy new", () => {
     const folder = join(scratch(), "Night Shift");
     const [policy, , schema] = (await json("new", folder)).files;
     expect(await json("check", policy)).toMatchObject({ sound: true, warnings: [], summary: { id: "night-shift" } });
+    expect(await json("test", policy)).toMatchObject({ passed: 8, failed: 0, warnings: [], untestedRules: [] });
     expect(parse(readFileSync(policy, "utf8")).undeclared).toBe("DENY");
     const accepts = new Ajv({ strict: false, validateFormats: false }).compile(
       JSON.parse(readFileSync(schema, "utf8")),

@@ -19,8 +19,8 @@ export function register(program: Command): void {
     .command("new")
     .summary("write a starter policy")
     .description(
-      "Writes a commented policy.yaml, its prose, and a JSON Schema for editors. Overwrites nothing. With " +
-        "--from-mcp it starts a stdio MCP server, declares its tools as actions, and stops it. No tool is called.",
+      "Writes a commented policy.yaml, its prose, test cases and a JSON Schema for editors. Overwrites nothing. " +
+        "With --from-mcp it starts a stdio MCP server, declares its tools as actions, and stops it. No tool is called.",
     )
     .usage("[options] <folder>\n       admission-gate policy new [options] [folder] --from-mcp -- <command> [args...]")
     .argument("[folder]", "where to write them, such as policies/support; it also gives the policy its id")

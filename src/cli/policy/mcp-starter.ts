@@ -17,6 +17,11 @@ The agent must not try to get the effect of a refused call through another tool.
 was refused.
 `;
 
+export const MCP_STARTER_TESTS = `# Cases for \`admission-gate policy test\`. Add some for each rule, such as:
+# - { name: a write waits, action: TOOL, params: { path: /srv/app/x }, expect: ESCALATE, rule: ask-first }
+- { name: a tool that the policy does not name, action: some-new-tool, expect: DENY, reason: outOfScope }
+`;
+
 export function mcpStarterPolicy(id: string, actions: ToolAction[], leftOut: string[]): string {
   const readOnly = actions.filter(({ isReadOnly }) => isReadOnly);
   const example = (actions.find(({ isReadOnly }) => !isReadOnly) ?? actions[0])?.operation;

@@ -8,8 +8,8 @@ import { policyJsonSchema } from "../../policy/schema.js";
 import { type JsonOption, print, UsageError } from "../output.js";
 import { actionsOf } from "./mcp-actions.js";
 import { listTools, McpServerError } from "./mcp-server.js";
-import { MCP_STARTER_PROSE, mcpStarterPolicy } from "./mcp-starter.js";
-import { STARTER_PROSE, starterPolicy } from "./starter.js";
+import { MCP_STARTER_PROSE, MCP_STARTER_TESTS, mcpStarterPolicy } from "./mcp-starter.js";
+import { STARTER_PROSE, STARTER_TESTS, starterPolicy } from "./starter.js";
 
 export interface FromMcpOptions extends JsonOption {
   prefix?: string;
@@ -19,7 +19,7 @@ export interface FromMcpOptions extends JsonOption {
 
 export async function create(folder: string, options: JsonOption): Promise<void> {
   const id = idFrom(basename(resolve(folder)));
-  const files = await writeStarter(folder, starterPolicy(id), STARTER_PROSE);
+  const files = await writeStarter(folder, starterPolicy(id), STARTER_PROSE, STARTER_TESTS);
   print(options, { id, files }, () => nextSteps(files));
 }
 
@@ -37,7 +37,7 @@ export async function createFromMcp(
   const id = idFrom(folder === undefined ? name : basename(resolve(folder)));
   const policy = mcpStarterPolicy(id, actions, leftOut);
   await refuseUnlessValid(policy);
-  const files = await writeStarter(folder ?? id, policy, MCP_STARTER_PROSE);
+  const files = await writeStarter(folder ?? id, policy, MCP_STARTER_PROSE, MCP_STARTER_TESTS);
 
   const operations = actions.map(({ operation }) => operation);
   const omissions = [
@@ -51,11 +51,12 @@ export async function createFromMcp(
   ]);
 }
 
-async function writeStarter(folder: string, policy: string, prose: string): Promise<string[]> {
+async function writeStarter(folder: string, policy: string, prose: string, tests: string): Promise<string[]> {
   const contents = new Map([
     [join(folder, "policy.yaml"), policy],
     [join(folder, "policy.md"), prose],
     [join(folder, "policy.schema.json"), `${JSON.stringify(policyJsonSchema(), null, 2)}\n`],
+    [join(folder, "tests.yaml"), tests],
   ]);
   const files = [...contents.keys()];
   const taken = files.find((file) => existsSync(file));
@@ -70,7 +71,7 @@ async function writeStarter(folder: string, policy: string, prose: string): Prom
 async function refuseUnlessValid(policy: string): Promise<void> {
   const folder = await mkdtemp(join(tmpdir(), "admission-gate-"));
   try {
-    await writeStarter(folder, policy, MCP_STARTER_PROSE);
+    await writeStarter(folder, policy, MCP_STARTER_PROSE, MCP_STARTER_TESTS);
     await loadPolicy(join(folder, "policy.yaml"));
   } catch (cause) {
     if (!(cause instanceof InvalidFile)) throw cause;

@@ -26,6 +26,33 @@ An account with an open dispute is never closed. Closing one that was used less 
 The agent must not split a refused refund into smaller ones. It tells the customer that the refund was refused.
 `;
 
+export const STARTER_TESTS = `# Cases for \`admission-gate policy test\`. Unless a case says otherwise, the agent holds the highest tier.
+- &refund
+  name: a refund at the limit
+  action: refund.issue
+  params: { amount: 200 }
+  signals: { fraud: 0.1 }
+  expect: ALLOW
+
+# "<<: *refund" copies the case above. \`rule\` names the rule that must decide.
+- { <<: *refund, name: a cent more, params: { amount: 200.01 }, expect: ESCALATE, rule: refund-review }
+- { <<: *refund, name: a very large refund, params: { amount: 2500 }, expect: DENY, rule: refund-limit }
+- { <<: *refund, name: a high fraud score, signals: { fraud: 0.8 }, expect: DEGRADE, rule: fraud }
+- { <<: *refund, name: no fraud score, signals: { fraud: unknown }, expect: DEGRADE }
+- { <<: *refund, name: a refund at tier 1, tier: 1, expect: DENY, reason: outOfScope }
+
+- name: closing an account in use
+  action: account.close
+  params: { idleDays: 29, dispute: settled }
+  expect: ESCALATE
+  rule: recent-use
+- name: closing an account in dispute
+  action: account.close
+  params: { idleDays: 90, dispute: open }
+  expect: DENY
+  rule: open-dispute
+`;
+
 export const starterPolicy = (id: string): string => `# yaml-language-server: $schema=policy.schema.json
 id: "${id}"
 version: "1.0" # In quotes. Once a gate has served a version, raise it with every edit.
