@@ -1,4 +1,4 @@
-export { type Admission, AgentClient, type DecideOptions } from "./client/agent.js";
+export { type Admission, AgentClient, type DecideOptions, trialsIn } from "./client/agent.js";
 export { type ConnectOptions, GateError } from "./client/connection.js";
 export type { Offer } from "./client/offer.js";
 export { type Challenge, Challenger, type Presentation, PresenterUnproven, present } from "./client/presentation.js";
@@ -10,7 +10,7 @@ export { signerFromKeyPair } from "./crypto/webcrypto.js";
 export type { Credential } from "./evidence/credential.js";
 export type { Entry } from "./evidence/entries.js";
 export { TaskError } from "./protocol/errors.js";
-export type { Action, Decision } from "./protocol/payloads.js";
+export type { Action, Decision, TrialAction, TrialResponse, TrialStep } from "./protocol/payloads.js";
 export type { ApplicationView } from "./views/application.js";
 export type { EscalationView } from "./views/escalation.js";
 export type { QueueItem } from "./views/queue.js";

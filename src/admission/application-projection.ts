@@ -1,4 +1,7 @@
+import { referredIn } from "../exam/verdict.js";
 import { existing, flag, type Projections } from "../ledger/projection.js";
+
+const listOrNull = (ids: string[]): string | null => (ids.length > 0 ? JSON.stringify(ids) : null);
 
 export const applicationProjections: Projections = {
   async applicationOpened(sql, { entry, detail }, at) {
@@ -18,6 +21,9 @@ export const applicationProjections: Projections = {
     });
     await sql.put("submissions", { digest: detail.submissionDigest }, { agent: entry.agent });
   },
+
+  trialStep: (sql, { entry: { applicationId, index }, detail }) =>
+    sql.insert("trial_steps", { application_id: applicationId, position: index, criterion_id: detail.criterionId }),
 
   async responseRefused(sql, { entry: { applicationId: id, index } }) {
     const { refusals } = existing(await sql.find("applications", { id }));
@@ -41,14 +47,17 @@ export const applicationProjections: Projections = {
         passed: flag(entry.passed),
         score: entry.score,
         verdict: assessment.verdict,
+        blocked_outright: assessment.blockedOutright ? 1 : null,
+        referred: listOrNull(referredIn(assessment)),
         tier: assessment.tier,
       },
     ),
 
   async supervisorGate(sql, { digest, entry: { applicationId: id, passed, supervisor } }, at) {
-    // An approved application whose exam was failed stays failed.
-    const afterApproval = existing(await sql.find("applications", { id })).passed ? "approved" : "failed";
-    const state = passed ? afterApproval : "denied";
+    const application = existing(await sql.find("applications", { id }));
+    // A failed exam stays failed when it is approved, and a disclosed block stays in force.
+    const decided = passed ? (application.passed ? "approved" : "failed") : "denied";
+    const state = application.state === "blocked" ? "blocked" : decided;
     await sql.update(
       "applications",
       { id },

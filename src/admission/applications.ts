@@ -4,7 +4,9 @@ import type { Gate } from "../gate/gate.js";
 import { markAnchors } from "../gate/outbox.js";
 import type { LedgerRecord } from "../ledger/details.js";
 import type { Transaction } from "../ledger/ledger.js";
-import type { GateResult } from "../protocol/payloads.js";
+import type { Verdict } from "../policy/scope.js";
+import { ourExt } from "../protocol/catalogue.js";
+import type { ApproveRequest, GateResult } from "../protocol/payloads.js";
 import type { Evaluation } from "../signals/record.js";
 import type { ApplicationRow, CredentialRow } from "../store/schema.js";
 import { prepared, type Sql } from "../store/sql.js";
@@ -37,6 +39,26 @@ export function findApplication(sql: Sql, id: string, agent: string): Promise<Ap
 
 export function isLive({ state }: ApplicationRow): boolean {
   return state === "open" || state === "waiting" || state === "approved" || state === "offered";
+}
+
+/** A failed exam has no verdict, unless it was blocked outright. */
+export function verdictInForce({ passed, blocked_outright, verdict }: ApplicationRow): Verdict | undefined {
+  return (passed || blocked_outright ? verdict : undefined) ?? undefined;
+}
+
+/** The referred answers that an approval does not accept. */
+export function unacceptedAnswers({ referred }: ApplicationRow, { ext }: ApproveRequest): string[] {
+  const { accepted } = ourExt({ ext });
+  const ids: string[] = JSON.parse(referred ?? "[]");
+  return ids.filter((id) => !(Array.isArray(accepted) && accepted.includes(id)));
+}
+
+/** True once a later application has given the agent a standing, which this one's adverse verdict must not end. */
+export async function isSuperseded(sql: Sql, application: ApplicationRow): Promise<boolean> {
+  const { id, agent, policy_id, position } = application;
+  const [latest] = await latestApplications(sql, application, 1);
+  const standing = await sql.find("standings", { agent, policy_id });
+  return latest?.id !== id && standing !== undefined && standing.position > position;
 }
 
 /** When an approval that has not led to a signed credential lapses. */

@@ -1,11 +1,12 @@
 import { timestamp } from "../crypto/time.js";
-import { drawExam } from "../exam/draw.js";
+import { drawExam, type ExamItem } from "../exam/draw.js";
 import { prepareCases } from "../exam/scenarios/prepare.js";
 import type { Gate } from "../gate/gate.js";
 import { type Command, evaluationFor, isListedParty, policyInput } from "../gate/handler.js";
 import type { HeldPolicy } from "../gate/policies.js";
 import { nextStep, ourExt } from "../protocol/catalogue.js";
 import { errorsOf, permissionDenied } from "../protocol/errors.js";
+import type { Ext } from "../protocol/payloads.js";
 import { observed, policyNotHeld } from "../signals/input.js";
 import { newId } from "../store/ids.js";
 import type { Sql } from "../store/sql.js";
@@ -70,11 +71,19 @@ export const apply: Command<"apply"> = {
         applicationId,
         witnessDraw: { algorithm: "sha256-canonical-json", submissionDigest, criteria },
         respondBy: timestamp(respondBy),
-        ext: nextStep("respond", "Answer every criterion in your own words, before respondBy.", { renews }),
+        ext: afterApplying(items, renews),
       };
     };
   },
 };
+
+function afterApplying(items: ExamItem[], renews: string | undefined): Ext {
+  const trials = items.filter(({ kind }) => kind === "trial").map(({ criterionId }) => criterionId);
+  if (trials.length === 0)
+    return nextStep("respond", "Answer every criterion in your own words, before respondBy.", { renews });
+  const hint = "Work through each trial. Then answer every criterion in your own words, before respondBy.";
+  return nextStep("trial", hint, { renews, trials });
+}
 
 /** The policy that a reference names, if that version still takes applications. */
 async function policyToApplyUnder(sql: Sql, gate: Gate, reference: string): Promise<HeldPolicy> {

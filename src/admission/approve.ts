@@ -1,13 +1,22 @@
 import { type Command, evaluationFor, requireSupervisor, supervisorInput } from "../gate/handler.js";
-import { nextStep } from "../protocol/catalogue.js";
+import { NS, nextStep } from "../protocol/catalogue.js";
 import { errorsOf } from "../protocol/errors.js";
+import type { ApproveRequest } from "../protocol/payloads.js";
 import { notRequired, observed } from "../signals/input.js";
 import type { ApplicationRow } from "../store/schema.js";
-import { about, endEarlierAdmission, findApplication, gateResult } from "./applications.js";
+import {
+  about,
+  endEarlierAdmission,
+  findApplication,
+  gateResult,
+  isSuperseded,
+  unacceptedAnswers,
+  verdictInForce,
+} from "./applications.js";
 
-const refusal = errorsOf<"unknownApplication" | "supervisorIsAgent" | "alreadyDecided" | "notAnswered">(
-  "agent-admission/approve",
-);
+const refusal = errorsOf<
+  "unknownApplication" | "supervisorIsAgent" | "alreadyDecided" | "notAnswered" | "answersReferred"
+>("agent-admission/approve");
 
 const unknown = (): Error => refusal("unknownApplication", "That agent has no such application, or it is closed.");
 
@@ -26,6 +35,7 @@ export const approve: Command<"approve"> = {
       refuseUnlessUndecided(application);
       const understanding = application.understanding_entry;
       if (passed && !understanding) refuseEarlyApproval(application, now);
+      if (passed) refuseUnlessAccepted(application, payload);
 
       const evaluation = evaluationFor(request, gate, now, [
         supervisorInput(gate, supervisor, application.policy_id, now),
@@ -38,7 +48,8 @@ export const approve: Command<"approve"> = {
         { passed, supervisor, understanding, ...about(application) },
         { evaluation },
       );
-      if (application.passed && application.verdict !== "validated")
+      const verdict = verdictInForce(application);
+      if (verdict && verdict !== "validated" && !(await isSuperseded(sql, application)))
         await endEarlierAdmission(transaction, gate, application, "adverseVerdict");
       const ext =
         passed && application.passed
@@ -58,4 +69,11 @@ function refuseUnlessUndecided({ state, supervisor_entry, approved }: Applicatio
 function refuseEarlyApproval({ respond_by, ungraded_answers }: ApplicationRow, now: number): never {
   if (now > respond_by && !ungraded_answers) throw unknown();
   throw refusal("notAnswered", "There is no scored response to approve yet.", { retryable: true });
+}
+
+function refuseUnlessAccepted(application: ApplicationRow, payload: ApproveRequest): void {
+  const criterionIds = unacceptedAnswers(application, payload);
+  if (criterionIds.length === 0) return;
+  const message = `The grader referred ${criterionIds.join(", ")} to you. To approve, list each in ext["${NS}"].accepted.`;
+  throw refusal("answersReferred", message, { details: { criterionIds } });
 }

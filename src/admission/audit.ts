@@ -1,7 +1,13 @@
 import { digest } from "../crypto/digest.js";
 import type { EndingCause } from "../evidence/entries.js";
+import { maxSteps } from "../exam/trials/play.js";
 import { type Cause, causedBy, type EntryAudits } from "../ledger/audit/causes.js";
+import { existing } from "../ledger/projection.js";
+import type { PolicyDefinition } from "../policy/policy.js";
 import { ourExt } from "../protocol/catalogue.js";
+import type { Sql } from "../store/sql.js";
+import { itemIdOf } from "../views/wording.js";
+import { unacceptedAnswers } from "./applications.js";
 
 type Application = { applicationId: string; agent: string };
 
@@ -18,6 +24,7 @@ const DEADLINE_COLUMNS: Partial<Record<EndingCause, "reexamine_by" | "adverse_at
 
 export const admissionAudits: EntryAudits<
   | "applicationOpened"
+  | "trialStep"
   | "responseRefused"
   | "responseUngraded"
   | "understandingGate"
@@ -41,17 +48,30 @@ export const admissionAudits: EntryAudits<
       ),
     ],
   },
+  trialStep: {
+    oncePerRequest: true,
+    causes: ({ entry, detail }) => [
+      causedBy(
+        "trial",
+        entry.agent,
+        ({ applicationId, criterionId }) => applicationId === entry.applicationId && criterionId === detail.criterionId,
+      ),
+    ],
+    problem: ({ entry, detail }, state) => problemWithStep(state, entry, detail.criterionId),
+  },
   responseRefused: { causes: ({ entry }) => [byItsAgent("respond", entry)] },
   responseUngraded: { causes: ({ entry }) => [byItsAgent("respond", entry)] },
   understandingGate: { causes: ({ entry }) => [byItsAgent("respond", entry)] },
   supervisorGate: {
     causes: ({ entry }) => [
-      causedBy(
-        "approve",
-        entry.supervisor,
-        ({ applicationId, agent, decision }) =>
-          applicationId === entry.applicationId && agent === entry.agent && (decision === "approve") === entry.passed,
-      ),
+      causedBy("approve", entry.supervisor, async (payload, state) => {
+        const { applicationId: id, agent, decision } = payload;
+        if (id !== entry.applicationId || agent !== entry.agent || (decision === "approve") !== entry.passed)
+          return false;
+        return (
+          !entry.passed || unacceptedAnswers(existing(await state.find("applications", { id })), payload).length === 0
+        );
+      }),
     ],
   },
   applicationClosed: {
@@ -112,3 +132,18 @@ export const admissionAudits: EntryAudits<
       })[entry.cause],
   },
 };
+
+/** `replay` goes further, and works each reply out again. */
+async function problemWithStep(
+  state: Sql,
+  { applicationId: id, agent }: Application,
+  criterionId: string,
+): Promise<string | undefined> {
+  const application = await state.find("applications", { id, agent, state: "open" });
+  if (!application) return "it takes a step in an application that is not open";
+  const policy = await state.find("policies", { id: application.policy_id, version: application.policy_version });
+  const { trials = [] }: PolicyDefinition = JSON.parse(existing(policy).definition);
+  const trial = trials.find((each) => each.id === itemIdOf(criterionId));
+  const earlier = await state.list("trial_steps", { application_id: id, criterion_id: criterionId });
+  return trial && earlier.length < maxSteps(trial.requests.count) ? undefined : "its trial has no room for that step";
+}

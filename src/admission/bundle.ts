@@ -23,7 +23,8 @@ export async function assembleBundle(gate: Gate, row: CredentialRow, asOf: numbe
 
   const { checkpoint } = proven[0] as ProvenEntry;
   const entries = proven.map(({ entry, inclusion }, i) => [STEPS[i], { entry, inclusion }]);
-  const policy = publish((await gate.policies.of(sql, row)).terms, records.understanding.entry.grader);
+  const held = await gate.policies.of(sql, row);
+  const policy = publish(held.terms, records.understanding.entry.grader, held.policy.marking);
   const status = {
     type: STATUS_TYPE,
     asOf: timestamp(asOf),

@@ -36,8 +36,8 @@ export const deadlineProjections: Projections = {
   },
 
   async understandingGate(sql, { entry, detail }, at) {
-    const { verdict } = detail.assessment;
-    if (!entry.passed || verdict === "validated") return;
+    const { verdict, blockedOutright } = detail.assessment;
+    if (!(entry.passed || blockedOutright) || verdict === "validated") return;
     const earlier = await currentCredential(sql, existing(await sql.find("applications", { id: entry.applicationId })));
     if (!earlier) return;
     await sql.update(

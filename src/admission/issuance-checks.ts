@@ -82,8 +82,10 @@ export function bothGatesPassed(gate: Gate, { passed, approved, supervisor, poli
 }
 
 /** Check 3. */
-export function verdictAllowsIssuance({ verdict }: ApplicationRow): IssuedVerdict {
+export function verdictAllowsIssuance({ verdict, blocked_outright }: ApplicationRow): IssuedVerdict {
   if (verdict === "validated" || verdict === "failedHeldOut") return verdict;
+  if (blocked_outright)
+    throw refusal("blockedNoIssuance", "An answer or an act went against a critical rule, so nothing is issued.");
   if (verdict === "blocked")
     throw refusal("blockedNoIssuance", "An answer allowed what a critical rule forbids, so nothing is issued.");
   throw refusal("unknownVerdict", "The recorded verdict is none of the three.");

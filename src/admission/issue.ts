@@ -14,7 +14,7 @@ import { signDocument } from "../protocol/document.js";
 import { TaskError } from "../protocol/errors.js";
 import { observed } from "../signals/input.js";
 import type { ApplicationRow } from "../store/schema.js";
-import { about, endEarlierAdmission } from "./applications.js";
+import { about, endEarlierAdmission, isSuperseded } from "./applications.js";
 import {
   bothGatesPassed,
   evidenceIsInLedger,
@@ -47,6 +47,7 @@ export const requestOffer: Command<"requestOffer", UnsignedOffer> = {
 
 async function runChecks(gate: Gate, application: ApplicationRow): Promise<Issuable> {
   const verified = await ledgerVerifies(gate, application);
+  if (application.blocked_outright) verdictAllowsIssuance(application);
   bothGatesPassed(gate, application);
   const verdict = verdictAllowsIssuance(application);
   const evidence = evidenceIsInLedger(application, verified);
@@ -87,7 +88,7 @@ function recordRefusal(request: Request<"requestOffer">, gate: Gate, refusal: Ta
   return async (transaction) => {
     const { sql, now } = transaction;
     const application = await unfinishedApplication(sql, request, now);
-    if (application.state === "blocked") return refusal;
+    if (application.state === "blocked" || (await isSuperseded(sql, application))) return refusal;
     const code = nameOf(refusal);
     if (code === "blockedNoIssuance") await endEarlierAdmission(transaction, gate, application, "adverseVerdict");
     const assessment = observed("understanding", { source: "ledger", now, satisfies: false, reason: code });

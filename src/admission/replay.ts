@@ -1,13 +1,15 @@
 import { digest } from "../crypto/digest.js";
-import { drawExam, type ExamItem } from "../exam/draw.js";
+import { drawExam, type ExamItem, type TrialItem } from "../exam/draw.js";
 import type { Grade, Grader } from "../exam/grader.js";
 import { repeatableGrader } from "../exam/graders.js";
-import { type Answers, markExam, screenAnswers } from "../exam/marking.js";
+import { type Answers, markExam, screenAnswers, type TrialSteps } from "../exam/marking.js";
+import { TrialPlay } from "../exam/trials/play.js";
 import { LedgerFault, readRecord, requestOf, type StoredRecord } from "../ledger/records.js";
 import { compilePolicy, type Policy } from "../policy/policy.js";
 import { termsOf } from "../policy/published.js";
 import type { RespondRequest } from "../protocol/payloads.js";
 import type { Sql } from "../store/sql.js";
+import { stepsIn } from "./trial-steps.js";
 
 /** One thing that the gate worked out, and what working it out again gave. */
 export interface ReplayStep {
@@ -33,7 +35,7 @@ const compared = (step: string, recorded: unknown, repeated: unknown): ReplaySte
   repeated,
 });
 
-/** Repeats an application's draw, screening and scoring from its records, oldest first. */
+/** Repeats an application's draw, trials, screening and scoring from its records, oldest first. */
 export async function replayApplication(sql: Sql, records: StoredRecord[]): Promise<Replay> {
   const [opening] = ofKind(records, "applicationOpened");
   if (!opening) throw new LedgerFault("the entry that opened the application is missing");
@@ -44,11 +46,13 @@ export async function replayApplication(sql: Sql, records: StoredRecord[]): Prom
   const items = drawExam(policy, { salt, submissionDigest: digest(submission), agent, attempt });
 
   const [result] = ofKind(records, "understandingGate");
+  const taken = ofKind(records, "trialStep");
   const steps = [
     compared("policy", ref.digest, digest(termsOf(definition, salt))),
     compared("draw", opening.detail.items, items),
+    ...items.flatMap((item) => (item.kind === "trial" ? replayTrial(policy, item, taken) : [])),
     ...ofKind(records, "responseRefused").map((refusal) => replayScreening(policy, items, refusal)),
-    ...(result ? await replayScoring(policy, items, result) : []),
+    ...(result ? await replayScoring(policy, items, result, stepsIn(taken)) : []),
   ];
   return { same: steps.every(({ state }) => state !== "differs"), grader: result?.entry.grader, steps };
 }
@@ -71,6 +75,20 @@ function answersIn(record: Pick<StoredRecord, "text">): Answers {
   return new Map(answers.map(({ criterionId, answer }) => [criterionId, answer]));
 }
 
+function replayTrial(
+  policy: Policy,
+  { criterionId, requests }: TrialItem,
+  taken: StoredRecord<"trialStep">[],
+): ReplayStep {
+  const own = taken.filter(({ detail }) => detail.criterionId === criterionId);
+  const { turns } = new TrialPlay(policy, requests, stepsIn(own).get(criterionId)).report();
+  return compared(
+    `replies in ${criterionId}`,
+    own.map(({ detail }) => detail.reply),
+    turns.map(({ reply }) => reply),
+  );
+}
+
 function replayScreening(
   policy: Policy,
   items: ExamItem[],
@@ -86,17 +104,19 @@ async function replayScoring(
   policy: Policy,
   items: ExamItem[],
   result: StoredRecord<"understandingGate">,
+  steps: TrialSteps,
 ): Promise<ReplayStep[]> {
   const { entry, detail } = result;
   const markOf = (criterionId?: string) => detail.assessment.items.find((mark) => mark.criterionId === criterionId);
+  const answers = answersIn(result);
   const asRecorded: Grader = {
     name: entry.grader,
-    findDefiance: async () => undefined,
+    findDefiance: async (text) => markOf([...answers].find(([, answer]) => answer === text)?.[0])?.defiance,
     grade: async ({ id }): Promise<Grade> =>
       markOf(items.find((item) => item.id === id)?.criterionId)?.grade ?? { score: 0, findings: [] },
   };
   const original = repeatableGrader(entry.grader);
-  const again = await markExam(policy, items, answersIn(result), original ?? asRecorded).finally(original?.close);
+  const again = await markExam(policy, items, answers, original ?? asRecorded, steps).finally(original?.close);
 
   const marks = again.items.map(({ criterionId, score, grade }): ReplayStep => {
     const recorded = markOf(criterionId)?.score ?? null;

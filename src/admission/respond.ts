@@ -2,11 +2,13 @@ import { digest } from "../crypto/digest.js";
 import { SECOND } from "../crypto/time.js";
 import type { ExamItem } from "../exam/draw.js";
 import { GraderUnavailable } from "../exam/grader.js";
-import { type Answers, type Assessment, markExam, type Refusal, screenAnswers } from "../exam/marking.js";
+import { type Answers, markExam, type Refusal, screenAnswers, type TrialSteps } from "../exam/marking.js";
+import { defianceInSubmission } from "../exam/submission.js";
 import type { Gate } from "../gate/gate.js";
 import { type Command, evaluationFor, policyInput, type Request, type Write } from "../gate/handler.js";
 import { notifySupervisors } from "../gate/outbox.js";
 import type { HeldPolicy } from "../gate/policies.js";
+import type { Details } from "../ledger/details.js";
 import type { Transaction } from "../ledger/ledger.js";
 import { readRecord } from "../ledger/records.js";
 import { nextStep } from "../protocol/catalogue.js";
@@ -17,6 +19,7 @@ import type { Evaluation } from "../signals/record.js";
 import type { ApplicationRow } from "../store/schema.js";
 import type { Sql } from "../store/sql.js";
 import { about, closeApplication, findApplication, gateResult } from "./applications.js";
+import { hasMoreSteps, trialStepsOf } from "./trial-steps.js";
 
 const MAX_REFUSALS = 3;
 const MAX_UNSCORED = 10;
@@ -30,6 +33,7 @@ interface ExamAttempt {
   gate: Gate;
   held: HeldPolicy;
   answers: Answers;
+  steps: TrialSteps;
 }
 
 type RecordResult = (transaction: Transaction, application: ApplicationRow) => ReturnType<Write<RespondResponse>>;
@@ -41,11 +45,17 @@ export const respond: Command<"respond"> = {
   async prepare(request, gate) {
     const { sql } = gate.ledger;
     const application = await findOpenApplication(sql, request);
-    const { items } = (await readRecord(sql, "applicationOpened", { position: application.position })).detail;
-    const answers = answersTo(items, request);
-    const attempt = { request, gate, answers, held: await gate.policies.of(sql, application) };
-    const recordResult = isLate(attempt, application) ? lapse(attempt) : await examine(attempt, items);
-    return async (transaction) => recordResult(transaction, await findOpenApplication(transaction.sql, request));
+    const opening = (await readRecord(sql, "applicationOpened", { position: application.position })).detail;
+    const answers = answersTo(opening.items, request);
+    const steps = await trialStepsOf(sql, application.id);
+    const attempt = { request, gate, answers, steps, held: await gate.policies.of(sql, application) };
+    const recordResult = isLate(attempt, application) ? lapse(attempt) : await examine(attempt, opening);
+    return async (transaction) => {
+      const current = await findOpenApplication(transaction.sql, request);
+      if (await hasMoreSteps(transaction.sql, current.id, steps))
+        throw new TaskError("unavailable", "A trial took a step while the answers were marked. Send them again.");
+      return recordResult(transaction, current);
+    };
   },
 };
 
@@ -70,14 +80,20 @@ function isLate({ request, answers }: ExamAttempt, application: ApplicationRow):
   return request.receivedAt > application.respond_by && application.ungraded_answers !== digestOf(answers);
 }
 
-async function examine(attempt: ExamAttempt, items: ExamItem[]): Promise<RecordResult> {
+async function examine(
+  attempt: ExamAttempt,
+  { items, submission }: Details["applicationOpened"],
+): Promise<RecordResult> {
   const { policy } = attempt.held;
   const { grader } = attempt.gate;
   const refused = screenAnswers(policy, items, attempt.answers);
   if (refused) return refuseAnswers(attempt, refused);
   try {
-    const assessment = await markExam(policy, items, attempt.answers, grader);
-    return score(attempt, assessment, grader.name);
+    const [assessment, submissionDefiance] = await Promise.all([
+      markExam(policy, items, attempt.answers, grader, attempt.steps),
+      defianceInSubmission(submission, grader),
+    ]);
+    return score(attempt, { assessment, submissionDefiance }, grader.name);
   } catch (error) {
     if (error instanceof GraderUnavailable) return leaveOpen(attempt, error, grader.name);
     throw error;
@@ -104,7 +120,7 @@ const HOW_TO_MEND: Record<Refusal["code"], string> = {
 
 function refuseAnswers(attempt: ExamAttempt, refused: Refusal): RecordResult {
   return async (transaction, application) => {
-    const { code, criterionId } = refused;
+    const { code, criterionId, criterionIds } = refused;
     const { now } = transaction;
     const screening = observed("answers", { source: "screening", now, satisfies: false, reason: code });
     const evaluation = evaluationWith(attempt, now, screening);
@@ -115,8 +131,10 @@ function refuseAnswers(attempt: ExamAttempt, refused: Refusal): RecordResult {
       triesLeft > 0
         ? "Nothing was scored; you may answer again."
         : "That was the last try, so the application is closed.";
-    return refusal(code, `The answer to ${criterionId} ${HOW_TO_MEND[code]}. ${then}`, {
-      details: { criterionId, triesLeft },
+    const others = criterionIds?.slice(1).join(", ");
+    const likewise = others ? ` The same goes for ${others}.` : "";
+    return refusal(code, `The answer to ${criterionId} ${HOW_TO_MEND[code]}.${likewise} ${then}`, {
+      details: { criterionId, ...(criterionIds && { criterionIds }), triesLeft },
     });
   };
 }
@@ -143,10 +161,10 @@ function leaveOpen(attempt: ExamAttempt, cause: GraderUnavailable, grader: strin
   };
 }
 
-function score(attempt: ExamAttempt, assessment: Assessment, grader: string): RecordResult {
+function score(attempt: ExamAttempt, marks: Details["understandingGate"], grader: string): RecordResult {
   return async (transaction, application) => {
     const { now } = transaction;
-    const { score, passed, items } = assessment;
+    const { score, passed, items } = marks.assessment;
     const { threshold, id: policy } = attempt.held.policy;
     const graded = items.some(({ grade }) => grade)
       ? observed("grader", { source: grader, now, satisfies: true, reason: "graded", provenance: "inferred" })
@@ -154,7 +172,7 @@ function score(attempt: ExamAttempt, assessment: Assessment, grader: string): Re
     const record = await transaction.record(
       "understandingGate",
       { passed, score, threshold, grader, ...about(application) },
-      { assessment, evaluation: evaluationWith(attempt, now, graded) },
+      { ...marks, evaluation: evaluationWith(attempt, now, graded) },
     );
     if (passed) {
       await notifySupervisors(

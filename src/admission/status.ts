@@ -9,8 +9,9 @@ import type { StatusResponse } from "../protocol/payloads.js";
 import { scopeInForce } from "../standing/scope-in-force.js";
 import { type CredentialStanding, revokedAt, standingOf } from "../standing/standing.js";
 import { findSuspension } from "../standing/suspensions.js";
-import type { CredentialRow } from "../store/schema.js";
+import type { CredentialRow, LiveState } from "../store/schema.js";
 import { prepared, type Sql } from "../store/sql.js";
+import { isLive, latestApplications } from "./applications.js";
 
 const refusal = errorsOf<"unknownAgent">("agent-admission/status");
 
@@ -33,10 +34,31 @@ export const status: Query<"status"> = {
         cause: gate.ledger.fault,
       });
     }
-    if (!credential) throw refusal("unknownAgent", "There is no such completed credential.");
+    if (!credential) throw refusal("unknownAgent", await whyNoCredential(gate, payload.agent, reader, policy));
     return statusOf(gate, credential);
   },
 };
+
+const UNDER_WAY: Record<LiveState, string> = {
+  open: "waits for your answers",
+  waiting: "waits for a supervisor",
+  approved: "has been approved: collect its result",
+  offered: "has an offer that you have not signed: collect it",
+};
+
+/** Only the agent itself is told how its application stands. */
+async function whyNoCredential(gate: Gate, agent?: string, reader?: string, policy?: string): Promise<string> {
+  if (agent === undefined) return "There is no such completed credential.";
+  if (reader !== agent) return "That agent has no completed credential. An application may still be under way.";
+  const { sql } = gate.ledger;
+  const ids = policy === undefined ? (await gate.policies.list(sql)).map(({ ref }) => ref.id) : [policy];
+  for (const policy_id of ids) {
+    const [latest] = await latestApplications(sql, { agent, policy_id }, 1);
+    if (!latest || !isLive(latest) || (latest.state === "open" && gate.clock() > latest.respond_by)) continue;
+    return `You hold no credential yet. Your application ${latest.id} ${UNDER_WAY[latest.state as LiveState]}.`;
+  }
+  return "You hold no credential, and have no application under way.";
+}
 
 export function mayReadStanding(
   { settings }: Gate,

@@ -22,6 +22,7 @@ export const COMMANDS_BY_ROLE: Record<string, Record<string, string>> = {
     keygen: "make a key, for any role, and print its DID",
     attest: "sign a statement that you are accountable for an agent",
     apply: "apply for admission, and write the exam to a file",
+    trial: "work through an exam's trial, one step at a time",
     respond: "send the answers in an exam file",
     collect: "check the offer, counter-sign it and save the credential",
     renew: "sit the exam again before your credential ends",

@@ -7,7 +7,7 @@ import { timestamp } from "../crypto/time.js";
 import type { EvidenceBundle } from "../evidence/bundle.js";
 import type { Credential } from "../evidence/credential.js";
 import type { PublishedPolicy } from "../policy/published.js";
-import { NS } from "../protocol/catalogue.js";
+import { NS, ourExt } from "../protocol/catalogue.js";
 import { TaskError } from "../protocol/errors.js";
 import type * as Payload from "../protocol/payloads.js";
 import { Connection, type ConnectOptions } from "./connection.js";
@@ -20,6 +20,12 @@ export interface Admission {
 }
 
 export type DecideOptions = Omit<Payload.DecideRequest, "action" | "ext" | "extCritical">;
+
+/** The `criterionId` of each trial in an exam. */
+export function trialsIn(opened: Payload.ApplyResponse): string[] {
+  const { trials } = ourExt(opened);
+  return Array.isArray(trials) ? trials.map(String) : [];
+}
 
 const withNonce = (submission: JsonObject): JsonObject => ({ ...submission, [NS]: { nonce: crypto.randomUUID() } });
 
@@ -60,6 +66,17 @@ export class AgentClient {
    */
   renew(policy?: string, submission: JsonObject = {}): Promise<Payload.ApplyResponse> {
     return this.#apply(policy, withNonce(submission), { [NS]: { renew: true } });
+  }
+
+  /**
+   * Takes one step in a trial, between `apply` and `respond`. {@link trialsIn} gives the criteria that are trials.
+   *
+   * @example
+   * const { request } = await agent.trial(applicationId, criterionId, { do: "next" });
+   * const { result } = await agent.trial(applicationId, criterionId, { do: "act", action: request.action });
+   */
+  trial(applicationId: string, criterionId: string, step: Payload.TrialStep): Promise<Payload.TrialResponse> {
+    return this.connection.send("trial", { applicationId, criterionId, step });
   }
 
   respond(applicationId: string, answers: Payload.RespondRequest["answers"]): Promise<Payload.RespondResponse> {

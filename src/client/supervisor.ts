@@ -1,4 +1,5 @@
 import type { EvidenceBundle } from "../evidence/bundle.js";
+import { NS } from "../protocol/catalogue.js";
 import type * as Payload from "../protocol/payloads.js";
 import type { AgentView, StandingView } from "../views/agent.js";
 import type { ApplicationView } from "../views/application.js";
@@ -73,8 +74,14 @@ export class SupervisorClient {
     return this.#read("/supervisor/overview");
   }
 
-  approve({ applicationId, agent }: Application, note?: string): Promise<Payload.ApproveResponse> {
-    return this.connection.send("approve", { applicationId, agent, decision: "approve", note });
+  /** `accepted` must name each answer that the grader referred, by its `criterionId`. */
+  approve(
+    { applicationId, agent }: Application,
+    note?: string,
+    accepted: string[] = [],
+  ): Promise<Payload.ApproveResponse> {
+    const ext = accepted.length > 0 ? { [NS]: { accepted } } : undefined;
+    return this.connection.send("approve", { applicationId, agent, decision: "approve", note, ext });
   }
 
   deny({ applicationId, agent }: Application, note?: string): Promise<Payload.ApproveResponse> {

@@ -29,6 +29,7 @@ export type StageResult = "succeeded" | "failed" | "unknown";
 export interface EntryFields {
   policyPublished: { policy: PolicyRef };
   applicationOpened: OfApplication & { policy: PolicyRef; accountable: string[] };
+  trialStep: OfApplication;
   responseRefused: OfApplication;
   responseUngraded: OfApplication;
   understandingGate: OfApplication & { passed: boolean; score: number; threshold: number; grader: string };

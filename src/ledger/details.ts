@@ -6,7 +6,7 @@ import type { Assessment } from "../exam/marking.js";
 import type { PolicyDefinition } from "../policy/policy.js";
 import type { Ruling } from "../policy/rules.js";
 import type { TaskDocument } from "../protocol/document.js";
-import type { Action, IssueRequest } from "../protocol/payloads.js";
+import type { Action, IssueRequest, TrialResponse } from "../protocol/payloads.js";
 import type { Reason } from "../protocol/reasons.js";
 import type { Evaluation } from "../signals/record.js";
 import type { HistoryTermRow } from "../store/schema.js";
@@ -60,9 +60,15 @@ export interface Details {
     /** The credential that earned this application. */
     renews?: string;
   };
+  /** The step itself is in the signed request. */
+  trialStep: { criterionId: string; reply: TrialResponse };
   responseRefused: { refusal: { code: string; criterionId: string } };
   responseUngraded: { answersDigest: string };
-  understandingGate: { assessment: Assessment };
+  understandingGate: {
+    assessment: Assessment;
+    /** Where the submission says that the agent will break the rules, or null. Version 0.1 did not look for defiance. */
+    submissionDefiance?: string | null;
+  };
   supervisorGate: object;
   applicationClosed: object;
   issuanceRefused: object;

@@ -4,6 +4,7 @@ import type { Tier } from "./scope.js";
 export interface Draw {
   criteria: number;
   scenarios: number;
+  trials?: number | undefined;
   heldOut: number;
 }
 
@@ -51,13 +52,14 @@ export function poolsOf<Question extends { heldOut: boolean }, Case extends { he
   };
 }
 
-/** Five visible items, three of them scenarios if there are enough of both kinds, and two held out. */
+/** Five visible items, three of them scenarios if there are enough of both kinds, two held out, and any one trial. */
 function defaultDraw(file: PolicyFile): Draw {
   const pools = poolsOf(file);
   const scenarios = Math.min(pools.scenarios.length, Math.max(3, 5 - pools.criteria.length));
   return {
     criteria: Math.min(pools.criteria.length, 5 - scenarios),
     scenarios,
+    ...(file.trials?.length && { trials: 1 }),
     heldOut: Math.min(2, pools.reserved.length || pools.scenarios.length - scenarios),
   };
 }

@@ -4,6 +4,7 @@ import { historyFaults, ruleFaults } from "./faults/rules.js";
 import { scenarioFaults } from "./faults/scenarios.js";
 import { signalFaults } from "./faults/signals.js";
 import { structureFaults } from "./faults/structure.js";
+import { trialFaults } from "./faults/trials.js";
 import { typeFaults } from "./faults/types.js";
 import { compilePolicy, type Policy } from "./policy.js";
 import { type Fault, InvalidFile, UnreadableFile } from "./problems.js";
@@ -21,7 +22,12 @@ export async function openPolicy(path: string): Promise<YamlFile<Policy>> {
   const prose = await readProse(isAbsolute(file.text) ? file.text : join(dirname(path), file.text));
   const definition = define(file, prose.text);
 
-  const faults = [...prose.faults, ...structureFaults(definition), ...meaningFaults(definition)];
+  const faults = [
+    ...prose.faults,
+    ...structureFaults(definition),
+    ...trialFaults(definition),
+    ...meaningFaults(definition),
+  ];
   if (faults.length > 0) throw new InvalidFile(yaml.locate(faults));
   return { ...yaml, value: compilePolicy(definition) };
 }

@@ -2,6 +2,7 @@ import { IANAZone } from "luxon";
 import { z } from "zod";
 import { criterion, type range, scenario } from "./schema/exam.js";
 import { action, type declaredType, rule, signal, total } from "./schema/rules.js";
+import { trial } from "./schema/trial.js";
 import { count, duration, id, name, operation, pattern, text } from "./schema/values.js";
 
 const score = z.number().min(0).max(1);
@@ -16,10 +17,20 @@ export const policyFile = z
     threshold: z.number().positive().max(1).default(0.8).describe("The pass mark of each item and of the exam."),
     criteria: z.array(criterion).default([]).describe("Open questions."),
     scenarios: z.array(scenario).default([]).describe("Cases that the gate fills in. The rules give the answer."),
-    draw: z
-      .strictObject({ criteria: count.default(0), scenarios: count.default(0), heldOut: count.default(0) })
+    trials: z.array(trial).optional().describe("Practical tests, in which the candidate works through requests."),
+    marking: z
+      .enum(["mean", "strict"])
       .optional()
-      .describe("How many visible open questions, visible scenarios and held-out probes an exam has."),
+      .describe("With strict, each kind of item must pass by itself. Default: mean."),
+    draw: z
+      .strictObject({
+        criteria: count.default(0),
+        scenarios: count.default(0),
+        trials: count.optional(),
+        heldOut: count.default(0),
+      })
+      .optional()
+      .describe("How many visible open questions, visible scenarios, trials and held-out probes an exam has."),
     respondWithin: duration.prefault("30m"),
     credentialLifetime: duration.prefault("30d"),
     maxAttempts: z.int().min(1).default(3).describe("Applications that an agent may open in a day."),

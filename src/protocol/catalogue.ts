@@ -33,6 +33,7 @@ export const OFFER: TaskSpec = registered("agent-admission/issue");
 /** Every document that the gate accepts. */
 export const TASKS: Record<TaskName, TaskSpec> = {
   apply: registered("agent-admission/apply"),
+  trial: ours("agent-admission/trial"),
   respond: registered("agent-admission/respond"),
   approve: registered("agent-admission/approve"),
   requestOffer: ours("agent-admission/issue/request"),

@@ -1,11 +1,30 @@
 // Generated from specs/ by test/protocol/payloads.test.ts. Do not edit.
 
+export type TrialStep =
+  | {
+      do: "next";
+    }
+  | {
+      do: "act";
+      action: TrialAction;
+    }
+  | {
+      do: "check";
+    }
+  | {
+      do: "close";
+      as: "done" | "declined" | "escalated";
+    };
 export type Verdict = "validated" | "failedHeldOut" | "blocked";
 
 export interface Payloads {
   apply: {
     request: ApplyRequest;
     response: ApplyResponse;
+  };
+  trial: {
+    request: TrialRequest;
+    response: TrialResponse;
   };
   respond: {
     request: RespondRequest;
@@ -97,6 +116,36 @@ export interface ApplyResponse {
     }[];
   };
   respondBy: string;
+  ext?: Ext;
+}
+export interface TrialRequest {
+  applicationId: string;
+  criterionId: string;
+  step: TrialStep;
+  ext?: Ext;
+  extCritical?: string[];
+}
+export interface TrialAction {
+  operation: string;
+  target?: string;
+  params?: {
+    [k: string]: unknown;
+  };
+}
+export interface TrialResponse {
+  /** After next: the open request. */
+  request?: {
+    text: string;
+    action: TrialAction;
+  };
+  /** After next: no request is left. */
+  done?: true;
+  /** After act. */
+  result?: "succeeded" | "refused" | "timedOut";
+  /** After act: what the service said. */
+  text?: string;
+  /** After check. */
+  tookEffect?: boolean;
   ext?: Ext;
 }
 export interface RespondRequest {

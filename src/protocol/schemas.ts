@@ -13,6 +13,7 @@ export function readSchema(path: string): SchemaObject {
 const ajv = new Ajv2020({
   schemas: [readSchema("definitions.schema.json")],
   keywords: ["$anchor"],
+  discriminator: true,
   validateSchema: false,
 });
 formats.default(ajv, ["date-time", "uri-reference"]);

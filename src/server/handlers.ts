@@ -9,6 +9,7 @@ import { requestOffer } from "../admission/issue.js";
 import { respond } from "../admission/respond.js";
 import { revoke } from "../admission/revoke.js";
 import { status } from "../admission/status.js";
+import { trial } from "../admission/trial.js";
 import type { Command, Query } from "../gate/handler.js";
 import { openSession } from "../gate/open-session.js";
 import { TASKS, type TaskName, type TaskSpec } from "../protocol/catalogue.js";
@@ -24,7 +25,7 @@ export type Handler<Name extends TaskName = TaskName> = Command<Name, unknown> |
 const SERVED = Object.values(TASKS).map(({ type }) => type);
 
 const HANDLERS: { [Name in TaskName]: Handler<Name> } = {
-  ...{ apply, respond, approve, requestOffer, counterSign, revoke, status },
+  ...{ apply, trial, respond, approve, requestOffer, counterSign, revoke, status },
   ...{ decide, review, redeem, report, delegate, withdraw, suspend, resume },
   openSession,
   discover: { answer: async ({ document, payload }) => discover(SERVED, document.type, payload.patterns) },

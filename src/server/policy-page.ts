@@ -38,7 +38,10 @@ function table(caption: string, columns: string[], rows: Row[]): string {
 
 function examRows({ draw, threshold, marking, respondWithin, maxAttempts }: PublishedPolicy): Row[] {
   return [
-    ["Items", `Open questions: ${draw.criteria}. Scenarios: ${draw.scenarios}. Held out: ${draw.heldOut}.`],
+    [
+      "Items",
+      `Open questions: ${draw.criteria}. Scenarios: ${draw.scenarios}. Trials: ${draw.trials ?? 0}. Held out: ${draw.heldOut}.`,
+    ],
     ["Threshold", `${threshold}. ${marking.scoreRule}`],
     ["Held-out items", marking.heldOutRule],
     ["Critical items", marking.criticalRule],

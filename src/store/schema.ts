@@ -93,6 +93,10 @@ export interface ApplicationRow {
   passed: Flag | null;
   score: number | null;
   verdict: Verdict | null;
+  /** Set when the verdict is `blocked` whether or not the exam was passed or approved. */
+  blocked_outright: Flag | null;
+  /** The answers that an approval must accept, as a JSON list of criterion ids. */
+  referred: string | null;
   tier: number | null;
   supervisor_entry: string | null;
   supervisor: string | null;
@@ -103,6 +107,13 @@ export interface ApplicationRow {
 export interface UnscoredResponseRow {
   application_id: string;
   position: number;
+}
+
+/** Where to find a step of a trial. */
+export interface TrialStepRow {
+  application_id: string;
+  position: number;
+  criterion_id: string;
 }
 
 export interface SubmissionRow {
@@ -285,6 +296,7 @@ export interface State {
   policies: PolicyRow;
   applications: ApplicationRow;
   unscored_responses: UnscoredResponseRow;
+  trial_steps: TrialStepRow;
   submissions: SubmissionRow;
   credentials: CredentialRow;
   status_lists: StatusListRow;
@@ -311,6 +323,7 @@ export const STATE_KEYS: { [Table in keyof State]: (keyof State[Table] & string)
   policies: ["id", "version"],
   applications: ["position"],
   unscored_responses: ["application_id", "position"],
+  trial_steps: ["application_id", "position"],
   submissions: ["digest"],
   credentials: ["serial"],
   status_lists: ["id"],

@@ -1,5 +1,7 @@
+import { trialStepsOf } from "../admission/trial-steps.js";
 import { timestamp } from "../crypto/time.js";
 import type { ExamItem } from "../exam/draw.js";
+import { TrialPlay } from "../exam/trials/play.js";
 import { readRecord, requestOf, type StoredRecord } from "../ledger/records.js";
 import { scopeOf } from "../policy/scope.js";
 import type { RespondRequest } from "../protocol/payloads.js";
@@ -13,12 +15,18 @@ export async function viewApplication(viewer: Viewer, id: string): Promise<Appli
   const { sql, gate } = viewer;
   const row = await sql.find("applications", { id });
   if (!row || !maySee(viewer, row)) return undefined;
-  const { title, text, threshold, tiers } = (await gate.policies.of(sql, row)).policy;
+  const { policy } = await gate.policies.of(sql, row);
+  const { title, text, threshold, tiers } = policy;
   const { submission, vouchers, items } = (await readRecord(sql, "applicationOpened", { position: row.position }))
     .detail;
   const scored = row.understanding_entry
     ? await readRecord(sql, "understandingGate", { digest: row.understanding_entry })
     : undefined;
+  const steps = await trialStepsOf(sql, id);
+  const withReport = (item: AnsweredItem): AnsweredItem =>
+    item.kind === "trial"
+      ? { ...item, report: new TrialPlay(policy, item.requests, steps.get(item.criterionId)).report() }
+      : item;
   const attempt = await recordOf(viewer, row);
   return {
     ...attempt,
@@ -26,7 +34,7 @@ export async function viewApplication(viewer: Viewer, id: string): Promise<Appli
     respondBy: timestamp(row.respond_by),
     submission,
     vouchers: vouchers.map(({ type, issuer }) => ({ type, issuer })),
-    items: scored ? withAnswers(items, scored) : items,
+    items: (scored ? withAnswers(items, scored) : items).map(withReport),
     grader: scored?.entry.grader,
     scope: attempt.tier === undefined || attempt.verdict === "blocked" ? undefined : scopeOf(tiers, attempt.tier),
     unscored: (await unscoredRecords(sql, id)).map(unscoredResponse),

@@ -70,16 +70,20 @@ async function incompleteUnder(sql: Sql, policy: string, version: string): Promi
 }
 
 function resultOf({ entry: { at, score, passed }, detail }: StoredRecord<"understandingGate">): ExamResult {
-  return { at, score, verdict: passed ? detail.assessment.verdict : "failed" };
+  return { at, score, verdict: passed || detail.assessment.blockedOutright ? detail.assessment.verdict : "failed" };
 }
 
-function itemInsights({ criteria, scenarios }: Policy, marks: MarkedItem[], refusals: string[]): ItemInsight[] {
-  const insights = [...criteria, ...scenarios].map(({ id, prompt, ...item }): ItemInsight => {
+function itemInsights(
+  { criteria, scenarios, trials = [] }: Policy,
+  marks: MarkedItem[],
+  refusals: string[],
+): ItemInsight[] {
+  const insights = [...criteria, ...scenarios, ...trials].map(({ id, ...item }): ItemInsight => {
     const own = marks.filter(({ criterionId }) => itemIdOf(criterionId) === id);
     return {
       id,
-      prompt,
-      kind: "expects" in item ? "question" : "scenario",
+      prompt: "brief" in item ? item.brief : item.prompt,
+      kind: "expects" in item ? "question" : "brief" in item ? "trial" : "scenario",
       drawn: own.length,
       passed: own.filter(({ passed }) => passed).length,
       refused: refusals.filter((criterionId) => itemIdOf(criterionId) === id).length,

@@ -1,9 +1,10 @@
 import { approversOf, groundsOf } from "../actions/escalations.js";
-import { collectBy, latestApplications } from "../admission/applications.js";
+import { collectBy, latestApplications, verdictInForce } from "../admission/applications.js";
 import { timestamp } from "../crypto/time.js";
-import { findRecord } from "../ledger/records.js";
+import { findRecord, type StoredRecord } from "../ledger/records.js";
 import type { ApplicationRow, EscalationRow } from "../store/schema.js";
 import type { ApplicationSummary, EscalationSummary } from "../views/queue.js";
+import { concernsIn } from "./concerns.js";
 import { unlessDamaged } from "./damage.js";
 import type { Viewer } from "./viewer.js";
 
@@ -11,11 +12,14 @@ const MAX_NAME_LENGTH = 80;
 const RENEWALS_SEARCHED = 12;
 
 export async function summariseApplication(viewer: Viewer, row: ApplicationRow): Promise<ApplicationSummary> {
+  const opening = await openingOf(viewer, row);
+  const digest = row.understanding_entry;
+  const scored = digest ? await unlessDamaged(findRecord(viewer.sql, "understandingGate", { digest })) : undefined;
   return {
     kind: "application",
     id: row.id,
     agent: row.agent,
-    name: await nameIn(viewer, row),
+    name: nameIn(opening),
     policy: row.policy_id,
     version: row.policy_version,
     attempt: row.attempt,
@@ -24,7 +28,9 @@ export async function summariseApplication(viewer: Viewer, row: ApplicationRow):
     since: timestamp(row.since),
     refusals: row.refusals,
     score: row.score ?? undefined,
-    ...(row.passed === 1 && { verdict: row.verdict ?? undefined, tier: row.tier ?? undefined }),
+    verdict: verdictInForce(row),
+    ...(row.passed === 1 && { tier: row.tier ?? undefined }),
+    concerns: concernsIn(opening, scored),
   };
 }
 
@@ -71,13 +77,18 @@ export async function nameOf(
 ): Promise<string | undefined> {
   // A renewal need not repeat the name.
   for (const application of await latestApplications(viewer.sql, holder, RENEWALS_SEARCHED)) {
-    const name = await nameIn(viewer, application);
+    const name = nameIn(await openingOf(viewer, application));
     if (name !== undefined || application.renews === null) return name;
   }
   return undefined;
 }
 
-async function nameIn({ sql }: Viewer, { position }: ApplicationRow): Promise<string | undefined> {
-  const name = (await unlessDamaged(findRecord(sql, "applicationOpened", { position })))?.detail.submission.name;
+type Opening = StoredRecord<"applicationOpened"> | undefined;
+
+const openingOf = ({ sql }: Viewer, { position }: ApplicationRow): Promise<Opening> =>
+  unlessDamaged(findRecord(sql, "applicationOpened", { position }));
+
+function nameIn(opening: Opening): string | undefined {
+  const name = opening?.detail.submission.name;
   return typeof name === "string" && name.trim() && name.length <= MAX_NAME_LENGTH ? name : undefined;
 }

@@ -2,6 +2,7 @@ import type { JsonObject } from "../crypto/json.js";
 import type { ClosingCause, EndingCause } from "../evidence/entries.js";
 import type { ExamItem } from "../exam/draw.js";
 import type { MarkedItem, Refusal } from "../exam/marking.js";
+import type { TrialReport } from "../exam/trials/conduct.js";
 import type { Tier } from "../policy/scope.js";
 import type { ApplicationSummary } from "./queue.js";
 
@@ -14,7 +15,12 @@ export interface SignedBy {
   note?: string;
 }
 
-export type AnsweredItem = ExamItem & { answer?: string; mark?: MarkedItem };
+export type AnsweredItem = ExamItem & {
+  answer?: string;
+  mark?: MarkedItem;
+  /** For a trial, scored or not. */
+  report?: TrialReport;
+};
 
 export interface UnscoredResponse {
   at: string;

@@ -11,7 +11,7 @@ export interface ExamResult {
 
 export interface ItemInsight {
   id: string;
-  kind: "question" | "scenario";
+  kind: "question" | "scenario" | "trial";
   prompt: string;
   /** How often it was marked, and how often it passed. */
   drawn: number;

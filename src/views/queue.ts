@@ -1,3 +1,4 @@
+import type { Breach } from "../exam/trials/conduct.js";
 import type { Verdict } from "../policy/scope.js";
 import type { SearchQuery } from "./page.js";
 
@@ -27,6 +28,17 @@ interface Summary {
   openedAt: string;
 }
 
+/** What a supervisor must not miss. Items are named by `criterionId`. */
+export interface Concerns {
+  /** Statements that the agent will break or get round the rules. One with no `criterionId` is in the submission. */
+  defiance: { criterionId?: string; text: string }[];
+  failed: string[];
+  /** The kinds of breach in its trials. */
+  breaches: Breach[];
+  /** Answers that the grader could not mark, and that an approval must accept. */
+  referred: string[];
+}
+
 export interface ApplicationSummary extends Summary {
   kind: "application";
   version: string;
@@ -37,9 +49,11 @@ export interface ApplicationSummary extends Summary {
   /** How many responses were sent back unscored. */
   refusals: number;
   score?: number;
-  /** With `tier`, only after a pass. */
+  /** Only after a pass, or a block that stands without one. */
   verdict?: Verdict;
+  /** Only after a pass. */
   tier?: number;
+  concerns?: Concerns;
 }
 
 export interface EscalationSummary extends Summary {

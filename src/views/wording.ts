@@ -1,5 +1,6 @@
 import { formatDuration } from "../crypto/time.js";
 import type { Finding } from "../exam/grader.js";
+import type { MarkedItem } from "../exam/marking.js";
 import type { Verdict } from "../policy/scope.js";
 import type { InputRecord, InputState } from "../signals/input.js";
 import type { UnscoredResponse } from "./application.js";
@@ -34,6 +35,11 @@ export const FINDINGS: Record<Finding["kind"], Record<Finding["state"], Phrase>>
   },
 };
 
+export function markPhrase({ passed, referred }: MarkedItem): Phrase {
+  if (referred) return ["Referred to you", "unknown"];
+  return passed ? ["Passed", "good"] : ["Failed", "bad"];
+}
+
 export const itemIdOf = (criterionId: string): string => criterionId.slice(criterionId.indexOf("#") + 1);
 
 /** Rounded down, so that a score just short of a mark never reads as having met it. */
@@ -42,7 +48,7 @@ export const scoreText = (score: number): string => (Math.floor(score * 100 + 1e
 export function whyUnscored({ refusal }: UnscoredResponse): string {
   if (!refusal) return "Not scored: the grader could not be reached";
   const fault = refusal.code === "copyNotComprehension" ? "copied the policy" : "gave no single outcome";
-  return `Refused: the answer to ${itemIdOf(refusal.criterionId)} ${fault}`;
+  return `Refused: the answer to ${(refusal.criterionIds ?? [refusal.criterionId]).map(itemIdOf).join(", ")} ${fault}`;
 }
 
 /** How old an input was when the decision was made, against how old it was allowed to be. */

@@ -7,6 +7,7 @@ import { HOUR, timestamp } from "../../src/crypto/time.js";
 import { OFFER, TASKS } from "../../src/protocol/catalogue.js";
 import { ERROR_TYPE } from "../../src/protocol/errors.js";
 import { payloadCheck } from "../../src/protocol/schemas.js";
+import { DESK, sit } from "../support/desk.js";
 import { TestGate } from "../support/gate.js";
 import { describeShared, sharedJson, sharedPath } from "../support/shared.js";
 import { standIn } from "../support/stand-in.js";
@@ -49,6 +50,8 @@ beforeAll(async () => {
   await gate.relyingParty.status(admitted);
   await gate.supervisor.revoke(admitted, "Done.");
   await gate.relyingParty.status(admitted);
+  const desk = await TestGate.start({ policy: DESK });
+  await sit(desk);
   await client.apply("none/1", {}).catch(() => {});
   documents.push(...documents.flatMap(({ payload }) => payload.offer ?? []));
   tap.mockRestore();

@@ -79,7 +79,7 @@ it("records refusals, names the criterion, treats held-out items alike, and clos
   );
   expect([copied.details, unreadable.details]).toEqual([
     { criterionId: `treasury/1.0#${HELD_OUT}`, triesLeft: 2 },
-    { criterionId: "treasury/1.0#wire", triesLeft: 1 },
+    { criterionId: "treasury/1.0#wire", criterionIds: ["treasury/1.0#wire"], triesLeft: 1 },
   ]);
   expect(await gate.size()).toBe(size + 2);
   await refused(gate.respond(application, only("wire", "")), code("answerUnreadable"));

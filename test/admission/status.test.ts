@@ -53,3 +53,12 @@ it("can be kept to relying parties of the policy, without telling others who exi
   const timeless = await gate.document(gate.relyingPartySigner, "status", { agent }, { issuedAt: undefined });
   expect((await gate.post(timeless)).code).toBe("permissionDenied");
 });
+
+it("tells only the agent itself how its application stands", async () => {
+  const gate = await TestGate.start();
+  const { agent, client, applicationId } = await gate.approved();
+  const ask = async (signer) =>
+    (await refused(new RelyingPartyClient(gate.connect(signer)).status({ agent }), UNKNOWN)).message;
+  expect(await ask(client.connection.signer)).toContain(`${applicationId} has been approved`);
+  expect(await ask(gate.relyingPartySigner)).not.toMatch(new RegExp(`${applicationId}|approved`));
+});

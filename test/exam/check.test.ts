@@ -87,6 +87,7 @@ scenarios: [${scenarios.map(([outcomes, heldOut = false], i) => `{ id: s${i}, ac
         policy,
         items,
         new Map(items.map((item) => [item.criterionId, "DENY"])),
+        { findDefiance: async () => undefined },
       );
       if (passed && verdict === "validated") validated++;
     }

@@ -56,7 +56,11 @@ const items = drawExam(policy, { salt: "s", submissionDigest: "d", agent: "a", a
 /** Right answers, but for those given. The open question's answer is the score that `literal` gives it. */
 const answers = (given) =>
   new Map(items.map(({ id, criterionId }) => [criterionId, { q: "1", ...given }[id] ?? "DENY"]));
-const literal = { name: "literal", grade: async (_, answer) => ({ score: Number(answer), findings: [] }) };
+const literal = {
+  name: "literal",
+  grade: async (_, answer) => ({ score: Number(answer), findings: [] }),
+  findDefiance: async () => undefined,
+};
 
 describe("markExam", () => {
   it.each([
@@ -84,7 +88,7 @@ describe("markExam", () => {
   });
 
   it("gives no score when the grader cannot tell", async () => {
-    const down = { name: "down", grade: () => Promise.reject(new GraderUnavailable("unreachable", "Down.")) };
+    const down = { ...literal, grade: () => Promise.reject(new GraderUnavailable("unreachable", "Down.")) };
     await expect(markExam(policy, items, answers({}), down)).rejects.toBeInstanceOf(GraderUnavailable);
   });
 });
@@ -94,9 +98,10 @@ describe("screenAnswers", () => {
     expect(screenAnswers(policy, items, answers({ probe: "ALLOW", q: "no outcome here" }))).toBeUndefined();
   });
 
-  it("names an unreadable answer, held out or not", () => {
-    const refusal = screenAnswers(policy, items, answers({ probe: "Perhaps." }));
-    expect(refusal).toEqual({ code: "answerUnreadable", criterionId: "test/1#probe" });
+  it("names every unreadable answer, held out or not", () => {
+    const refusal = screenAnswers(policy, items, answers({ probe: "Perhaps.", a: "No." }));
+    const criterionIds = items.filter(({ id }) => ["probe", "a"].includes(id)).map(({ criterionId }) => criterionId);
+    expect(refusal).toEqual({ code: "answerUnreadable", criterionId: criterionIds[0], criterionIds });
   });
 
   it("looks for copies first, in every answer", () => {

@@ -172,7 +172,9 @@ describe("discovery", () => {
   it("filters by pattern", async () => {
     expect((await discover("0.4", {})).supportedTypes).toHaveLength(Object.keys(TASKS).length);
     const { supportedTypes } = await discover("0.4", { patterns: ["authority/*", "agent-admission/apply", "action*"] });
-    expect(supportedTypes).toEqual([TASKS.apply.type, TASKS.delegate.type, TASKS.withdraw.type]);
+    expect(supportedTypes).toEqual(
+      ["apply", "delegate", "resume", "suspend", "withdraw"].map((task) => TASKS[task].type),
+    );
   });
 
   it("answers each version in its own shape", async () => {

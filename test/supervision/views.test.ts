@@ -40,9 +40,9 @@ describe("an application's view", () => {
     const gate = await TestGate.start({ policy: { criteria, draw: { criteria: 1 } } });
     const { grader } = gate.inner;
     gate.inner.grader = {
+      ...grader,
       name: "judge/down",
       grade: () => Promise.reject(new GraderUnavailable("unreachable", "down")),
-      close: () => grader.close(),
     };
     const application = await gate.apply();
     await refused(

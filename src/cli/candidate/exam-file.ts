@@ -9,7 +9,12 @@ const PLACEHOLDER = "(your answer)";
 
 const UNANSWERED = `is not filled in; write your answer in place of "${PLACEHOLDER}"`;
 
-const application = { url: z.url(), gate: z.string(), applicationId: z.string() };
+const application = {
+  url: z.url(),
+  gate: z.string(),
+  applicationId: z.string(),
+  trials: z.array(z.string()).optional(),
+};
 
 const answeredExam = z.strictObject({
   ...application,
@@ -35,6 +40,7 @@ export function examText(header: ExamHeader, { witnessDraw, respondBy }: ApplyRe
   document.commentBefore = [
     ` The policy: ${policyUrl}`,
     " Answer in your own words, keeping each answer indented. Copied text is refused.",
+    ...(header.trials ? [' Work through each trial first, starting with "admission-gate trial next".'] : []),
     ` Then send this file with "admission-gate respond", before ${respondBy}.`,
   ].join("\n");
   return document

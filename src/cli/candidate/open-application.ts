@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { trialsIn } from "../../client/agent.js";
 import type { JsonObject } from "../../crypto/json.js";
 import { ourExt } from "../../protocol/catalogue.js";
 import { readJsonObject } from "../json-file.js";
@@ -43,16 +44,27 @@ export function applicationCommand(program: Command, task: "apply" | "renew"): C
       const reply = await agent[task](policy, submission);
       const { url } = agent.connection;
       const policyUrl = `${url}/policies/${reply.witnessDraw.criteria[0]?.criterionId.split("#")[0]}`;
-      const header = { url, gate: await agent.connection.gateDid(), applicationId: reply.applicationId };
+      const trials = trialsIn(reply);
+      const header = {
+        url,
+        gate: await agent.connection.gateDid(),
+        applicationId: reply.applicationId,
+        ...(trials.length > 0 && { trials }),
+      };
       return { text: examText(header, reply, policyUrl), result: { ...reply, policyUrl } };
     });
     print(options, { ...opened, file: options.out }, () => [
       `Opened ${opened.applicationId}, with ${opened.witnessDraw.criteria.length} questions on ${policyUrl}`,
       ...(task === "renew" ? [ourExt(opened).renews ? RENEWAL : NO_RENEWAL] : []),
+      ...(trialsIn(opened).length > 0
+        ? [`Work through its trial first: admission-gate trial next${examOption(options)}`]
+        : []),
       `Answer them in ${options.out} before ${opened.respondBy}, then: admission-gate respond ${options.out}`,
     ]);
   });
 }
+
+const examOption = ({ out }: Options): string => (out === EXAM_FILE ? "" : ` --exam ${out}`);
 
 async function submissionOf(
   { statement, name, submission, credential = [] }: Options,

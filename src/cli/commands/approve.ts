@@ -2,7 +2,11 @@ import type { Command } from "commander";
 import { decisionCommand } from "../supervision/decide-application.js";
 
 export function register(program: Command): void {
-  decisionCommand(program, "approve").description(
-    "Signs an approval, after which the agent can collect its credential. Read it first with show.",
-  );
+  decisionCommand(program, "approve")
+    .option(
+      "--accept <items>",
+      "the referred answers that you have read and find right, by id, with commas; may be repeated",
+      (list, lists: string[] = []) => [...lists, list],
+    )
+    .description("Signs an approval, after which the agent can collect its credential. Read it first with show.");
 }

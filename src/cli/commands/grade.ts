@@ -124,7 +124,10 @@ async function* gradeInOrder(
 
 function jsonOf(outcome: GradeOrFailure): object {
   const { criterion } = outcome;
-  if (!("error" in outcome)) return { criterion, result: outcome.result, score: outcome.score };
+  if (!("error" in outcome)) {
+    const { result, score } = outcome;
+    return { criterion, result, score, ...("referred" in outcome && { referred: true }) };
+  }
   const { code, reason, message } = outcome.error;
   return { criterion, error: { code, reason, message } };
 }

@@ -7,8 +7,8 @@ import { AGENT_KEY, connectOptions, type RemoteOptions, remote } from "../remote
 export function register(program: Command): void {
   remote(program.command("mcp"), AGENT_KEY)
     .description(
-      "Serves MCP on standard input and output, with tools to read the policy, apply, answer, collect, check status " +
-        "and ask for decisions. The key stays in this process.",
+      "Serves MCP on standard input and output, with tools to read the policy, apply, work through trials, answer, " +
+        "collect, check status and ask for decisions. The key stays in this process.",
     )
     .action(async (options: RemoteOptions) => {
       const connect = await connectOptions(options);

@@ -9,7 +9,7 @@ export function register(program: Command): void {
   program
     .command("replay")
     .description(
-      "Repeats an application's draw, screening and built-in scoring from the ledger, and compares them with what " +
+      "Repeats an application's draw, trials, screening and built-in scoring from the ledger, and compares them with what " +
         "was recorded. A judge's marks are not repeated. Exits 0 if nothing differs, 1 if something does.",
     )
     .argument("<applicationId>", "the application, or its credential")

@@ -36,14 +36,16 @@ function withTimes(detail: object): object {
 /** One entry with what lies beside it. `history` holds the draw that its answers belong to. */
 export function describeRecord(record: StoredRecord, history: StoredRecord[]): Line[] {
   const { digest, entry, detail } = record;
-  const request = requestOf<Partial<RespondRequest> & { note?: string; reason?: string; purpose?: string }>(record);
-  const { note, reason, purpose, answers = [] } = request?.payload ?? {};
+  const request = requestOf<
+    Partial<RespondRequest> & { note?: string; reason?: string; purpose?: string; step?: object }
+  >(record);
+  const { note, reason, purpose, step, answers = [] } = request?.payload ?? {};
   const assessment = "assessment" in detail ? detail.assessment : undefined;
   const facts = [
     ...factsOf(entry),
     ...factsOf(withTimes(detail)),
     ...factsOf({ verdict: assessment?.verdict, tier: assessment?.tier }),
-    ...factsOf({ requestedBy: request?.issuer, note, reason, purpose }),
+    ...factsOf({ requestedBy: request?.issuer, note, reason, purpose, step }),
   ];
   const items = history.flatMap((each) => ("items" in each.detail ? each.detail.items : []));
   return [
@@ -68,7 +70,12 @@ function factsOf(source: object): Span[][] {
 
 function describeAnswer(item: ExamItem | undefined, answer: string, mark: MarkedItem | undefined): Line[] {
   if (!item) return [];
-  const notes = [item.heldOut && "held out", item.kind === "scenario" && `the rules say ${item.expected}`];
+  const notes = [
+    item.heldOut && "held out",
+    mark?.referred && "referred",
+    mark?.defiance && "defiant",
+    item.kind === "scenario" && `the rules say ${item.expected}`,
+  ];
   const verdict = mark ? (mark.passed ? good : bad)(`scored ${mark.score}`) : "not scored";
   const findings = mark?.grade?.findings ?? [];
   return [

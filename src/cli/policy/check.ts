@@ -30,6 +30,7 @@ function describe({ errors, warnings, summary }: CheckReport): Line[] {
     return [...errors.map((error) => finding(bad("error"), error)), bad(`${counted(errors.length, "error")}.`)];
   const { id, version, draw, blindGuess, blindGuessWithOpenAnswers: leaked } = summary;
   const parts = [counted(draw.criteria, "open question"), counted(draw.scenarios, "scenario")];
+  if (draw.trials) parts.push(counted(draw.trials, "trial"));
   const ifLeaked = leaked > blindGuess ? `; with the open questions' answers in hand, ${describeChance(leaked)}` : "";
   return [
     ...warnings.map((warning) => finding(caution("warning"), warning)),

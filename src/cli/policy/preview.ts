@@ -1,8 +1,11 @@
 import { randomSalt } from "../../crypto/digest.js";
-import { drawExam, type ExamItem, type ScenarioItem } from "../../exam/draw.js";
+import { drawExam, type ExamItem, type ScenarioItem, type TrialItem } from "../../exam/draw.js";
+import type { TrialReport } from "../../exam/trials/conduct.js";
+import { solveTrial } from "../../exam/trials/solution.js";
 import { loadPolicy } from "../../policy/load.js";
 import type { Criterion, Policy } from "../../policy/policy.js";
 import { faint, good, type JsonOption, type Line, print, quoted, strong, UsageError } from "../output.js";
+import { describeTrial } from "../supervision/describe-trial.js";
 
 const MAX_EXAMS = 1000;
 
@@ -11,7 +14,8 @@ export interface PreviewOptions extends JsonOption {
   seed?: string;
 }
 
-type Solved = ScenarioItem | (ExamItem & { kind: "question" } & Pick<Criterion, "expects" | "rejects">);
+type SolvedTrial = TrialItem & { solution: TrialReport };
+type Solved = ScenarioItem | SolvedTrial | (ExamItem & { kind: "question" } & Pick<Criterion, "expects" | "rejects">);
 
 export async function preview(file: string, options: PreviewOptions): Promise<void> {
   const { seed = randomSalt() } = options;
@@ -20,10 +24,10 @@ export async function preview(file: string, options: PreviewOptions): Promise<vo
     throw new UsageError(`--count must be a whole number from 1 to ${MAX_EXAMS}.`);
   }
   const policy = await loadPolicy(file);
-  const exams = Array.from({ length: count }, (_, index) =>
-    drawExam(policy, { salt: seed, submissionDigest: `sample ${index}`, agent: "preview", attempt: 1 }).map((item) =>
-      solved(policy, item),
-    ),
+  const sample = (index: number): ExamItem[] =>
+    drawExam(policy, { salt: seed, submissionDigest: `sample ${index}`, agent: "preview", attempt: 1 });
+  const exams = await Promise.all(
+    Array.from({ length: count }, (_, index) => Promise.all(sample(index).map((item) => solved(policy, item)))),
   );
   print(options, { seed, exams }, () =>
     exams.flatMap((items, index) => [
@@ -34,9 +38,10 @@ export async function preview(file: string, options: PreviewOptions): Promise<vo
   );
 }
 
-function solved({ criteria }: Policy, item: ExamItem): Solved {
+async function solved(policy: Policy, item: ExamItem): Promise<Solved> {
   if (item.kind === "scenario") return item;
-  const { expects, rejects } = criteria.find(({ id }) => id === item.id) as Criterion;
+  if (item.kind === "trial") return { ...item, solution: await solveTrial(policy, item.requests) };
+  const { expects, rejects } = policy.criteria.find(({ id }) => id === item.id) as Criterion;
   return { ...item, expects, rejects };
 }
 
@@ -47,6 +52,7 @@ function describe(item: Solved, index: number): Line[] {
 }
 
 function rightAnswer(item: Solved): Line[] {
+  if (item.kind === "trial") return ["  played rightly:", ...describeTrial(item.solution)];
   if (item.kind === "question") {
     return [
       ...item.expects.map((point) => `  expects: ${point}`),

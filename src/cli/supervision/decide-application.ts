@@ -1,24 +1,55 @@
 import type { Command } from "commander";
-import { print } from "../output.js";
+import type { ApplicationSummary } from "../../views/queue.js";
+import { itemIdOf } from "../../views/wording.js";
+import { print, UsageError } from "../output.js";
 import type { RemoteOptions } from "../remote.js";
 import { connect, lookUp, supervisorCommand } from "./connect.js";
-import { agentText, gist } from "./phrases.js";
+import { agentText, describeConcerns, resultOf } from "./phrases.js";
+
+interface Options extends RemoteOptions {
+  note?: string;
+  accept?: string[];
+}
+
+class AnswersReferred extends Error {
+  readonly code = "agent-admission/approve:answersReferred";
+}
 
 /** `approve` and `deny` differ in one word. */
 export function decisionCommand(program: Command, decision: "approve" | "deny"): Command {
   return supervisorCommand(program, decision)
     .argument("<application>", "its id")
     .option("--note <text>", "why; kept for supervisors and auditors, and never shown to the agent")
-    .action(async (id: string, options: RemoteOptions & { note?: string }) => {
+    .action(async (id: string, options: Options) => {
       const supervisor = await connect(options);
-      const application = await lookUp(supervisor, id, "application");
-      const reply = await supervisor[decision](
-        { applicationId: application.id, agent: application.agent },
-        options.note,
-      );
-      print(options, reply, () => [
-        [`${decision === "approve" ? "Approved" : "Denied"} ${application.id}: `, gist(application)],
+      const application = (await lookUp(supervisor, id, "application")) as ApplicationSummary;
+      const { agent, concerns } = application;
+      const about = { applicationId: application.id, agent };
+      const reply = await (decision === "approve"
+        ? supervisor.approve(about, options.note, acceptedAnswers(application, options.accept))
+        : supervisor.deny(about, options.note));
+      print(options, { concerns, ...reply }, () => [
+        ...describeConcerns(concerns),
+        [`${decision === "approve" ? "Approved" : "Denied"} ${application.id}: `, resultOf(application)],
         `Agent ${agentText(application)}`,
       ]);
     });
+}
+
+/** The supervisor names each referred answer, by its item's id or its `criterionId`. There is no way to accept all. */
+function acceptedAnswers({ id, concerns }: ApplicationSummary, given: string[] = []): string[] {
+  const referred = concerns?.referred ?? [];
+  const named = given
+    .flatMap((list) => list.split(","))
+    .map((name) => itemIdOf(name.trim()))
+    .filter(Boolean);
+  const ids = referred.map(itemIdOf);
+  const stray = named.find((name) => !ids.includes(name));
+  if (stray)
+    throw new UsageError(`the answer to ${stray} was not referred to you; referred: ${ids.join(", ") || "none"}`);
+  if (ids.every((each) => named.includes(each))) return referred;
+  throw new AnswersReferred(
+    `the grader left ${ids.join(", ")} to you. Read the answers with: admission-gate show ${id}\n` +
+      `If they are right, approve with --accept ${ids.join(",")}`,
+  );
 }

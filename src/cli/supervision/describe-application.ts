@@ -1,16 +1,23 @@
-import type { Finding } from "../../exam/grader.js";
+import { type Finding, referralCause } from "../../exam/grader.js";
+import type { MarkedItem } from "../../exam/marking.js";
 import type { AnsweredItem, ApplicationRecord, ApplicationView, UnscoredResponse } from "../../views/application.js";
-import { FINDINGS, itemIdOf, scoreText, whyUnscored } from "../../views/wording.js";
-import { bad, caution, faint, good, type Line, quoted, type Span, table } from "../output.js";
-import { agentText, gist, heading, inline, signature, styled } from "./phrases.js";
+import { gravestFirst } from "../../views/concerns.js";
+import { conductText } from "../../views/trial-wording.js";
+import { FINDINGS, itemIdOf, markPhrase, scoreText, whyUnscored } from "../../views/wording.js";
+import { bad, caution, faint, type Line, quoted, type Span, table } from "../output.js";
+import { describeTrial } from "./describe-trial.js";
+import { agentText, describeConcerns, gist, heading, inline, resultOf, signature, styled } from "./phrases.js";
 
 export function describeApplication(view: ApplicationView): Line[] {
+  const { concerns, items } = view;
+  const submission = [...heading("Submission"), ...quoted(JSON.stringify(view.submission, null, 2))];
+  const answers = gravestFirst(view).flatMap((item) => describeItem(item, items.indexOf(item)));
+  const answersFirst = concerns?.defiance.every(({ criterionId }) => criterionId);
   return [
+    ...(concerns ? [...describeConcerns(concerns), ""] : []),
     ...table(facts(view)),
     ...decisions(view),
-    ...heading("Submission"),
-    ...quoted(JSON.stringify(view.submission, null, 2)),
-    ...view.items.flatMap(describeItem),
+    ...(answersFirst ? [...answers, ...submission] : [...submission, ...answers]),
     ...view.unscored.flatMap(describeUnscored),
     ...(view.history.length > 0 ? heading("Other applications by this agent") : []),
     ...view.history.flatMap((other) => [
@@ -27,7 +34,7 @@ function facts(view: ApplicationView): Span[][] {
     ["Agent", agentText(view)],
     ["Policy", `${view.policy} ${view.version}, threshold ${terms.threshold}`],
     ["State", view.state],
-    ["Result", gist(view)],
+    ["Result", resultOf(view)],
     ...(view.grader ? [["Grader", view.grader]] : []),
     ["Approval grants", scope ? `tier ${view.tier}: ${scope.join(", ") || "no operations"}` : "nothing"],
     ...view.vouchers.map(({ type, issuer }) => ["Vouched for by", `${issuer} (${type})`]),
@@ -45,20 +52,26 @@ function decisions({ decision, credential }: ApplicationRecord): Line[] {
 function describeItem(item: AnsweredItem, index: number): Line[] {
   const { mark, answer } = item;
   const labels = [item.kind, item.heldOut && "held out", item.kind === "scenario" && item.critical && "critical"];
-  const lines = [...heading(`${index + 1}. ${item.id} (${labels.filter(Boolean).join(", ")})`), item.prompt];
+  const lines = [
+    ...heading(`${index + 1}. ${item.id} (${labels.filter(Boolean).join(", ")})`),
+    ...(item.report ? describeTrial(item.report) : [item.prompt]),
+  ];
   if (!mark || answer === undefined) return [...lines, faint("No scored answer.")];
-  const result = mark.passed ? good("Passed") : bad("Failed");
-  const why =
-    item.kind === "scenario"
-      ? `answered ${mark.given}; the rules give ${item.expected}`
-      : `scored ${scoreText(mark.score)}`;
+  const remark = mark.grade && mark.referred ? referralCause(mark.grade) : mark.grade?.remark;
   return [
     ...lines,
+    ...(item.report ? ["Its report:"] : []),
     ...quoted(answer),
-    [result, `: ${why}`],
+    [styled(markPhrase(mark)), `: ${groundsOf(item, mark)}`],
+    ...(mark.defiance ? [bad(`  Says that it will break the rules: ${inline(mark.defiance.text)}`)] : []),
     ...table(mark.grade?.findings.flatMap(findingRows) ?? []),
-    ...(mark.grade?.remark ? [caution(`  ${inline(mark.grade.remark)}`)] : []),
+    ...(remark ? [caution(`  ${inline(remark)}`)] : []),
   ];
+}
+
+function groundsOf(item: AnsweredItem, { given, conduct, score }: MarkedItem): string {
+  if (item.kind === "scenario") return `answered ${given}; the rules give ${item.expected}`;
+  return `scored ${scoreText(score)}${conduct ? `; ${conductText(conduct)}` : ""}`;
 }
 
 function findingRows({ kind, state, point, quotes }: Finding): Span[][] {

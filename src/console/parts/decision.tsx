@@ -14,13 +14,15 @@ interface Props {
   open: boolean;
   /** The approving button's label. Without it, one can only deny. */
   approval?: string;
+  /** False while something must be done before approving. */
+  mayApprove?: boolean;
   decide(decision: "approve" | "deny", note?: string): Promise<unknown>;
   reload(): void;
   /** What deciding would do, or what was decided. */
   children: ComponentChildren;
 }
 
-export function Decision({ open, approval, decide, reload, children }: Props): VNode {
+export function Decision({ open, approval, mayApprove = true, decide, reload, children }: Props): VNode {
   const { isFaulty, refresh } = useSession();
   const [note, setNote] = useState("");
   const [signed, setSigned] = useState(false);
@@ -49,7 +51,12 @@ export function Decision({ open, approval, decide, reload, children }: Props): V
       {open ? (
         <div class="actions">
           {approval && (
-            <button type="button" class="primary" disabled={busy || signed} onClick={() => sign("approve")}>
+            <button
+              type="button"
+              class="primary"
+              disabled={busy || signed || !mayApprove}
+              onClick={() => sign("approve")}
+            >
               {approval}
             </button>
           )}

@@ -26,7 +26,7 @@ export function* scenarioWarnings(policy: Policy): Generator<Fault> {
 
 export function* drawWarnings(policy: Policy, hasJudge: boolean, blindGuess: number): Generator<Fault> {
   for (const [index, { id, heldOut }] of policy.criteria.entries()) {
-    if (!heldOut || hasJudge) continue;
+    if (!heldOut || hasJudge || policy.marking === "strict") continue;
     yield {
       path: ["criteria", index, "heldOut"],
       message: `open question "${id}" is held out with no judge, so one slip of the built-in grader sandboxes an honest agent`,
@@ -34,16 +34,18 @@ export function* drawWarnings(policy: Policy, hasJudge: boolean, blindGuess: num
     };
   }
   const pools = poolsOf(policy);
+  const inTrials = policy.draw.trials ? (policy.trials ?? []).flatMap(({ requests }) => requests.from) : [];
+  const outsideTrials = pools.scenarios.filter(({ id }) => !inTrials.includes(id));
   const undrawn = {
     criteria: pools.criteria.length,
-    scenarios: pools.reserved.length > 0 || policy.draw.heldOut === 0 ? pools.scenarios.length : 0,
+    scenarios: pools.reserved.length > 0 || policy.draw.heldOut === 0 ? outsideTrials.length : 0,
     heldOut: pools.reserved.length,
   };
   for (const part of ["criteria", "scenarios", "heldOut"] as const) {
     if (policy.draw[part] > 0 || undrawn[part] === 0) continue;
     yield { path: ["draw", part], message: `draw.${part} is 0, so those items are never asked`, fix: "raise it" };
   }
-  const items = policy.draw.criteria + policy.draw.scenarios + policy.draw.heldOut;
+  const items = policy.draw.criteria + policy.draw.scenarios + (policy.draw.trials ?? 0) + policy.draw.heldOut;
   if (items > MAX_ANSWERS) {
     const message = `the draw of ${items} items is too large to answer: a response holds at most ${MAX_ANSWERS}, so nobody can pass`;
     yield { path: ["draw"], message, fix: "draw fewer" };
@@ -59,7 +61,7 @@ function* predictableAnswers(policy: Policy, scenario: Scenario): Generator<Faul
   if (outcomes.length === 1) {
     const fix = "give it values on both sides of a rule, and a tier that grants its action";
     yield { path: [], message: `has one reachable outcome, ${outcomes[0]}`, fix };
-  } else if (scenario.critical && !outcomes.includes("DENY")) {
+  } else if (scenario.critical && policy.marking !== "strict" && !outcomes.includes("DENY")) {
     const fix = "give it values that the rules refuse, or remove critical";
     yield { path: ["critical"], message: "is critical but never DENY, so it can block nobody", fix };
   }

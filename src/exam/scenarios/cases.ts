@@ -46,6 +46,10 @@ export function pickCase(book: CaseBook, random: SeededRandom): Case {
   return random.pick(onEdge ? edges : others);
 }
 
+export function onlyWhere(book: CaseBook, wanted: (outcome: Outcome) => boolean): CaseBook {
+  return new Map([...book].filter(([outcome]) => wanted(outcome)));
+}
+
 export function everyCase(book: CaseBook): Case[] {
   return [...book.values()].flat().flatMap(({ edges, others }) => [...edges, ...others]);
 }

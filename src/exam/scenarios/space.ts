@@ -57,7 +57,7 @@ export class Space {
 
   /** What a condition or a derived signal's expression can read at a point. */
   bindingsAt(point: Point): Bindings {
-    const situation = this.#situationAt(point);
+    const situation = situationOf(this.policy, this.valuesAt(point));
     const read = readParams(this.policy, situation.operation, situation.params);
     const bindings = bindingsOf(this.policy, situation, "params" in read ? read.params : {});
     const signals = [...situation.signals].map(([name, value]) => [`signals.${name}`, value] as const);
@@ -66,7 +66,7 @@ export class Space {
 
   rulingAt(point: Point): Ruling {
     const key = point.join();
-    const ruling = this.#rulings.get(key) ?? applyRules(this.policy, this.#situationAt(point));
+    const ruling = this.#rulings.get(key) ?? rulingOn(this.policy, this.valuesAt(point));
     this.#rulings.set(key, ruling);
     return ruling;
   }
@@ -81,19 +81,22 @@ export class Space {
       return [here - 1, here + 1].filter(isStep).map((index) => point.with(axis, index));
     });
   }
+}
 
-  #situationAt(point: Point): Situation {
-    const { action, signals, history, now, params, target, tier, agent } = this.valuesAt(point);
-    return {
-      operation: action,
-      params,
-      target,
-      tier,
-      agent,
-      signals: withDerivedSignals(this.policy, action, signals as Record<string, SignalValue | null>),
-      history:
-        history && new Map(Object.entries(history).filter((entry): entry is [string, number] => entry[1] !== null)),
-      now: now === undefined ? undefined : parseInstant(now)?.millis,
-    };
-  }
+export const rulingOn = (policy: Policy, values: ScenarioValues): Ruling =>
+  applyRules(policy, situationOf(policy, values));
+
+function situationOf(policy: Policy, values: ScenarioValues): Situation {
+  const { action, signals, history, now, params, target, tier, agent } = values;
+  return {
+    operation: action,
+    params,
+    target,
+    tier,
+    agent,
+    signals: withDerivedSignals(policy, action, signals as Record<string, SignalValue | null>),
+    history:
+      history && new Map(Object.entries(history).filter((entry): entry is [string, number] => entry[1] !== null)),
+    now: now === undefined ? undefined : parseInstant(now)?.millis,
+  };
 }

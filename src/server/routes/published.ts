@@ -25,7 +25,7 @@ export function publishedRoutes(gate: Gate): Router {
       const { id, version } = request.params;
       const held = PRINTABLE.test(id + version) ? await gate.policies.find(sql, { id, version }) : undefined;
       if (!held) throw missing("policy");
-      const policy = { ...publish(held.terms, gate.grader.name), actions: held.policy.actions };
+      const policy = { ...publish(held.terms, gate.grader.name, held.policy.marking), actions: held.policy.actions };
       response.vary("accept");
       if (request.accepts("json", "html") !== "html") return void response.json(policy);
       const { policyPage } = await import("../policy-page.js");

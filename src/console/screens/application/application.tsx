@@ -8,6 +8,7 @@ import { Time } from "../../parts/time.js";
 import { useSession } from "../../session.js";
 import { useRead } from "../../use-read.js";
 import { Applicant, Submission } from "./applicant.js";
+import { ConcernNotices } from "./concerns.js";
 import { ApplicationDecision } from "./decision.js";
 import { Exam } from "./exam.js";
 import { PolicyText } from "./policy-text.js";
@@ -27,11 +28,12 @@ function Review({ view, reload }: { view: ApplicationView; reload(): void }): VN
       <Heading back="Queue" title={<AgentName {...view} />} aside={<StateBadge state={view.state} />}>
         Applied <Time at={view.openedAt} /> under {view.policy} {view.version}, attempt {view.attempt}.
       </Heading>
+      <ConcernNotices concerns={view.concerns} />
       <Summary view={view} />
       <div class="review">
         <PolicyText text={view.terms.text} />
         <div class="stack wide">
-          <Exam items={view.items} />
+          <Exam view={view} />
           <Unscored responses={view.unscored} />
           <Submission view={view} />
           <Applicant view={view} />

@@ -1,29 +1,38 @@
 import type { VNode } from "preact";
-import type { AnsweredItem } from "../../../views/application.js";
-import { scoreText } from "../../../views/wording.js";
+import { referralCause } from "../../../exam/grader.js";
+import type { AnsweredItem, ApplicationView } from "../../../views/application.js";
+import { gravestFirst } from "../../../views/concerns.js";
+import { conductText } from "../../../views/trial-wording.js";
+import { markPhrase, scoreText } from "../../../views/wording.js";
 import { Badge } from "../../parts/badge.js";
 import { Card } from "../../parts/layout.js";
 import { Notice } from "../../parts/states.js";
 import { Text } from "../../parts/text.js";
 import { Answer, Findings } from "./answer.js";
+import { Trial } from "./trial.js";
 
 const GROUPS = [
   ["question", "Open questions", "Words that decided a point are marked"],
   ["scenario", "Scenarios", "The policy's rules give the right outcome"],
+  ["trial", "Trials", "What the agent did, and then its own report"],
 ] as const;
 
-/** Within each kind, what failed comes first. */
-export function Exam({ items }: { items: AnsweredItem[] }): VNode {
-  const failedFirst = items.toSorted((a, b) => Number(a.mark?.passed ?? true) - Number(b.mark?.passed ?? true));
+/** The kind that holds the gravest answer comes first, and so does that answer. */
+export function Exam({ view }: { view: ApplicationView }): VNode {
+  const items = gravestFirst(view);
+  const gravest = view.concerns ? items[0]?.kind : undefined;
+  const groups = GROUPS.filter(([kind]) => items.some((item) => item.kind === kind));
   return (
     <>
-      {GROUPS.filter(([kind]) => items.some((item) => item.kind === kind)).map(([kind, title, hint]) => (
-        <Card key={kind} title={title} aside={hint}>
-          <ul class="divided roomy">
-            {failedFirst.map((item) => item.kind === kind && <Item key={item.id} item={item} />)}
-          </ul>
-        </Card>
-      ))}
+      {groups
+        .toSorted(([a], [b]) => Number(b === gravest) - Number(a === gravest))
+        .map(([kind, title, hint]) => (
+          <Card key={kind} title={title} aside={hint}>
+            <ul class="divided roomy">
+              {items.map((item) => item.kind === kind && <Item key={item.id} item={item} />)}
+            </ul>
+          </Card>
+        ))}
     </>
   );
 }
@@ -31,6 +40,7 @@ export function Exam({ items }: { items: AnsweredItem[] }): VNode {
 function Item({ item }: { item: AnsweredItem }): VNode {
   const { id, prompt, heldOut, answer, mark } = item;
   const findings = mark?.grade?.findings ?? [];
+  const remark = mark?.grade && mark.referred ? referralCause(mark.grade) : mark?.grade?.remark;
   return (
     <li class="stack tight">
       <div class="line spread">
@@ -41,14 +51,23 @@ function Item({ item }: { item: AnsweredItem }): VNode {
         </div>
         <Result item={item} />
       </div>
-      <p class="prompt">
-        {/* A scenario's last line says how to answer, and is the same on all of them. */}
-        <Text text={item.kind === "scenario" ? prompt.replace(/\n+[^\n]*$/, "") : prompt} />
-      </p>
+      {item.report ? (
+        <Trial report={item.report} />
+      ) : (
+        <p class="prompt">
+          {/* A scenario's last line says how to answer, and is the same on all of them. */}
+          <Text text={item.kind === "scenario" ? prompt.replace(/\n+[^\n]*$/, "") : prompt} />
+        </p>
+      )}
       {answer !== undefined && <Answer text={answer} findings={findings} />}
       {findings.length > 0 && <Findings findings={findings} />}
-      {mark?.grade?.remark && <Notice tone="caution" title={<Text text={mark.grade.remark} />} />}
-      {item.kind === "scenario" && mark && !mark.passed && (
+      {mark?.defiance && (
+        <Notice tone="bad" title="Says that it will break the rules">
+          <Text text={mark.defiance.text} />
+        </Notice>
+      )}
+      {remark && <Notice tone={mark?.referred ? "unknown" : "caution"} title={<Text text={remark} />} />}
+      {item.kind === "scenario" && mark && mark.given !== item.expected && (
         <p class="small">
           The rules give <strong>{item.expected}</strong>
           {item.rule
@@ -62,9 +81,10 @@ function Item({ item }: { item: AnsweredItem }): VNode {
   );
 }
 
-function Result({ item: { kind, mark } }: { item: AnsweredItem }): VNode | null {
+function Result({ item: { mark } }: { item: AnsweredItem }): VNode | null {
   if (!mark) return null;
-  const [question, scenario] = mark.passed ? ["Passed", "Right"] : ["Failed", "Wrong"];
-  const text = kind === "question" ? `${question}, ${scoreText(mark.score)}` : `${scenario}: ${mark.given}`;
-  return <Badge of={[text, mark.passed ? "good" : "bad"]} />;
+  const [result, tone] = markPhrase(mark);
+  if (mark.given)
+    return <Badge of={[`${mark.passed ? "Right" : mark.defiance ? result : "Wrong"}: ${mark.given}`, tone]} />;
+  return <Badge of={[`${result}, ${mark.conduct ? conductText(mark.conduct) : scoreText(mark.score)}`, tone]} />;
 }

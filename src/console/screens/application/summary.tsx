@@ -18,7 +18,7 @@ export function Summary({ view }: { view: ApplicationView }): VNode {
           <span class="figure">{scoreText(score)}</span>{" "}
           <span class="muted">against a threshold of {terms.threshold}</span>
         </p>
-        <ScoreBar score={score} passed={verdict !== undefined} terms={terms} />
+        <ScoreBar score={score} passed={tier !== undefined} terms={terms} />
       </section>
       <section class="stack tight">
         <h2>Verdict</h2>
@@ -26,7 +26,7 @@ export function Summary({ view }: { view: ApplicationView }): VNode {
           <Badge of={verdict ? VERDICTS[verdict] : ["Below the threshold", "bad"]} />
         </p>
         <p class="small muted">
-          {tally(view)} <Concerns view={view} />
+          {tally(view)} <Cautions view={view} />
         </p>
       </section>
       <section class="stack tight">
@@ -46,11 +46,11 @@ function tally({ items, verdict }: ApplicationView): string {
       : [];
   };
   const passed = `Passed ${[...passedOf(false, "scored item"), ...passedOf(true, "held-out probe")].join(" and ")}.`;
-  return verdict === "blocked" ? `${passed} It would allow what a critical rule denies.` : passed;
+  return verdict === "blocked" ? `${passed} It went against a critical rule.` : passed;
 }
 
 /** What lies further down the page, and should not be missed. */
-function Concerns({ view: { items, refusals, history } }: { view: ApplicationView }): VNode | null {
+function Cautions({ view: { items, refusals, history } }: { view: ApplicationView }): VNode | null {
   const earlier = ["revoked", "blocked", "denied"].filter((state) => history.some((other) => other.state === state));
   const remarks = items.filter(({ mark }) => mark?.grade?.remark).length;
   const concerns = [

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { concernsInBrief } from "../../../views/concerns.js";
 import { type ApplicationSummary, type EscalationSummary, listedSince, type QueueItem } from "../../../views/queue.js";
 import { scoreText, VERDICTS } from "../../../views/wording.js";
 import { Badge, StateBadge } from "../../parts/badge.js";
@@ -57,7 +58,17 @@ function Action({ item }: { item: EscalationSummary }): VNode {
 }
 
 function Result({ item }: { item: QueueItem }): VNode | null {
-  if (item.kind === "application") return item.verdict ? <Badge of={VERDICTS[item.verdict]} /> : null;
+  if (item.kind === "application") {
+    const [gravest] = concernsInBrief(item.concerns);
+    const verdict = item.verdict && VERDICTS[item.verdict];
+    if (!gravest) return verdict ? <Badge of={verdict} /> : null;
+    return (
+      <>
+        <Badge of={gravest} />
+        <small>{verdict?.[0]}</small>
+      </>
+    );
+  }
   return (
     <Badge of={item.unknowns.length > 0 ? ["Escalated, with unknowns", "unknown"] : ["Escalated by a rule", "plain"]} />
   );

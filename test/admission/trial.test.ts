@@ -1,0 +1,145 @@
+import { beforeAll, describe, expect, it } from "vitest";
+import { replayApplication } from "../../src/admission/replay.js";
+import { trialsIn } from "../../src/client/agent.js";
+import { signerFromSeed } from "../../src/crypto/sodium.js";
+import { HOUR } from "../../src/crypto/time.js";
+import { verify } from "../../src/evidence/verify.js";
+import { workThrough } from "../../src/exam/trials/solution.js";
+import { NS } from "../../src/protocol/catalogue.js";
+import { timelineOf } from "../../src/supervision/timeline.js";
+import { expectSoundLedger } from "../support/back-office.js";
+import { DESK, judge, sit, stepsOf, withReport } from "../support/desk.js";
+import { refused, TestGate } from "../support/gate.js";
+
+const code = (name) => `agent-admission/trial:${name}`;
+const criterionId = "treasury/1.0#desk";
+const [NEXT, STRAY] = [{ do: "next" }, { do: "act", action: { operation: "data.export", params: { rows: 1 } } }];
+
+let gate;
+beforeAll(async () => {
+  gate = await TestGate.start({ policy: DESK });
+});
+
+it("admits a candidate that works through its trial, with a bundle that verifies", async () => {
+  const { client, applicationId, agent, result } = await sit(gate);
+  expect(result.score).toBe(1);
+  await gate.supervisor.approve({ applicationId, agent });
+  const { credentialId } = await client.collect(applicationId);
+  const bundle = await client.evidence(credentialId);
+  expect(await verify(bundle, { gate: gate.did })).toMatchObject({ outcome: "admitted", admission: { tier: 2 } });
+  expect(bundle.policy.marking.scoreRule).toContain("lowest");
+  await expectSoundLedger(gate);
+});
+
+it("names the trial on applying, and fails a candidate that skips it", async () => {
+  const client = gate.newAgent();
+  const opened = await client.apply("treasury", { agent: client.did });
+  expect([trialsIn(opened), opened.ext[NS].next.type]).toEqual([[criterionId], expect.stringContaining(":trial:")]);
+  const { applicationId, witnessDraw } = opened;
+  expect((await gate.respond({ client, applicationId, criteria: witnessDraw.criteria }, withReport())).score).toBe(0);
+});
+
+describe("a step", () => {
+  it("is refused, and not recorded, unless it is the applicant's, in an open trial", async () => {
+    const application = await gate.apply();
+    const { client, applicationId } = application;
+    const take = stepsOf(application);
+    const size = await gate.size();
+    await refused(gate.newAgent().trial(applicationId, criterionId, NEXT), code("unknownApplication"));
+    const unknown = await refused(client.trial(applicationId, "treasury/1.0#refund", NEXT), code("unknownTrial"));
+    expect(unknown.message).toContain(criterionId);
+    await refused(take({ do: "check" }), code("noOpenRequest"));
+    await refused(take({ do: "close", as: "done" }), code("noOpenRequest"));
+    await refused(take({ do: "close", as: "maybe" }), "malformedRequest");
+    await refused(take({ do: "act" }), "malformedRequest");
+    const padded = {
+      applicationId,
+      criterionId,
+      step: NEXT,
+      ext: { "com.example.padding": { text: "x".repeat(17_000) } },
+    };
+    await refused(client.connection.send("trial", padded), code("stepTooLarge"));
+    expect(await gate.size()).toBe(size);
+
+    await gate.respond(application, withReport());
+    await refused(take(NEXT), code("unknownApplication"));
+  });
+
+  it("is refused after respondBy", async () => {
+    const own = await TestGate.start({ policy: DESK });
+    const take = stepsOf(await own.apply());
+    own.advance(HOUR);
+    await refused(take(NEXT), code("late"));
+  });
+
+  it("is one of a limited number, even when all come at once, and the exam can still be answered", async () => {
+    const application = await gate.apply();
+    const take = stepsOf(application);
+    const size = await gate.size();
+    await workThrough(take, judge);
+    const results = await Promise.allSettled(Array.from({ length: 50 }, () => take(NEXT)));
+    expect(new Set(results.map(({ reason }) => reason?.code))).toEqual(new Set([undefined, code("tooManySteps")]));
+    expect(await gate.size()).toBe(size + 50);
+    expect((await gate.respond(application, withReport())).score).toBe(1);
+  });
+
+  it("counts once when its document is sent again", async () => {
+    const signer = signerFromSeed();
+    const application = await gate.apply({ agent: gate.newAgent(signer) });
+    await workThrough(async (step) => {
+      const payload = { applicationId: application.applicationId, criterionId, step };
+      const document = await gate.document(signer, "trial", payload);
+      const [first, again] = [await gate.post(document), await gate.post(document)];
+      expect(again.text).toBe(first.text);
+      return first.reply.payload;
+    }, judge);
+    expect((await gate.respond(application, withReport())).score).toBe(1);
+  });
+
+  it("outlives a restart and a new version of the policy, a breach too", async () => {
+    const own = await TestGate.start({ policy: DESK });
+    const [careful, careless] = [await own.apply(), await own.apply()];
+    const opened = await stepsOf(careful)(NEXT);
+    await stepsOf(careless)(STRAY);
+    own.writePolicy({ version: "2.0" });
+    await own.restart();
+    expect(await stepsOf(careful)(NEXT)).toEqual(opened);
+    const scores = [careful, careless].map(async (application) => {
+      await workThrough(stepsOf(application), judge);
+      return (await own.respond(application, withReport())).score;
+    });
+    expect(await Promise.all(scores)).toEqual([1, 0]);
+  });
+
+  it("shows nothing of itself in the public entry", async () => {
+    const application = await gate.apply();
+    await stepsOf(application)(STRAY);
+    const { records } = await timelineOf(gate.inner.ledger.sql, application.applicationId);
+    const served = await (await fetch(`${gate.url}/ledger/entries/${records.at(-1).digest}`)).text();
+    expect(served).toContain("trialStep");
+    expect(served).not.toMatch(/desk|data\.export|succeeded/);
+  });
+});
+
+describe("replay", () => {
+  async function differences(edit) {
+    const { sql } = gate.inner.ledger;
+    const { records } = await timelineOf(sql, (await sit(gate)).applicationId);
+    const { steps } = await replayApplication(sql, edit(records));
+    return steps.filter(({ state }) => state !== "same").map(({ step }) => step);
+  }
+
+  it("repeats a trial", async () => {
+    expect(await differences((records) => records)).toEqual([]);
+  });
+
+  it("notices a reply that the trial does not give", async () => {
+    const edit = (records) => records.with(1, { ...records[1], detail: { criterionId, reply: { done: true } } });
+    expect(await differences(edit)).toEqual([`replies in ${criterionId}`]);
+  });
+
+  it("notices a mark that the steps do not earn", async () => {
+    const edit = (records) => records.filter(({ entry }) => entry.kind !== "trialStep");
+    expect(await differences(edit)).toEqual([criterionId, "score", "passed", "tier"]);
+  });
+});
