@@ -1,18 +1,23 @@
 import { gunzipSync } from "node:zlib";
+import { stringify } from "safe-stable-stringify";
 import { expect } from "vitest";
-import { canonicalJson } from "../../src/crypto/json.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { ourExt } from "../../src/protocol/catalogue.js";
-import { emptyState, explain, MINUTE, passTime, standingOf } from "./model.js";
-import { AGENTS, moveFor } from "./moves.js";
+import { moveFor } from "./moves.js";
+import { approvalHasLapsed } from "./rules/admission.js";
+import { emptyState, explain, passTime } from "./rules/index.js";
+import { isSuspended, standingOf } from "./rules/standing.js";
+import { MINUTE } from "./rules/terms.js";
+import { AGENTS } from "./turns.js";
 
+const NO_AUTHORITY = /^(notAdmitted|revoked|blocked|credentialExpired|delegat.*)$/;
 const ACCEPTED_FOR = 6 * MINUTE;
 
 function answerOf({ status, code, reply }) {
   if (status >= 500) return code;
   if (code) return "refused";
   const { outcome, reason, understandingGate, offer, ext } = reply?.payload ?? {};
-  if (outcome) return reason === "approvalPending" ? "pending" : outcome;
+  if (outcome) return `${outcome} ${reason.replace(NO_AUTHORITY, "noAuthority")}`;
   if (understandingGate) return understandingGate.passed ? "passed" : "failed";
   if (offer) return `tier ${offer.payload.tierGrant.tier}`;
   return ourExt({ ext }).standing ?? "done";
@@ -20,50 +25,63 @@ function answerOf({ status, code, reply }) {
 
 /** Plays turns against real gates with agents of its own, and holds every answer to the model. */
 export class Game {
-  #told = { agents: [], applications: [], escalations: [], grants: [], delegations: [] };
+  #told = { agents: [], applications: [], escalations: [], grants: [], delegations: [], suspended: [] };
   #sent = [];
   #history = [];
   #signers;
-  /** Requests sent at once may have been served in any order, so more than one state can fit what was seen. */
+  /**
+   * Requests sent at once may have been served in any order, so more than one state can fit what was seen.
+   * Those of the models that leave a clause out are here too, until an answer contradicts them.
+   */
   #states;
 
-  /** `table` has `gates` on one ledger, and the time `now` that they all read. */
-  constructor(table) {
-    this.table = table;
-    const [{ supervisorSigner, relyingPartySigner }] = table.gates;
+  /** The game adds the kinds of answer that it sees to `answers`, and takes the clauses that it reaches from `unreached`. */
+  constructor(table, version, coverage) {
+    Object.assign(this, { table, coverage });
     const agents = Array.from({ length: AGENTS }, () => signerFromSeed());
-    this.#told.agents = agents.map(({ did }) => did);
+    Object.assign(this.#told, { agents: agents.map(({ did }) => did), version });
     this.#signers = {
-      ...{ supervisor: supervisorSigner, relyingParty: relyingPartySigner, impostor: signerFromSeed() },
+      ...table.signers,
+      impostor: signerFromSeed(),
       ...Object.fromEntries(agents.map((signer) => [signer.did, signer])),
     };
-    this.#states = [emptyState(table.now)];
+    this.#states = [undefined, ...coverage.unreached].map((without) => emptyState(table.now, version, without));
   }
 
   async play(turns) {
-    const admission = Array(5).fill({ wishes: [0, 1].map((who) => ({ task: "proceed", who, a: 0, b: 0 })) });
-    for (const { wishes, pause, restart } of [...admission, ...turns]) {
+    // The first agent starts at tier 2, and the second at tier 1.
+    const admission = Array(5).fill({ wishes: [0, 1].map((who) => ({ task: "proceed", who, a: 0, b: 3 * who })) });
+    for (const { wishes, pause, publish, restart } of [...admission, ...turns]) {
       if (wishes) await this.#exchange(wishes);
       if (pause) this.#pause(pause);
+      if (publish) await this.#publish(publish);
       if (restart) await this.#restart();
-      if (!wishes) await this.#inspect();
+      if (pause || restart) await this.#inspect();
     }
     await this.#inspect();
   }
 
   #pause(duration) {
-    this.#history.push(`${duration / MINUTE} minutes pass`);
+    this.#history.push(`${duration / 1000} seconds pass`);
     this.table.now += duration;
     for (const state of this.#states) passTime(state, duration);
   }
 
+  async #publish(change) {
+    const last = this.#told.version;
+    const version = { ...last, number: last.number + 1, [change]: !last[change] };
+    this.#history.push(`publish ${JSON.stringify(version)}`);
+    await this.table.publish(version);
+    for (const holder of [this.#told, ...this.#states]) holder.version = version;
+  }
+
   async #restart() {
     this.#history.push("restart");
-    await Promise.all(this.table.gates.map((gate) => gate.restart()));
+    await this.table.restart();
   }
 
   async #exchange(wishes) {
-    const { gates, seen } = this.table;
+    const { gates } = this.table;
     const requests = new Set();
     for (const wish of wishes) requests.add(await this.#requestFor(wish));
     requests.delete(undefined);
@@ -86,9 +104,19 @@ export class Game {
     this.#history.push(JSON.stringify(told));
 
     const fresh = exchanges.filter((exchange) => !this.#isRepeat(exchange));
+    if (fresh.length > 1) await this.#placeInLedger(fresh);
     this.#narrow("no order of the last turn gives its answers", (state) => explain(state, fresh));
     for (const exchange of fresh) this.#learn(exchange);
-    for (const { move, answer } of fresh) seen.add(`${move.task} ${answer}`);
+    for (const { move, answer } of fresh) this.coverage.answers.add(`${move.task} ${answer}`);
+  }
+
+  /** Reports and withdrawals are left out: a repeated one cites the entry of the first. */
+  async #placeInLedger(exchanges) {
+    for (const exchange of exchanges) {
+      const { evidenceDigest } = exchange.reply;
+      if (evidenceDigest && !["report", "withdraw"].includes(exchange.move.task))
+        exchange.index = (await this.table.get(`/ledger/entries/${evidenceDigest}`)).index;
+    }
   }
 
   async #requestFor(wish) {
@@ -102,10 +130,12 @@ export class Game {
 
   #nextStep(who) {
     const newest = this.#told.applications.findLast(({ agent }) => agent === this.#told.agents[who]);
-    const { live, scored, approved } = this.#states[0].applications[newest?.applicationId] ?? {};
+    const [state] = this.#states;
+    const application = state.applications[newest?.applicationId] ?? {};
+    const { live, scored, approved } = application;
     if (!newest || newest.credentialId || newest.givenUp) return "apply";
     // An agent learns that its application was closed by trying once more.
-    newest.givenUp = !live;
+    newest.givenUp = !live || approvalHasLapsed(state, application);
     if (!scored) return "respond";
     if (!approved) return "approve";
     return newest.offer ? "counterSign" : "requestOffer";
@@ -121,13 +151,17 @@ export class Game {
 
   #learn({ request, response, move, answer, reply }) {
     const { task, agent, act, delegation, delegate, payload } = move;
-    const { applications, escalations, grants, delegations } = this.#told;
+    const { applications, escalations, grants, delegations, suspended } = this.#told;
     const application = applications.find(({ applicationId }) => applicationId === move.application);
     if (reply.witnessDraw) applications.push({ ...reply, agent });
     if (reply.offer) application.offer = reply.offer;
     if (task === "counterSign" && answer === "done") application.credentialId = payload.credentialDigest;
-    if (answer === "ESCALATE") escalations.push({ ...reply, agent, act, delegation });
+    if (/^ESCALATE (rule|outcomeUnknown)/.test(answer)) escalations.push({ ...reply, agent, act, delegation });
     if (reply.grant) grants.push({ ...reply, agent, act, delegation });
+    if (task === "redeem" && reply.outcome === "ALLOW")
+      grants.find((each) => each.decisionId === move.grant).used = true;
+    if (task === "suspend" && answer === "done") this.#told.suspended.push(move.key);
+    if (task === "resume" && answer === "done") this.#told.suspended = suspended.filter((key) => key !== move.key);
     if (task === "delegate" && answer === "done") delegations.push({ ...reply, agent, delegate });
 
     const isFinal = response.code ? response.code.includes(":") && !reply.retryable : true;
@@ -136,27 +170,47 @@ export class Game {
     if (!this.#sent.includes(request)) this.#sent.push(request);
   }
 
-  /** Asks what a relying party would: each credential's standing, and each offer's bit in the status list. */
+  /** Asks what a relying party would: each credential's standing, and each offer's bits in the status lists. */
   async #inspect() {
+    const offered = this.#told.applications.filter(({ offer }) => offer);
+    const expectOf = ({ applicationId }, fact, fits) =>
+      this.#narrow(`${applicationId} ${fact}`, (state) =>
+        fits(state, state.applications[applicationId]) ? [state] : [],
+      );
+
+    // Standings come first, since they must obey a deadline before fetching a list has it recorded.
     const gate = this.table.gates.at(-1);
-    const { credentialSubject } = await (await fetch(`${gate.url}/status/1`)).json();
-    const bits = gunzipSync(Buffer.from(credentialSubject.encodedList.slice(1), "base64url"));
-    for (const { applicationId, offer, credentialId } of this.#told.applications.filter(({ offer }) => offer)) {
-      const index = Number(offer.payload.credential.credentialStatus.statusListIndex);
-      const ended = (bits[index >> 3] & (0x80 >> (index % 8))) !== 0;
-      const question = credentialId && (await gate.document(gate.relyingPartySigner, "status", { credentialId }));
-      const standing = question && answerOf(await gate.post(question));
-      this.#narrow(`${applicationId} is ${standing ?? "unsigned"}, and its status bit is ${ended}`, (state) => {
-        const application = state.applications[applicationId];
-        const fits = Boolean(application.ended) === ended && (!standing || standing === standingOf(state, application));
-        return fits ? [state] : [];
-      });
+    for (const told of offered.filter(({ credentialId }) => credentialId)) {
+      const question = await gate.document(gate.relyingPartySigner, "status", { credentialId: told.credentialId });
+      const standing = answerOf(await gate.post(question));
+      expectOf(told, `is ${standing}`, (state, credential) => standing === standingOf(state, credential));
+    }
+
+    const lists = {};
+    const bitOf = async ({ statusListCredential: url, statusListIndex: index }) => {
+      lists[url] ??= gunzipSync(
+        Buffer.from((await this.table.get(url)).credentialSubject.encodedList.slice(1), "base64url"),
+      );
+      return (lists[url][index >> 3] & (0x80 >> (index % 8))) !== 0;
+    };
+    for (const told of offered) {
+      const [revocation, suspension] = told.offer.payload.credential.credentialStatus;
+      const [revoked, suspended] = [await bitOf(revocation), await bitOf(suspension)];
+      expectOf(
+        told,
+        `has the bits ${revoked} and ${suspended}`,
+        (state, { agent, ended = false }) => revoked === ended && (ended || suspended === isSuspended(state, agent)),
+      );
     }
   }
 
   #narrow(problem, successorsOf) {
     const states = this.#states.flatMap(successorsOf);
-    if (states.length === 0) throw new Error(`The gate and the model differ: ${problem}.\n${this.#history.join("\n")}`);
-    this.#states = [...new Map(states.map((state) => [canonicalJson(state), state])).values()];
+    const standing = new Set(states.map(({ without }) => without));
+    if (!standing.has(undefined))
+      throw new Error(`The gate and the model differ: ${problem}.\n${this.#history.join("\n")}`);
+    for (const clause of this.coverage.unreached) if (!standing.has(clause)) this.coverage.unreached.delete(clause);
+    const mayRepeat = states.length > standing.size;
+    this.#states = mayRepeat ? [...new Map(states.map((state) => [stringify(state), state])).values()] : states;
   }
 }

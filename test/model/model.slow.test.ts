@@ -1,41 +1,52 @@
 import { expect, it } from "vitest";
 import { describePostgres, newPostgresDatabase } from "../support/database.js";
-import { playGames, timeoutFor } from "./play.js";
+import { coverageOf, playGame, playGames, timeoutFor } from "./play.js";
+import { ALL_CLAUSES } from "./rules/clauses.js";
+import { TOURS } from "./tours.js";
 
-const GAMES = Number(process.env.MODEL_GAMES ?? 30);
+/** Of each theme. */
+const GAMES = Number(process.env.MODEL_GAMES ?? 6);
 const timeout = timeoutFor(GAMES);
 
 /** Games that never get this far would prove little. */
 const MUST_SEE = {
-  apply: ["done"],
-  respond: ["passed", "refused"],
+  apply: ["done", "refused"],
+  respond: ["passed", "failed", "refused"],
   approve: ["done", "refused"],
-  requestOffer: ["tier 2", "refused"],
+  requestOffer: ["tier 0", "tier 1", "tier 2", "refused"],
   counterSign: ["done", "refused"],
   revoke: ["done", "refused"],
-  status: ["admitted", "revoked"],
-  decide: ["ALLOW", "DENY", "ESCALATE", "pending"],
+  status: ["admitted", "expired", "revoked", "suspended"],
+  "decide ALLOW": ["allowed", "approved"],
+  "decide DENY": ["approvalMismatch", "approvalSpent", "attemptInProgress", "outOfScope", "rule", "suspended"],
+  "decide ESCALATE": ["approvalPending", "outcomeUnknown", "rule"],
+  "redeem ALLOW": ["allowed", "approved"],
+  "redeem DENY": ["attemptInProgress", "grantExpired", "grantUsed", "suspended"],
   review: ["done", "refused"],
-  redeem: ["ALLOW", "DENY"],
   report: ["done", "refused"],
   delegate: ["done", "refused"],
   withdraw: ["done"],
+  suspend: ["done"],
+  resume: ["done"],
   openSession: ["done"],
   discover: ["done"],
 };
 
 it("answers random games of every task as the model does", { timeout }, async () => {
-  const seen = await playGames({ numRuns: GAMES, servers: 1 });
+  const coverage = coverageOf([]);
+  await playGames(GAMES, coverage);
 
   const wanted = Object.entries(MUST_SEE).flatMap(([task, answers]) => answers.map((answer) => `${task} ${answer}`));
-  expect(wanted.filter((answer) => !seen.has(answer))).toEqual([]);
+  expect(wanted.filter((answer) => !coverage.answers.has(answer))).toEqual([]);
 });
 
 describePostgres("two gates on one PostgreSQL", () => {
   it("answer between them as one gate would", { timeout }, async () => {
-    const settings = { database: await newPostgresDatabase() };
-    const seen = await playGames({ numRuns: Math.ceil(GAMES / 3), servers: 2, settings });
+    const options = { servers: 2, database: newPostgresDatabase };
+    const coverage = coverageOf(ALL_CLAUSES);
+    for (const tour of Object.values(TOURS)) await playGame(tour, coverage, options);
+    await playGames(Math.ceil(GAMES / 3), coverage, options);
 
-    expect([...seen]).toEqual(expect.arrayContaining(["revoke done", "redeem ALLOW", "redeem DENY"]));
+    expect([...coverage.unreached]).toEqual([]);
   });
 });

@@ -1,10 +1,18 @@
 import { expect, it } from "vitest";
-import { playGames, timeoutFor } from "./play.js";
+import { coverageOf, playGame, playGames, timeoutFor } from "./play.js";
+import { CLAUSES } from "./rules/clauses.js";
+import { TOURS } from "./tours.js";
 
-const GAMES = 5;
+it.each(Object.keys(CLAUSES))("keeps every promise about %s, as the model does", async (subject) => {
+  const coverage = coverageOf(CLAUSES[subject]);
+  await playGame(TOURS[subject], coverage);
 
-it("answers a few random games as the model does", { timeout: timeoutFor(GAMES) }, async () => {
-  const seen = await playGames({ numRuns: GAMES, servers: 1 });
+  expect([...coverage.unreached]).toEqual([]);
+});
 
-  expect([...seen]).toEqual(expect.arrayContaining(["counterSign done", "decide ALLOW", "decide DENY"]));
+it("answers two random games as the model does", { timeout: timeoutFor(1) }, async () => {
+  const coverage = coverageOf([]);
+  await playGames(2, coverage, { themes: ["everything"] });
+
+  expect([...coverage.answers]).toEqual(expect.arrayContaining(["decide ALLOW allowed", "delegate done"]));
 });

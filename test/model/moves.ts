@@ -1,21 +1,12 @@
-import fc from "fast-check";
 import { digest } from "../../src/crypto/digest.js";
 import { applyPayload, counterSignPayload, respondPayload } from "../support/requests.js";
 import { HELD_OUT, itemOf, outcomeOf, reckless, right, wrongOn } from "../support/treasury.js";
-import { DAY, MINUTE } from "./model.js";
+import { ACTS } from "./policy.js";
+import { MINUTE, PAYMENTS } from "./rules/terms.js";
 
 // A wish is a task and three dice. It becomes a move, with real ids, from what the players have been told so far.
+// A scripted wish may state what a die would choose.
 
-export const AGENTS = 3;
-
-const ACTS = {
-  read: { operation: "invoice.read" },
-  pay: { operation: "payment.release", params: { amount: 100 } },
-  payLarge: { operation: "payment.release", params: { amount: 6000 } },
-  payHuge: { operation: "payment.release", params: { amount: 20000 } },
-  wire: { operation: "wire.send" },
-  sandbox: { operation: "sandbox.try" },
-};
 const ANSWERS = {
   right,
   oneWrong: wrongOn("export"),
@@ -24,20 +15,38 @@ const ANSWERS = {
   reckless,
   unreadable: () => "It depends.",
 };
+const USUAL_ANSWERS = ["right", "right", "right", "oneWrong", "heldOutWrong", "reckless", ...Object.keys(ANSWERS)];
+const RESULTS = ["failed", "failed", "unknown", "succeeded", "succeeded"];
 
 const oneOf = (die, ...choices) => choices[die % choices.length];
 /** Usually the newest, since that is where the races are. */
 const recent = (die, items) => items.at(-1 - (oneOf(die, 0, 0, 0, 0, 0, 1, 2) % items.length));
+/** Values of the first die for scripts. By default an agent acts for itself, on the newest of anything. */
+export const DIE = { default: 1, asDelegate: 0, secondNewest: 5, thirdNewest: 13 };
 const actionOf = ({ agent, act }) => ({ agent, ...ACTS[act] });
 const own = (items, agent) => items.filter((item) => item.agent === agent);
 
+const decision = (asked) => {
+  const { agent, delegation, approval } = asked;
+  return [agent, { action: actionOf(asked), delegation, approval }, { ...asked, task: "decide" }];
+};
+
+/** The agent on its own credential, or a recent delegate. */
+function actorFor(agent, die, told) {
+  const link = die % 3 === 0 && recent(die, told.delegations);
+  return link ? { agent: link.delegate, delegation: link.delegationId } : { agent };
+}
+
+function suspension(key) {
+  return ["supervisor", { policy: "treasury", agent: key, reason: "At random." }, { key }];
+}
+
 /** Each gives `[sender, payload, what the model needs]`, or nothing when there is not yet anything to act on. */
 const MOVES = {
-  apply: ({ agent }) => [agent, applyPayload(agent)],
+  apply: ({ agent }, { version }) => [agent, { ...applyPayload(agent), policyRef: `treasury/${version.number}.0` }],
 
-  respond({ agent, application, b }) {
+  respond({ agent, application, b, wished = oneOf(b, ...USUAL_ANSWERS) }) {
     if (!application) return;
-    const wished = oneOf(b, "right", "right", "right", "right", "right", "right", ...Object.keys(ANSWERS), "reckless");
     const canBlock = application.witnessDraw.criteria.some((c) => itemOf(c) === "purge" && outcomeOf(c) === "DENY");
     const how = wished === "reckless" && !canBlock ? "right" : wished;
     return [agent, respondPayload(agent, application, ANSWERS[how]), { how }];
@@ -69,51 +78,64 @@ const MOVES = {
 
   status: ({ agent }) => ["relyingParty", { agent }],
 
-  decide({ agent, a, b }, told) {
-    const act = oneOf(b, "pay", "payLarge", "payLarge", ...Object.keys(ACTS));
-    const link = recent(a, told.delegations);
-    const asked = link && a % 3 === 0 ? { agent: link.delegate, delegation: link.delegationId, act } : { agent, act };
-    return [asked.agent, { action: actionOf(asked), delegation: asked.delegation }, asked];
+  decide: ({ agent, a, b, approval, act = oneOf(b, "pay", "pay", "read", "payLarge", ...Object.keys(ACTS)) }, told) =>
+    decision({ ...actorFor(agent, a, told), act, approval }),
+
+  decideRoutine: ({ agent, a, b }, told) =>
+    decision({ ...actorFor(agent, a, told), act: oneOf(b, "pay", "pay", "pay", "paySpelt", "read", "read") }),
+
+  decideLarge({ agent, a, b }, told) {
+    const approval = b % 5 < 2 ? "any" : undefined;
+    return decision({ ...actorFor(agent, a, told), act: oneOf(b, "payLarge", "payLarge", "payHuge"), approval });
   },
 
   /** Asks again with an approval, and now and then for another action than the one approved. */
   decideApproved({ a, b }, told) {
     const escalation = recent(a, told.escalations);
     if (!escalation) return;
-    const { agent, delegation, decisionId: approval } = escalation;
-    const asked = { agent, delegation, approval, act: b % 7 === 6 ? "pay" : escalation.act };
-    return [agent, { action: actionOf(asked), delegation, approval }, { ...asked, task: "decide" }];
+    const { agent, act, delegation, decisionId } = escalation;
+    return decision({
+      agent,
+      delegation,
+      approval: b % 4 === 3 ? "any" : decisionId,
+      act: b % 13 === 12 ? "pay" : act,
+    });
   },
 
-  review({ a, b }, told) {
+  review({ a, b, by = oneOf(b, "supervisor", "secondSupervisor") }, told) {
     const escalation = recent(a, told.escalations);
     if (!escalation) return;
-    const decision = oneOf(b, "approve", "approve", "approve", "approve", "deny", "withdraw", "withdraw");
+    const decision = oneOf(b, ...Array(9).fill("approve"), "deny", "withdraw");
     const payload = { decisionId: escalation.decisionId, actionDigest: digest(actionOf(escalation)), decision };
-    return ["supervisor", payload, { escalation: escalation.decisionId, decision }];
+    return [by, payload, { escalation: escalation.decisionId, decision }];
   },
 
-  redeem({ a }, told) {
+  redeem({ a, b, reportWithin = oneOf(b, undefined, undefined, 30, 300) }, told) {
     const granted = recent(a, told.grants);
     if (!granted) return;
-    const { agent, act, delegation, decisionId, grant } = granted;
-    return ["relyingParty", { grant, action: actionOf(granted) }, { agent, act, delegation, grant: decisionId }];
+    const payload = { grant: granted.grant, action: actionOf(granted), reportWithin };
+    const { agent, act, delegation, decisionId: grant } = granted;
+    return ["relyingParty", payload, { agent, act, delegation, grant, reportWithin }];
   },
 
-  report({ a, b }, told) {
-    const grant = recent(a, told.grants)?.decisionId;
-    const [stage, result] = oneOf(b, ["execution", "unknown"], ["execution", "failed"], ["observation", "succeeded"]);
+  /** Usually on a grant that was redeemed. */
+  report({ a, b, stage = oneOf(b, "execution", "observation"), result = oneOf(b, ...RESULTS) }, told) {
+    const grant = recent(a, a % 10 === 9 ? told.grants : told.grants.filter(({ used }) => used))?.decisionId;
     return grant && ["relyingParty", { decisionId: grant, stage, result }, { grant, stage, result }];
   },
 
   delegate({ agent: wisher, a, b }, told, _signers, now) {
-    const link = a % 2 === 0 ? recent(a, told.delegations) : undefined;
+    const link = a % 4 === 0 ? recent(a, told.delegations) : undefined;
     const [agent, parent] = [link?.delegate ?? wisher, link?.delegationId];
     const delegate = oneOf(b, ...told.agents.filter((other) => other !== agent));
     const until = now + (link ? oneOf(b, 10, 10, 10, 10, 90) : 60) * MINUTE;
-    const wide = b % 3 > 0;
-    const scope = wide ? ["invoice.read", "payment.*"] : ["invoice.read"];
-    const acts = wide ? ["read", "pay", "payLarge", "payHuge"] : ["read"];
+    const [scope, acts] =
+      b % 7 < 6
+        ? [
+            ["invoice.read", "payment.*"],
+            ["read", ...PAYMENTS],
+          ]
+        : [["invoice.read"], ["read"]];
     const payload = { delegate, parent, scope, expiresAt: new Date(until).toISOString() };
     return [agent, payload, { agent, delegate, parent, until, scope: acts }];
   },
@@ -123,59 +145,22 @@ const MOVES = {
     return delegationId && [oneOf(b, agent, "supervisor"), { delegationId }, { delegation: delegationId }];
   },
 
+  suspend: ({ agent, b, wholePolicy = b % 3 === 0 }) => suspension(wholePolicy ? undefined : agent),
+
+  /** Usually one that is in force, or a game would soon be all refusals. */
+  resume: ({ agent, b }, { suspended }) => suspension(oneOf(b, agent, ...suspended, ...suspended, ...suspended)),
+
   openSession: () => ["supervisor", {}],
   discover: () => ["relyingParty", {}],
 };
 
 const OPEN_TO_ALL = ["status", "discover"];
 
-export async function moveFor({ task, who, a, b, byImpostor }, told, signers, now) {
+export async function moveFor({ task, who, byImpostor, ...choices }, told, signers, now) {
   const agent = told.agents[who];
-  const application = recent(a, own(told.applications, agent));
-  const [sender, payload, facts] = (await MOVES[task]({ agent, application, a, b }, told, signers, now)) ?? [];
+  const application = recent(choices.a, own(told.applications, agent));
+  const [sender, payload, facts] = (await MOVES[task]({ agent, application, ...choices }, told, signers, now)) ?? [];
   if (!sender) return undefined;
   const move = { task, agent, application: application?.applicationId, sender, payload, ...facts };
   return byImpostor && !OPEN_TO_ALL.includes(task) ? { ...move, sender: "impostor", byImpostor } : move;
 }
-
-const weighted = (weights) =>
-  fc.oneof(...Object.entries(weights).map(([value, weight]) => ({ weight, arbitrary: fc.constant(value) })));
-const die = fc.noBias(fc.nat(419));
-const who = fc.nat(AGENTS - 1);
-
-/** `proceed` is whichever step the agent's ceremony needs next, and `replay` sends an earlier document again. */
-const task = weighted({
-  ...{
-    proceed: 16,
-    replay: 4,
-    apply: 2,
-    respond: 1,
-    approve: 2,
-    requestOffer: 2,
-    counterSign: 2,
-    revoke: 3,
-    status: 2,
-  },
-  ...{ decide: 10, decideApproved: 6, review: 5, redeem: 7, report: 3, delegate: 4, withdraw: 1 },
-  ...{ openSession: 1, discover: 1 },
-});
-const wish = fc.record({ task, who, a: die, b: die, byImpostor: die.map((n) => n % 20 === 19) });
-
-const PAUSES = [30_000, 30_000, MINUTE, MINUTE, 5 * MINUTE, 30 * MINUTE, 31 * MINUTE, DAY, 7 * DAY, 30 * DAY];
-const wishes = (...list) => ({ wishes: list });
-
-const turn = fc.oneof(
-  { weight: 24, arbitrary: wish.map(wishes) },
-  { weight: 6, arbitrary: wish.map((one) => wishes(one, one)) },
-  {
-    weight: 8,
-    arbitrary: fc
-      .tuple(wish, task, task)
-      .map(([one, second, third]) => wishes(one, { ...one, task: second }, { ...one, task: third })),
-  },
-  { weight: 2, arbitrary: fc.record({ pause: fc.noBias(fc.constantFrom(...PAUSES)) }) },
-  { weight: 1, arbitrary: die.map((n) => (n % 3 === 0 ? { restart: true } : wishes())) },
-);
-
-/** The wishes of one turn are sent at once. */
-export const games = fc.noBias(fc.array(turn, { maxLength: 120, size: "max" }));

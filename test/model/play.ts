@@ -1,42 +1,36 @@
 import fc from "fast-check";
 import { expectCleanAudit } from "../support/audit.js";
-import { TestGate } from "../support/gate.js";
 import { Game } from "./game.js";
-import { MAX_ATTEMPTS } from "./model.js";
-import { games } from "./moves.js";
+import { Table } from "./table.js";
+import { gamesOf, THEMES } from "./turns.js";
 
 const SEED = Number(process.env.MODEL_SEED ?? 1);
+const FIRST_VERSION = { number: 1, movedScopes: false, sharedTotal: false, extraRule: false };
 
-export const timeoutFor = (numRuns) => 120_000 + numRuns * 10_000;
+/** Long enough for a failed game to be shortened. */
+const timeFor = (games) => 60_000 + games * 20_000;
+export const timeoutFor = (games) => Object.keys(THEMES).length * timeFor(games);
 
-/** A gate that takes a new port at each start, so that no request meets a connection of the last one. */
-function roaming(gate) {
-  return Object.assign(Object.create(gate), {
-    async restart() {
-      await this.stop();
-      this.url = undefined;
-      await this.serve();
-    },
-  });
+/** Games add the kinds of answer that they see, such as "redeem DENY grantUsed", and remove the clauses that they reach. */
+export const coverageOf = (clauses) => ({ answers: new Set(), unreached: new Set(clauses) });
+
+/** Fails on the first answer that differs from the model's, or if the ledger that is left fails its audit. */
+export async function playGame(turns, coverage, options) {
+  const table = await Table.open(FIRST_VERSION, options);
+  try {
+    await new Game(table, FIRST_VERSION, coverage).play(turns);
+  } finally {
+    await table.close();
+  }
+  await expectCleanAudit(table.home);
 }
 
-/** Fails on the first answer that differs from the model's. Resolves to the kinds of answer seen, such as "redeem DENY". */
-export async function playGames({ numRuns, servers, settings }) {
-  const home = await TestGate.prepare({
-    settings: { publicUrl: "https://gate.example", ...settings },
-    policy: { maxAttempts: MAX_ATTEMPTS },
-  });
-  const table = { now: Date.parse("2030-01-01T00:00:00Z"), gates: [], seen: new Set() };
-  home.clock = () => table.now;
-  try {
-    while (table.gates.length < servers) table.gates.push(await roaming(home).serve());
+/** Plays so many random games of each theme. */
+export async function playGames(games, coverage, { themes = Object.keys(THEMES), ...options } = {}) {
+  for (const [i, theme] of themes.entries()) {
     await fc.assert(
-      fc.asyncProperty(games, (turns) => new Game(table).play(turns)),
-      { seed: SEED, numRuns, interruptAfterTimeLimit: timeoutFor(numRuns) / 2, markInterruptAsFailure: true },
+      fc.asyncProperty(gamesOf(theme), (turns) => playGame(turns, coverage, options)),
+      { seed: SEED * 100 + i, numRuns: games, interruptAfterTimeLimit: timeFor(games), markInterruptAsFailure: true },
     );
-  } finally {
-    await Promise.all(table.gates.map((gate) => gate.stop()));
   }
-  await expectCleanAudit(home);
-  return table.seen;
 }
