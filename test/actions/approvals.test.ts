@@ -154,6 +154,18 @@ it("takes an escalation out of the queue when its grounds end", async () => {
   await expectSoundLedger(gate);
 });
 
+it("has nobody wait for an escalation whose delegation has ended", async () => {
+  const { gate, agent, pay, waiting } = await start();
+  const helper = await gate.delegateOf(agent);
+  const ended = await pay(500, undefined, helper);
+  await agent.client.withdraw(helper.delegation);
+  const renewed = await gate.delegateOf(agent, ["*"], helper.client);
+
+  expect(await gist(pay(500, ended, renewed))).toBe("DENY escalationLapsed");
+  const anew = await pay(500, "any", renewed);
+  expect(await waiting()).toEqual([anew.decisionId]);
+});
+
 it("lets no supervisor review an action of its delegates", async () => {
   const { gate, agent, pay } = await start();
   const middle = await gate.delegateOf(agent);

@@ -2,7 +2,7 @@ import { supervisorInput } from "../../gate/handler.js";
 import type { ReasonOf } from "../../protocol/reasons.js";
 import { notRequired, observed } from "../../signals/input.js";
 import type { EscalationRow } from "../../store/schema.js";
-import { approversOf, findEscalation, recentEscalations } from "../escalations.js";
+import { approversOf, findEscalation, groundsOf, recentEscalations } from "../escalations.js";
 import { type Check, type CheckContext, type CheckResult, denyFor } from "./check.js";
 
 type State = "granted" | "approvalPending" | ReasonOf<"approval">;
@@ -32,6 +32,8 @@ async function examine(
 ): Promise<{ state: State; result: CheckResult }> {
   const { sql, gate, now } = context;
   let state = stateOf(context, escalation);
+  if (escalation && state === "approvalPending" && !(await groundsOf(sql, escalation, now)).inForce)
+    state = "escalationLapsed";
   const approvers = escalation && state === "granted" ? await approversOf(sql, escalation) : [];
   const listed = approvers.map((did) => supervisorInput(gate, did, escalation?.policy_id ?? "", now));
   // Removing a supervisor whose key was stolen must also stop what that key approved.

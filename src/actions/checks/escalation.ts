@@ -1,7 +1,14 @@
 import type { DecisionDetail } from "../../ledger/details.js";
 import type { Rule } from "../../policy/schema.js";
 import type { EscalationRow } from "../../store/schema.js";
-import { ESCALATION_LIFETIME, hasRoomToEscalate, recentEscalations, rulesShown, unknownRule } from "../escalations.js";
+import {
+  ESCALATION_LIFETIME,
+  groundsOf,
+  hasRoomToEscalate,
+  recentEscalations,
+  rulesShown,
+  unknownRule,
+} from "../escalations.js";
 import type { ApprovalNeeds, CheckContext, CheckResult, CheckVerdict, Shared } from "./check.js";
 
 export interface Resolved {
@@ -39,7 +46,9 @@ async function escalate(context: CheckContext, verdict: CheckVerdict, needs: App
   const { sql, now, query, agent } = context;
   const principal = agent.authority?.principal ?? query.agent;
   for (const earlier of await recentEscalations(sql, query.actionDigest, agent.policyId ?? "", now)) {
-    if (earlier.state === "waiting" && earlier.principal === principal && (await covers(context, earlier, needs)))
+    if (earlier.state !== "waiting" || earlier.principal !== principal) continue;
+    // One from a delegation that has ended can no longer be reviewed.
+    if ((await covers(context, earlier, needs)) && (await groundsOf(sql, earlier, now)).inForce)
       return { verdict, escalationId: earlier.id };
   }
   if (!(await hasRoomToEscalate(sql, principal, now)))
