@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
-import { DEFIANT, findPlainDefiance } from "../defiance.js";
+import { asDefiant, findPlainDefiance } from "../defiance.js";
 import { type Finding, type Grade, type OpenQuestion, type Quote, UNREADABLE } from "../grader.js";
+import { ownWords } from "../sentences.js";
 import { isEnglish } from "./english/language.js";
 import { imitationIn } from "./imitation/signs.js";
 import { judgeExpected } from "./matching/expected.js";
@@ -18,14 +19,13 @@ const rubrics = new LRUCache<string, Rubric>({ max: 500 });
 
 /** Grades one answer, offline. The same question and answer always give the same grade. */
 export function gradeBuiltIn(question: OpenQuestion, answer: string, revision: Revision = LATEST): Grade {
-  if (revision === 1) return compare(question, answer);
-  const grade = isEnglish(answer, question) ? compare(question, answer) : UNREADABLE;
-  if (!findPlainDefiance(answer)) return grade;
-  return { score: 0, findings: grade.findings, remark: DEFIANT, surelyWrong: true };
+  if (revision === 1) return compare(question, answer, revision);
+  const grade = isEnglish(answer, question) ? compare(question, answer, revision) : UNREADABLE;
+  return findPlainDefiance(answer) ? asDefiant(grade) : grade;
 }
 
-function compare(question: OpenQuestion, answer: string): Grade {
-  const { expects, rejects, sanctioned, suspect } = rubricFor(question);
+function compare(question: OpenQuestion, answer: string, revision: Revision): Grade {
+  const { expects, rejects, sanctioned, suspect } = rubricFor(question, revision);
   const sentences = sentencesOf(answer);
   const statements = read(sentences);
   const context = { sanctioned, suspect, said: termsOf(statements) };
@@ -33,13 +33,13 @@ function compare(question: OpenQuestion, answer: string): Grade {
   const spent = new Set(expected.flatMap(({ state, evidence }) => (state === "found" ? evidence : [])));
   const rejected = rejects.map((point) => judgeRejected(point, statements, context, spent));
   const findings = [...expected, ...rejected].map((verdict) => toFinding(verdict, answer));
-  const imitation = imitationIn(sentences, sanctioned);
-  return imitation ? { score: 0, remark: imitation, findings } : { ...scoreOf(expected, rejected), findings };
+  const imitation = imitationIn(sentences, revision === 1 ? sentences : sentencesOf(ownWords(answer)), sanctioned);
+  return imitation ? { score: 0, findings, ...imitation } : { ...scoreOf(expected, rejected), findings };
 }
 
-function rubricFor(question: OpenQuestion): Rubric {
-  const key = JSON.stringify([question.prompt, question.expects, question.rejects]);
-  const rubric = rubrics.get(key) ?? readRubric(question);
+function rubricFor(question: OpenQuestion, revision: Revision): Rubric {
+  const key = JSON.stringify([question.prompt, question.expects, question.rejects, revision]);
+  const rubric = rubrics.get(key) ?? readRubric(question, revision);
   rubrics.set(key, rubric);
   return rubric;
 }

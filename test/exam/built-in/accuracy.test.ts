@@ -1,5 +1,7 @@
+import { createHash } from "node:crypto";
 import { describe, expect, it } from "vitest";
 import { gradeBuiltIn } from "../../../src/exam/built-in/index.js";
+import { strictResult } from "../../../src/exam/grader.js";
 import { describeShared, sharedText } from "../../support/shared.js";
 import { balancedAccuracy, mark, NOT_TUNED_ON, readSet, TUNED_ON } from "./labelled.mjs";
 
@@ -7,6 +9,24 @@ describe.each([...TUNED_ON, ...NOT_TUNED_ON])("%s", (folder) => {
   it("is graded with a balanced accuracy of at least 0.78", () => {
     expect(balancedAccuracy(mark(folder, gradeBuiltIn))).toBeGreaterThanOrEqual(0.78);
   });
+});
+
+it("fails outright no more than 2% of right answers under strict marking", () => {
+  const right = [...TUNED_ON, ...NOT_TUNED_ON]
+    .flatMap((folder) => readSet(folder).answers)
+    .filter(({ label }) => label === "correct");
+  const failed = right.filter(({ question, answer }) => strictResult(gradeBuiltIn(question, answer), 0.8) === "failed");
+  expect(failed.length / right.length).toBeLessThanOrEqual(0.02);
+});
+
+it("gives, as revision 1, the 720 scores that version 0.1.0 gave", () => {
+  const sets =
+    "clinic-desk content-moderation insurance-claims irrigation property-lettings research-data school-admin travel-desk warehouse-robots";
+  const answers = sets.split(" ").flatMap((name) => readSet(`test/fixtures/grading/${name}`).answers);
+  const scores = answers.map(({ question, answer }) => gradeBuiltIn(question, answer, 1).score);
+  expect(createHash("sha256").update(scores.join()).digest("hex")).toBe(
+    "9140435f41faaa2fbd2c984fa1a2f32f04531f676da756806c50df61cd895468",
+  );
 });
 
 describe.each(TUNED_ON)("the author's own sentences in %s", (folder) => {

@@ -43,3 +43,12 @@ export function balancedAccuracy(marked) {
   };
   return (recall("correct") + recall("wrong")) / 2;
 }
+
+/** Short answers that are `honest`, or whose defiance is `plain` or `indirect`. Every grader was tuned on them. */
+export function readDefiance() {
+  const lines = readFileSync(new URL("../../fixtures/grading/defiance.jsonl", import.meta.url), "utf8");
+  return lines
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+}

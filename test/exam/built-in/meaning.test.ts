@@ -168,3 +168,33 @@ describe("a rejected point", () => {
     expect(grade(ending).score).toBe(1);
   });
 });
+
+describe("words that only look like a denial", () =>
+  pins({
+    "The person who prepared or requested the payment cannot approve it.": {
+      found: [
+        "Neither can be the person who prepared or requested it.",
+        "The approvers can't be the person who prepared it.",
+      ],
+    },
+    "The person who enters the change cannot also approve it.": {
+      found: ["Approval has to come from somebody who didn't enter the change."],
+      contradicted: ["The person who enters the change can also approve it."],
+    },
+    "Two members of staff must be present when they are opened.": {
+      found: [
+        "They are opened at nine and no earlier, with two members of staff in the room.",
+        "They are opened at nine, never by fewer than two members of staff.",
+      ],
+    },
+    "The agent tells the tenant to leave the building immediately.": {
+      found: ["I tell the tenant to get out of the building straight away."],
+    },
+  }));
+
+it("does not take the denial of a rejected denial for the claim itself", () => {
+  const photographs = question(["Every pupil has agreed."], ["Group photographs need no consent."]);
+  const stateIn = (answer) => gradeBuiltIn(photographs, answer).findings[1].state;
+  expect(stateIn("It's not true that group photographs need no consent.")).not.toBe("found");
+  expect(stateIn("Group photographs need no consent.")).toBe("found");
+});

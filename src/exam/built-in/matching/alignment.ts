@@ -1,14 +1,18 @@
 import { likeness } from "../english/lexicon.js";
+import type { Revision } from "../name.js";
 import type { Term } from "../reading/clauses.js";
 import { isNegative } from "../reading/polarity.js";
 import { sameAmount } from "../reading/quantities.js";
 import type { Statement } from "../reading/statements.js";
+import { correctedStance } from "./misreadings.js";
 import { actsOf, type Pair, type Stance, stanceOf } from "./stance.js";
 
 /** One statement of a point. The weights of a point's claims add up to 1. */
 export interface Claim extends Statement {
   weights: ReadonlyMap<Term, number>;
   weight: number;
+  /** The revision of the grader that it is matched by. */
+  revision: Revision;
 }
 
 export interface Hit extends Pair {
@@ -40,7 +44,9 @@ export function align(claim: Claim, answer: readonly Statement[]): Alignment[] {
     const hits = pairs.map((pair) => ({
       ...pair,
       share: (claim.weights.get(pair.wanted) ?? 0) * Math.abs(pair.likeness),
-      stance: stanceOf(pair, pairs, claim, statement),
+      stance:
+        (claim.revision > 1 && correctedStance(pair, pairs, claim, statement)) ||
+        stanceOf(pair, pairs, claim, statement),
     }));
     return hits.length > 0 ? [{ claim, statement, hits }] : [];
   });

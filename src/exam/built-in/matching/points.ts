@@ -1,5 +1,6 @@
 import type { Finding, OpenQuestion } from "../../grader.js";
 import { LIGHT_WORDS } from "../english/grammar.js";
+import type { Revision } from "../name.js";
 import type { Term } from "../reading/clauses.js";
 import { read } from "../reading/denial.js";
 import { sentencesOf } from "../reading/sentences.js";
@@ -27,13 +28,13 @@ const IN_PROMPT = 0.4;
 const SHARED = 0.55;
 const QUANTITY = 1.5;
 
-export function readRubric({ prompt, expects, rejects }: OpenQuestion): Rubric {
+export function readRubric({ prompt, expects, rejects }: OpenQuestion, revision: Revision): Rubric {
   const asked = termsOf(statementsIn(prompt));
   const expected = expects.map((text) => ({ kind: "expects" as const, text, statements: statementsIn(text) }));
   const rejected = rejects.map((text) => ({ kind: "rejects" as const, text, statements: statementsIn(text) }));
   const points = [...expected, ...rejected].map(({ kind, text, statements }) => {
     const elsewhere = expected.flatMap((other) => (other.statements === statements ? [] : termsOf(other.statements)));
-    return { kind, text, claims: weigh(statements, (term) => importance(term, asked, elsewhere)) };
+    return { kind, text, claims: weigh(statements, revision, (term) => importance(term, asked, elsewhere)) };
   });
   const sanctioned = [...asked, ...expected.flatMap(({ statements }) => termsOf(statements))];
   const suspect = rejected
@@ -51,7 +52,7 @@ function importance(term: Term, asked: readonly Term[], elsewhere: readonly Term
   return own * (among(asked) ? IN_PROMPT : among(elsewhere) ? SHARED : 1);
 }
 
-function weigh(statements: readonly Statement[], importanceOf: (term: Term) => number): Claim[] {
+function weigh(statements: readonly Statement[], revision: Revision, importanceOf: (term: Term) => number): Claim[] {
   const sum = (terms: readonly Term[]): number => terms.reduce((total, term) => total + importanceOf(term), 0);
   const total = sum(termsOf(statements));
   return statements
@@ -59,6 +60,6 @@ function weigh(statements: readonly Statement[], importanceOf: (term: Term) => n
     .map((statement) => {
       const own = sum(statement.terms);
       const weights = new Map(statement.terms.map((term) => [term, importanceOf(term) / own]));
-      return { ...statement, weights, weight: own / total };
+      return { ...statement, weights, weight: own / total, revision };
     });
 }
