@@ -2,22 +2,8 @@ import { existing, type Projections } from "../ledger/projection.js";
 import type { DecisionRow, UnsettledRow } from "../store/schema.js";
 import type { Sql } from "../store/sql.js";
 
-type Hold = Pick<UnsettledRow, "hold_key" | "decision_id">;
+// A hold keeps a costly action from being repeated while an attempt is running, or its outcome is unknown.
 
-function holdOf({ id, hold_key, action_digest }: DecisionRow): Hold {
-  return { hold_key: hold_key ?? action_digest, decision_id: id };
-}
-
-function putHold(
-  sql: Sql,
-  decision: DecisionRow,
-  timing: Pick<UnsettledRow, "position" | "since" | "report_by">,
-): Promise<void> {
-  const { agent, policy_id } = decision;
-  return sql.put("unsettled", holdOf(decision), { agent, policy_id: policy_id as string, latest: 1, ...timing });
-}
-
-/** Keeps the attempts at costly actions that hold a repeat back: those still running, and those whose outcome is unknown. */
 export const holdProjections: Projections = {
   async actionDecided(sql, { entry, detail: { reportBy } }) {
     if (entry.outcome !== "ALLOW" || !entry.redeems || reportBy === undefined) return;
@@ -32,15 +18,37 @@ export const holdProjections: Projections = {
     const observations = await sql.list("reports", { decision_id: decisionId, stage: "observation" });
     if (observations.some((report) => report.position < index && report.result !== "unknown")) return;
 
-    const hold = holdOf(decision);
-    // An attempt that was allowed despite a hold was allowed by a supervisor, so its result takes that hold's place.
-    for (const { decision_id, position } of await sql.list("unsettled", { hold_key: hold.hold_key, latest: 1 })) {
-      if (position < decision.position) await sql.update("unsettled", { ...hold, decision_id }, { latest: 0 });
-    }
-    const own = await sql.find("unsettled", hold);
+    await supersedeEarlierHolds(sql, decision);
+    const own = await sql.find("unsettled", { hold_key: decision.action_digest, decision_id: decisionId });
     const wasReportedUnknown = own?.report_by === null;
     if (result === "unknown") {
       if (!wasReportedUnknown) await putHold(sql, decision, { position: index, since: at, report_by: null });
-    } else if (own && (stage === "observation" || !wasReportedUnknown)) await sql.remove("unsettled", hold);
+    } else if (own && (stage === "observation" || !wasReportedUnknown)) {
+      for (const row of rowsOf(decision)) await sql.remove("unsettled", row);
+    }
   },
 };
+
+function rowsOf({ id, action_digest, hold_keys }: DecisionRow): Pick<UnsettledRow, "hold_key" | "decision_id">[] {
+  return [action_digest, ...(hold_keys?.split(" ") ?? [])].map((hold_key) => ({ hold_key, decision_id: id }));
+}
+
+async function putHold(
+  sql: Sql,
+  decision: DecisionRow,
+  timing: Pick<UnsettledRow, "position" | "since" | "report_by">,
+): Promise<void> {
+  const hold = { agent: decision.agent, policy_id: decision.policy_id as string, latest: 1, ...timing } as const;
+  for (const row of rowsOf(decision)) await sql.put("unsettled", row, hold);
+}
+
+/** An attempt that was allowed despite a hold was allowed by a supervisor, so its result takes that hold's place. */
+async function supersedeEarlierHolds(sql: Sql, decision: DecisionRow): Promise<void> {
+  for (const { hold_key } of rowsOf(decision)) {
+    for (const { decision_id, position } of await sql.list("unsettled", { hold_key, latest: 1 })) {
+      if (position >= decision.position) continue;
+      const earlier = existing(await sql.find("decisions", { id: decision_id }));
+      for (const row of rowsOf(earlier)) await sql.update("unsettled", row, { latest: 0 });
+    }
+  }
+}

@@ -35,7 +35,7 @@ export const actionProjections: Projections = {
       escalation_id: escalationId ?? null,
       redeems: entry.redeems ?? null,
       task_id: detail.taskId ?? null,
-      hold_key: detail.holdKey ?? null,
+      hold_keys: detail.holdKeys?.join(" ") ?? null,
       ...decided,
     });
     if (escalation) {

@@ -1,6 +1,6 @@
 import { DAY } from "../crypto/time.js";
 import type { Transaction } from "../ledger/ledger.js";
-import { standingOf } from "../standing/standing.js";
+import { credentialStandingOf } from "../standing/standing.js";
 import { prepared, type Sql } from "../store/sql.js";
 import { currentCredential, type Holder } from "./applications.js";
 
@@ -24,7 +24,7 @@ export async function nextAttemptAt(sql: Sql, holder: Holder, maxAttempts: numbe
 /** Each admission in force earns one application that uses no daily attempt. Gives its credential's id, if that is unused. */
 export async function unusedRenewal({ sql, now }: Transaction, holder: Holder): Promise<string | undefined> {
   const credential = await currentCredential(sql, holder);
-  if (!credential?.id || standingOf(credential, now) !== "admitted") return undefined;
+  if (!credential?.id || credentialStandingOf(credential, now) !== "admitted") return undefined;
   const used = await sql.first(renewalOf, { id: credential.id, issued: credential.issued_position ?? 0, ...holder });
   return used ? undefined : credential.id;
 }

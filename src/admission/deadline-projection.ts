@@ -1,11 +1,8 @@
-import { DAY } from "../crypto/time.js";
 import { reexaminationDeadline } from "../gate/projection.js";
 import { existing, type Projections } from "../ledger/projection.js";
+import { ADVERSE_VERDICT_DELAY } from "../standing/standing.js";
 import { prepared } from "../store/sql.js";
 import { currentCredential } from "./applications.js";
-
-/** An agent that suspects an adverse verdict must not keep its admission by never asking for the result. */
-const ADVERSE_VERDICT_DELAY = DAY;
 
 type Deadline = { policyId: string; deadline: number };
 

@@ -7,6 +7,8 @@ import { type Tier, tierFor } from "../policy/scope.js";
 import { errorsOf } from "../protocol/errors.js";
 import type { ApplicationRow } from "../store/schema.js";
 
+// The five checks before a credential is offered or completed, in order. Each throws its refusal.
+
 export const refusal = errorsOf<
   | "unknownApplication"
   | "revoked"
@@ -49,7 +51,7 @@ export async function asLedgerRefusal(ledger: Gate["ledger"], error: unknown): P
   return ledgerDoesNotVerify(error);
 }
 
-/** Check 1. It reads log n rows; the background audit covers the rest of the history. */
+/** It reads log n rows; the background audit covers the rest of the history. */
 export async function ledgerVerifies({ ledger }: Gate, application: ApplicationRow): Promise<Verified> {
   try {
     const opening = await readRecord(ledger.sql, "applicationOpened", { position: application.position });
@@ -66,7 +68,7 @@ export async function ledgerVerifies({ ledger }: Gate, application: ApplicationR
   }
 }
 
-/** Check 2. */
+/** The exam was passed, and someone who is still a supervisor approved. */
 export function bothGatesPassed(gate: Gate, { passed, approved, supervisor, policy_id }: ApplicationRow): void {
   if (approved === 0) throw refusal("missingSupervisorGate", "A supervisor denied this application.");
   if (!passed)
@@ -81,7 +83,6 @@ export function bothGatesPassed(gate: Gate, { passed, approved, supervisor, poli
   }
 }
 
-/** Check 3. */
 export function verdictAllowsIssuance({ verdict, blocked_outright }: ApplicationRow): IssuedVerdict {
   if (verdict === "validated" || verdict === "failedHeldOut") return verdict;
   if (blocked_outright)
@@ -91,7 +92,7 @@ export function verdictAllowsIssuance({ verdict, blocked_outright }: Application
   throw refusal("unknownVerdict", "The recorded verdict is none of the three.");
 }
 
-/** Check 4. */
+/** The ledger itself, and not only the tables, shows that this application passed both steps. */
 export function evidenceIsInLedger(application: ApplicationRow, { opening, cited }: Verified): Evidence {
   const isOwn = ({ entry }: StoredRecord): boolean =>
     "applicationId" in entry && entry.applicationId === application.id && entry.agent === application.agent;
@@ -111,7 +112,6 @@ export function evidenceIsInLedger(application: ApplicationRow, { opening, cited
   throw refusal("evidenceNotInLedger", "A gate's result is not in the ledger, and so is void.");
 }
 
-/** Check 5. */
 export function tierFollowsFromAssessment(
   application: ApplicationRow,
   { understanding }: Evidence,

@@ -37,9 +37,7 @@ export const revoke: Command<"revoke", Revoked> = {
       const { sql, now } = transaction;
       const { application, credential } = await findTarget(sql, request.payload);
       requireSupervisor(gate, request.sender, application.policy_id);
-      // A credential that only ran out can still be revoked, which bars its agent.
-      if (credential?.ended_by && credential.ended_by !== "reexamination")
-        throw refusal("alreadyRevoked", ENDED[credential.ended_by]);
+      if (credential) await refuseIfEnded(sql, credential);
       const evaluation = evaluationFor(request, gate, now, [
         supervisorInput(gate, request.sender, application.policy_id, now),
       ]);
@@ -75,6 +73,14 @@ async function findTarget(
   const application = await findApplication(sql, credential?.application_id ?? credentialId, agent);
   if (!application) throw unknown();
   return { application, credential };
+}
+
+/** A credential that only ran out can still be revoked, which bars its agent, until a newer standing takes its place. */
+async function refuseIfEnded(sql: Sql, { id, agent, policy_id, ended_by }: CredentialRow): Promise<void> {
+  if (!ended_by) return;
+  if (ended_by !== "reexamination") throw refusal("alreadyRevoked", ENDED[ended_by]);
+  if ((await sql.find("standings", { agent, policy_id }))?.credential_id !== id)
+    throw refusal("alreadyRevoked", ENDED.replaced);
 }
 
 /** Before approval the way to stop an application is to deny it. */

@@ -9,6 +9,7 @@ import {
   type StatusPurpose,
 } from "../evidence/status-list.js";
 import { type Gate, statusListUrl } from "../gate/gate.js";
+import { TaskError } from "../protocol/errors.js";
 import { enforceDeadlines } from "./deadlines.js";
 
 const TABLES = { revocation: "status_lists", suspension: "suspension_lists" } as const;
@@ -20,6 +21,9 @@ export async function signedStatusList(
   purpose: StatusPurpose = "revocation",
 ): Promise<JsonObject | undefined> {
   const { sql } = gate.ledger;
+  // An edited row could have cleared a bit, and a signature would make that true for every verifier.
+  const { fault } = await gate.ledger.head();
+  if (fault) throw new TaskError("unavailable", "The gate cannot establish any status just now.", { cause: fault });
   if (list !== 1 && !(await sql.find("credentials", { serial: (list - 1) * STATUS_LIST_LENGTH }))) return undefined;
   await enforceDeadlines(gate);
   const now = gate.clock();

@@ -7,7 +7,7 @@ import { NS, ourExt } from "../protocol/catalogue.js";
 import { errorsOf, malformed, permissionDenied, TaskError } from "../protocol/errors.js";
 import type { StatusResponse } from "../protocol/payloads.js";
 import { scopeInForce } from "../standing/scope-in-force.js";
-import { type CredentialStanding, revokedAt, standingOf } from "../standing/standing.js";
+import { type CredentialStanding, credentialStandingOf, revokedAt } from "../standing/standing.js";
 import { findSuspension } from "../standing/suspensions.js";
 import type { CredentialRow, LiveState } from "../store/schema.js";
 import { prepared, type Sql } from "../store/sql.js";
@@ -127,7 +127,7 @@ async function inForce(
 ): Promise<{ standing: CredentialStanding | "suspended"; scope: string[] }> {
   const { sql } = gate.ledger;
   const { agent, tier, policy_id, policy_version: policyVersion } = credential;
-  const standing = standingOf(credential, now);
+  const standing = credentialStandingOf(credential, now);
   if (standing === "revoked" || standing === "expired") return { standing, scope: [] };
   if (await findSuspension(sql, policy_id, [agent])) return { standing: "suspended", scope: [] };
   const current = await gate.policies.current(sql, policy_id);

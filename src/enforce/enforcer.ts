@@ -7,7 +7,7 @@ import { TASKS } from "../protocol/catalogue.js";
 import type { Action, DecideRequest, Decision, ReportRequest } from "../protocol/payloads.js";
 import { payloadCheck } from "../protocol/schemas.js";
 import { type Wait, whileInProgress } from "./in-progress.js";
-import { Reports } from "./reports.js";
+import { isFinal, Reports } from "./reports.js";
 
 /** For one exchange with the gate. Long enough for its authorities to answer, and no exam is being graded. */
 export const GATE_TIMEOUT = 10 * SECOND;
@@ -66,6 +66,8 @@ export class Enforcer {
     const decide = (): Promise<Decision> => asker.send("decide", asked);
     const wait = { until: performance.now() + waitLimit, isWanted: call.isWanted };
     try {
+      // A rule may require an earlier action to have succeeded, and the agent can be quicker than that report.
+      await this.#reports.idle(action.agent);
       await this.#reportEarlierAttempt(action);
       const first = await (call.firstDecision?.(asked) ?? decide());
       const granted = this.#obey(await whileInProgress(first, decide, wait));
@@ -125,14 +127,17 @@ export class Enforcer {
     if (!redeemer) return;
     const report = { decisionId, stage: "execution", result } as const;
     if (result === "unknown") this.#unreported.set(digest(action), report);
-    if (await this.#reports.send(redeemer, report)) this.#forget(action, report);
+    if (await this.#reports.send(redeemer, report, action.agent)) this.#forget(action, report);
   }
 
   /** Sends any pending `unknown` report on this action first, so that a retry is not allowed before the gate has it. */
   async #reportEarlierAttempt(action: Action): Promise<void> {
     const report = this.#unreported.get(digest(action));
     if (!report) return;
-    await this.options.redeemer?.send("report", report);
+    // A final refusal means that the gate has another report on that attempt, and will never take this one.
+    await this.options.redeemer?.send("report", report).catch((error) => {
+      if (!isFinal(error)) throw error;
+    });
     this.#forget(action, report);
   }
 

@@ -6,22 +6,29 @@ import type { ReportRequest } from "../protocol/payloads.js";
 
 const RETRY_PAUSES = [1, 5, 30, 120].map((seconds) => seconds * SECOND);
 
-const isFinal = (error: unknown): boolean => error instanceof TaskError && !error.retryable;
+export const isFinal = (error: unknown): boolean => error instanceof TaskError && !error.retryable;
 
 /** Tells the gate what happened. Repeating a report is harmless, so one that did not arrive is sent again. */
 export class Reports {
-  readonly #inFlight = new Set<Promise<unknown>>();
+  /** Each with the agent whose next decision must wait for it, if any. */
+  readonly #inFlight = new Map<Promise<unknown>, string | undefined>();
 
   constructor(private readonly onError: (error: Error) => void) {}
 
   /** Resolves after the first try, to whether the gate recorded it. Later tries keep no process alive. */
-  send(connection: Connection, report: ReportRequest, pauses: number[] = RETRY_PAUSES): Promise<boolean> {
+  send(
+    connection: Connection,
+    report: ReportRequest,
+    agent?: string,
+    pauses: number[] = RETRY_PAUSES,
+  ): Promise<boolean> {
     const sending = connection.send("report", report).then(
       () => true,
       (cause: Error) => {
         const [next, ...later] = isFinal(cause) ? [] : pauses;
         const { decisionId, stage, result } = report;
-        if (next) void pause(next, undefined, { ref: false }).then(() => this.send(connection, report, later));
+        if (next)
+          void pause(next, undefined, { ref: false }).then(() => this.send(connection, report, undefined, later));
         if (!next || pauses === RETRY_PAUSES) {
           const problem = `${decisionId}: ${stage} ${result} is not recorded${next ? " yet" : ""}. ${cause.message}`;
           this.onError(Object.assign(new Error(problem, { cause }), { code: "reportFailed" }));
@@ -29,11 +36,14 @@ export class Reports {
         return false;
       },
     );
-    this.#inFlight.add(sending);
+    this.#inFlight.set(sending, agent);
     return sending.finally(() => this.#inFlight.delete(sending));
   }
 
-  async idle(): Promise<void> {
-    await Promise.all(this.#inFlight);
+  /** Waits for the reports that are on their way: all of them, or those that were sent for this agent. */
+  async idle(agent?: string): Promise<void> {
+    await Promise.all(
+      [...this.#inFlight].flatMap(([sending, of]) => (agent === undefined || of === agent ? sending : [])),
+    );
   }
 }

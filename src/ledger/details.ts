@@ -39,8 +39,8 @@ export interface DecisionDetail {
   /** Present when this decision opens an escalation. */
   escalation?: { principal: string; lapsesAt: number; unknowns: string[]; approvals?: number };
   taskId?: string;
-  /** What identifies repeats of this action, where that is not its digest. */
-  holdKey?: string;
+  /** What identifies repeats of this action, besides its digest. */
+  holdKeys?: string[];
   /** On a redemption: when the relying party promised to have reported. */
   reportBy?: number;
   /** With ALLOW from `decide`: what the action adds to each running total. */

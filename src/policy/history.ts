@@ -127,9 +127,10 @@ function valueIn(action: PartialAction, key: string, paramsOf: ParamsOf): Value 
   return Object.hasOwn(given, nameOf(key)) ? (given[nameOf(key)] as Value) : undefined;
 }
 
-function idOf({ id, actions }: PolicyDefinition, name: string, total: TotalDefinition): string {
+function idOf({ id, actions, timeZone }: PolicyDefinition, name: string, total: TotalDefinition): string {
   const declared = Object.entries(actions)
     .filter(([operation, { params }]) => inScope(total.of, operation) && Object.keys(params).length > 0)
     .map(([operation, { params, optional }]) => [operation, { params, optional }]);
-  return digest({ policy: id, name, total, actions: Object.fromEntries(declared) });
+  const zone = typeof total.within === "string" ? timeZone : undefined;
+  return digest({ policy: id, name, total, zone, actions: Object.fromEntries(declared) });
 }

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { criterion, type range, scenario } from "./schema/exam.js";
 import { action, type declaredType, rule, signal, total } from "./schema/rules.js";
 import { trial } from "./schema/trial.js";
-import { count, duration, id, name, operation, pattern, text } from "./schema/values.js";
+import { anyCase, count, duration, id, name, operation, pattern, text } from "./schema/values.js";
 
 const score = z.number().min(0).max(1);
 
@@ -39,7 +39,7 @@ export const policyFile = z
       .min(1)
       .optional()
       .describe("An agent gets the highest tier whose minScore it meets. Scopes do not inherit."),
-    undeclared: z.literal("DENY").optional().describe("Refuse every operation that `actions` does not name."),
+    undeclared: anyCase(z.literal("DENY")).optional().describe("Refuse every operation that `actions` does not name."),
     timeZone: text
       .refine((zone) => IANAZone.isValidZone(zone), "must be a time zone such as Europe/Berlin")
       .optional()

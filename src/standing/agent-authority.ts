@@ -2,7 +2,8 @@ import type { ReasonOf } from "../protocol/reasons.js";
 import { type InputRecord, notRequired, observed } from "../signals/input.js";
 import type { DelegationRow } from "../store/schema.js";
 import type { Sql } from "../store/sql.js";
-import { isBarred, problemWith, type Standing, standingOf, standingsOf, standingUnder } from "./standing.js";
+import { isBarred } from "./barred.js";
+import { credentialStandingOf, problemWith, type Standing, standingsOf } from "./standing.js";
 
 /** The agent, policy and delegation that a request names. */
 export interface Actor {
@@ -112,7 +113,7 @@ function authorityFrom(standing: Standing): AgentAuthority {
 async function delegatedAuthority(sql: Sql, own: DelegationRow, now: number): Promise<AuthorityLookup> {
   const chain = await chainFrom(sql, own);
   const found = await sql.find("credentials", { id: own.credential_id });
-  const root = found && standingOf(found, now) === "admitted" ? found : undefined;
+  const root = found && credentialStandingOf(found, now) === "admitted" ? found : undefined;
   const links: AuthorityLookup["delegation"][] = [];
   for (const [i, link] of chain.entries()) {
     const name = i === 0 ? "delegation" : `delegation:parent-${i}`;
@@ -151,5 +152,5 @@ async function problemWithLink(
 ): Promise<ReasonOf<"delegation"> | undefined> {
   if (link.withdrawn_entry !== null) return "delegationWithdrawn";
   if (now >= link.expires_at) return "delegationExpired";
-  return isBarred(await standingUnder(sql, link.delegate, link.policy_id, now)) ? "delegateBarred" : undefined;
+  return (await isBarred(sql, link.delegate, link.policy_id, now)) ? "delegateBarred" : undefined;
 }

@@ -1,4 +1,5 @@
 import { digest } from "../crypto/digest.js";
+import { parseTimestamp } from "../crypto/time.js";
 import type { EntryFields } from "../evidence/entries.js";
 import { type Cause, causedBy, type EntryAudits } from "../ledger/audit/causes.js";
 
@@ -16,7 +17,7 @@ export const standingAudits: EntryAudits<
         entry.delegator,
         ({ delegate, scope, parent = null, expiresAt }) =>
           digest([delegate, scope, parent]) === digest([entry.delegate, entry.scope, entry.parent]) &&
-          Date.parse(expiresAt) === Date.parse(entry.expiresAt),
+          parseTimestamp(expiresAt) === Date.parse(entry.expiresAt),
       ),
     ],
   },

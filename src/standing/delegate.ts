@@ -7,8 +7,8 @@ import { errorsOf, malformed, permissionDenied, TaskError } from "../protocol/er
 import { newId } from "../store/ids.js";
 import type { Sql } from "../store/sql.js";
 import { type AgentAuthority, keysInChain, lookUpAuthority } from "./agent-authority.js";
+import { isBarred } from "./barred.js";
 import { scopeInForce } from "./scope-in-force.js";
-import { isBarred, standingUnder } from "./standing.js";
 import { findSuspension } from "./suspensions.js";
 
 const refusal = errorsOf<
@@ -82,5 +82,5 @@ function checkExpiry(expiresAt: number, parent: AgentAuthority, now: number): vo
 }
 
 async function isEligible(sql: Sql, { settings }: Gate, did: string, policyId: string, now: number): Promise<boolean> {
-  return isDid(did) && !isListedParty(settings, did) && !isBarred(await standingUnder(sql, did, policyId, now));
+  return isDid(did) && !isListedParty(settings, did) && !(await isBarred(sql, did, policyId, now));
 }

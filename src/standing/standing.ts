@@ -1,3 +1,4 @@
+import { DAY } from "../crypto/time.js";
 import type { ReasonOf } from "../protocol/reasons.js";
 import type { CredentialRow, StandingRow } from "../store/schema.js";
 import { prepared, type Sql } from "../store/sql.js";
@@ -17,11 +18,14 @@ export function revokedAt({ ended_at, ended_by, adverse_at }: CredentialRow, now
 }
 
 /** The standing that a completed credential gives. One that was replaced counts as revoked, as its status bit says. */
-export function standingOf(credential: CredentialRow, now: number): CredentialStanding {
+export function credentialStandingOf(credential: CredentialRow, now: number): CredentialStanding {
   if (revokedAt(credential, now) !== undefined) return "revoked";
   if (now >= credential.valid_until || credential.ended_at !== null) return "expired";
   return credential.verdict === "validated" ? "admitted" : "sandboxed";
 }
+
+/** An agent that suspects an adverse verdict must not keep its authority by never asking for the result. */
+export const ADVERSE_VERDICT_DELAY = DAY;
 
 /** The standing that an adverse verdict leaves. It has no credential. */
 export const ADVERSE_STATES = { blocked: "blocked", failedHeldOut: "sandboxed" } as const;
@@ -63,9 +67,4 @@ export function problemWith(
   if (state === "revoked" || state === "blocked") return state;
   if (credential_id === null) return "notAdmitted";
   return now >= (valid_until ?? 0) ? "credentialExpired" : undefined;
-}
-
-/** An agent that was sandboxed, blocked or revoked cannot get back in as someone's delegate. */
-export function isBarred(standing: StandingRow | undefined): boolean {
-  return standing !== undefined && standing.state !== "admitted";
 }

@@ -189,8 +189,8 @@ export interface DecisionRow {
   /** On a grant: the relying party that used it up. */
   redeemer: string | null;
   task_id: string | null;
-  /** Null where it equals `action_digest`. */
-  hold_key: string | null;
+  /** What identifies repeats of the action besides its digest, separated by spaces. */
+  hold_keys: string | null;
 }
 
 export interface EscalationRow {
@@ -231,9 +231,9 @@ export interface ReportRow {
   result: StageResult;
 }
 
-/** An attempt at a costly action that is still running, or whose outcome nobody knows. */
+/** A hold: an attempt at a costly action that is still running, or whose outcome nobody knows. It has a row for each of its keys. */
 export interface UnsettledRow {
-  /** Equal for all attempts at the same action. */
+  /** Two attempts that share a key are at the same action. */
   hold_key: string;
   decision_id: string;
   agent: string;

@@ -24,7 +24,8 @@ const decisionsOf = prepared((db, { agent }: Of) =>
 const unsettledOf = prepared((db, { agent, now }: Of & { now: number }) =>
   db
     .selectFrom("unsettled")
-    .selectAll()
+    .select(["decision_id", "policy_id", "since"])
+    .distinct()
     .where("agent", "=", agent)
     .where("since", "<=", now)
     .orderBy("since", "desc")
@@ -109,7 +110,7 @@ async function viewDecision({ sql }: Viewer, row: DecisionRow): Promise<Decision
 
 async function viewUnsettled(
   { sql }: Viewer,
-  { decision_id, since }: UnsettledRow,
+  { decision_id, since }: Pick<UnsettledRow, "decision_id" | "since">,
 ): Promise<AgentView["unsettled"][number]> {
   const operation = (await sql.find("decisions", { id: decision_id }))?.operation ?? "";
   return { decisionId: decision_id, operation, since: timestamp(since) };

@@ -71,6 +71,43 @@ it("holds an agent and its delegates together, however the action is spelled", a
   expect(await gist(other.ask("wire"))).toBe("ESCALATE outcomeUnknown");
 });
 
+it("follows a key onto its own credential or another root, until an approved attempt takes its place", async () => {
+  const [root, other, own] = [await gate.agent(), await gate.agent(), await gate.agent()];
+  const [viaRoot, viaOther] = [
+    await gate.delegateOf(root, ["*"], own.client),
+    await gate.delegateOf(other, ["*"], own.client),
+  ];
+  const first = await gate.execute(await viaRoot.ask("pay", { amount: 5 }), "unknown");
+  const askAll = () => Promise.all([root, own, viaRoot, viaOther].map((who) => gist(who.ask("pay", { amount: 5 }))));
+  expect(await askAll()).toEqual(Array(4).fill("ESCALATE outcomeUnknown"));
+  expect((await gate.supervisor.agent(own.agent)).unsettled).toMatchObject([{ decisionId: first.decisionId }]);
+
+  const escalated = await root.ask("pay", { amount: 5 });
+  await gate.supervisor.review(escalated, "approve");
+  await gate.execute(await root.ask("pay", { amount: 5 }, { approval: escalated.decisionId }));
+  expect(await askAll()).toEqual(Array(4).fill("ALLOW allowed"));
+});
+
+it("outlasts a version that adds a default, for the agent and its delegates", async () => {
+  const policy = (more) => `actions: { pay: { params: { currency: { type: string, default: USD }${more} } } }`;
+  const gate = await backOffice(policy(""));
+  const root = await gate.agent();
+  const helper = await gate.delegateOf(root);
+  const first = await gate.execute(await helper.ask("pay"), "unknown");
+  await gate.publish(policy(", express: { type: boolean, default: false }"));
+  const askBoth = () => Promise.all([root, helper].map((who) => gist(who.ask("pay"))));
+  expect(await askBoth()).toEqual(Array(2).fill("ESCALATE outcomeUnknown"));
+  await gate.report(first, "failed", "observation");
+  expect(await askBoth()).toEqual(Array(2).fill("ALLOW allowed"));
+});
+
+it("is not escaped with a grant from before its action was costly", async () => {
+  const gate = await backOffice("actions: { pay: { reversible: true } }");
+  const granted = await (await gate.agent()).ask("pay");
+  await gate.publish("actions: { pay: {} }");
+  expect(await gist(gate.redeem(granted))).toBe("DENY grantExpired");
+});
+
 it.each(["push", "read"])("holds nothing back for %s, which is harmless to repeat", async (operation) => {
   const first = await agent.ask(operation);
   await gate.redeem(first, PROMISE);

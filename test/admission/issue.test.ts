@@ -59,7 +59,7 @@ it("issues nothing on the word of a supervisor who has since been removed", asyn
 });
 
 describe("standing", () => {
-  const standingOf = async (query) => (await gate.relyingParty.status(query)).standing;
+  const credentialStandingOf = async (query) => (await gate.relyingParty.status(query)).standing;
 
   it("passes to a newer credential", async () => {
     const older = await gate.admit();
@@ -68,7 +68,7 @@ describe("standing", () => {
       credentialId: newer.credentialId,
       standing: "admitted",
     });
-    expect(await standingOf(older)).toBe("revoked");
+    expect(await credentialStandingOf(older)).toBe("revoked");
     const { details } = await refused(offerFor(newer), code("alreadyIssued"));
     expect(details.credentialId).toBe(newer.credentialId);
   });
@@ -77,7 +77,7 @@ describe("standing", () => {
     const earlier = await gate.admit();
     const application = await gate.approved({ agent: earlier.client, answer: wrongOn(HELD_OUT) });
     await offerFor(application);
-    expect(await standingOf(earlier)).toBe("revoked");
+    expect(await credentialStandingOf(earlier)).toBe("revoked");
 
     const { credential } = await application.client.collect(application.applicationId);
     expect(credential.type).toContain("SandboxCredential");
@@ -86,7 +86,7 @@ describe("standing", () => {
       tier: 0,
       scope: ["sandbox.*"],
     });
-    expect(await standingOf({ agent: earlier.agent })).toBe("sandboxed");
+    expect(await credentialStandingOf({ agent: earlier.agent })).toBe("sandboxed");
   });
 
   it("ends when a block is disclosed, which is recorded once", async () => {
@@ -95,7 +95,7 @@ describe("standing", () => {
     await refused(offerFor(application), code("blockedNoIssuance"));
     const size = await gate.size();
     await refused(offerFor(application), code("blockedNoIssuance"));
-    expect([await standingOf(earlier), await gate.size()]).toEqual(["revoked", size]);
+    expect([await credentialStandingOf(earlier), await gate.size()]).toEqual(["revoked", size]);
   });
 
   it("cannot be regained with an offer kept from before", async () => {

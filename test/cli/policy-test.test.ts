@@ -84,7 +84,7 @@ describe("policy test", () => {
   it.each([
     ["action: refund, params: { amount: '5' }, expect: DENY", /no rule was reached, because params.amount/],
     ["action: refund, params: { amount: 0, expres: true }, expect: ALLOW", /did you mean "express"/],
-    ["action: refunds, expect: ALLOW", /did you mean "refund"/],
+    ["action: refunds, expect: allow", /did you mean "refund"/],
     ["action: close, expect: DENY", /cannot be evaluated; the case gives no signals.trust/],
     ['action: call, agent: "did:example:night", expect: ALLOW', /give it a now/],
     ["action: order.read, params: { order: 010 }, expect: ALLOW", /010/],
@@ -95,7 +95,7 @@ describe("policy test", () => {
   });
 
   it.each([
-    [one("action: refund, expect: deny"), /:2: .*expect must be one of .*did you mean "DENY"/],
+    [one("action: refund, expect: DENNY"), /:2: .*expect must be one of .*did you mean "DENY"/],
     [one("action: refund, expected: DENY"), /:2: unknown key "expected"/],
     [one("action: refund, expect: DENY, history: { refunds: 1 }"), /:2: .*no total "refunds"; did you mean "refunded"/],
     [one("action: refund, expect: DENY, signals: { risk: 1 }"), /:2: .*no signal "risk"; it has fraud, trust/],

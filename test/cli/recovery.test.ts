@@ -11,7 +11,7 @@ import { scratch } from "../support/scratch.js";
 
 const fileOf = (home) => join(home, "ledger/gate.db");
 const says = (status, stream, text) => ({ status, [stream]: expect.stringContaining(text) });
-const standingOf = async (gate, { agent }) => (await gate.relyingParty.status({ agent })).standing;
+const credentialStandingOf = async (gate, { agent }) => (await gate.relyingParty.status({ agent })).standing;
 
 async function backUp(gate, ...flags) {
   const folder = join(scratch(), "backup");
@@ -67,7 +67,10 @@ describe("restore", () => {
     expect((await restore(backup, gate.home, ...backup.since)).status).toBe(0);
     expect(statSync(join(gate.home, "keys/gate.json")).mode & 0o077).toBe(0);
     await gate.serve();
-    expect([await standingOf(gate, admitted), await standingOf(gate, revoked)]).toEqual(["admitted", "revoked"]);
+    expect([await credentialStandingOf(gate, admitted), await credentialStandingOf(gate, revoked)]).toEqual([
+      "admitted",
+      "revoked",
+    ]);
     await gate.admit();
   });
 
@@ -93,7 +96,7 @@ describe("restore", () => {
     );
     expect([size, endings]).toMatchObject([6, [{ credentialId: admitted.credentialId, cause: "revoked" }]]);
     expect(readFileSync(join(setAside, "gate.db")).equals(before)).toBe(true);
-    expect(await standingOf(await gate.serve(), admitted)).toBe("admitted");
+    expect(await credentialStandingOf(await gate.serve(), admitted)).toBe("admitted");
   });
 
   it("replaces a file that cannot be read, but not with a backup that was edited or is another gate's", async () => {
@@ -110,7 +113,7 @@ describe("restore", () => {
     );
     expect(readdirSync(join(gate.home, "ledger"))).toEqual(["gate.db"]);
     expect((await restore(backup, gate.home, ...backup.since)).status).toBe(0);
-    expect(await standingOf(await gate.serve(), admitted)).toBe("admitted");
+    expect(await credentialStandingOf(await gate.serve(), admitted)).toBe("admitted");
   });
 });
 
@@ -127,7 +130,7 @@ describePostgres("on PostgreSQL", () => {
 
     gate.writeSettings({ database: await newPostgresDatabase() });
     expect((await restore(backup, gate.home, ...backup.since)).status).toBe(0);
-    expect(await standingOf(await gate.serve(), revoked)).toBe("revoked");
+    expect(await credentialStandingOf(await gate.serve(), revoked)).toBe("revoked");
     expect(existsSync(fileOf(gate.home))).toBe(false);
   });
 

@@ -6,7 +6,7 @@ import { ourExt } from "../../src/protocol/catalogue.js";
 import { moveFor } from "./moves.js";
 import { approvalHasLapsed } from "./rules/admission.js";
 import { emptyState, explain, passTime } from "./rules/index.js";
-import { isSuspended, standingOf } from "./rules/standing.js";
+import { credentialStandingOf, isSuspended } from "./rules/standing.js";
 import { MINUTE } from "./rules/terms.js";
 import { AGENTS } from "./turns.js";
 
@@ -183,7 +183,7 @@ export class Game {
     for (const told of offered.filter(({ credentialId }) => credentialId)) {
       const question = await gate.document(gate.relyingPartySigner, "status", { credentialId: told.credentialId });
       const standing = answerOf(await gate.post(question));
-      expectOf(told, `is ${standing}`, (state, credential) => standing === standingOf(state, credential));
+      expectOf(told, `is ${standing}`, (state, credential) => standing === credentialStandingOf(state, credential));
     }
 
     const lists = {};

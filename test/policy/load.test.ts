@@ -53,6 +53,12 @@ describe("a loaded policy", () => {
     expect(digest((await loadPolicy(file)).definition)).toBe(before);
   });
 
+  it("reads an outcome in any letter case", async () => {
+    const text = `${ONE_QUESTION}\nundeclared: DENY\nactions: { a: {} }\nrules: [{ id: r, action: a, then: DENY, whenUnknown: ESCALATE }]`;
+    const typed = text.replaceAll("DENY", "deny").replace("ESCALATE", "Escalate");
+    expect((await policyOf(typed)).definition).toEqual((await policyOf(text)).definition);
+  });
+
   it("publishes its terms, and commits to the rest without showing it", async () => {
     const { definition } = await policyOf(`${ONE_QUESTION}\nrules: [{ id: secret-rule, action: a, then: DENY }]`);
     const published = publish(termsOf(definition, "the-salt"), "built-in/1");

@@ -4,6 +4,7 @@ import { addressBehind } from "../../src/server/limits/address.js";
 import { Budget, MAX_CALLERS } from "../../src/server/limits/budget.js";
 import { Capacity, MAX_IN_HAND, MAX_OF_ONE_TASK } from "../../src/server/limits/capacity.js";
 import { MAX_CLAIM_BYTES, MAX_CLAIMS_WAITING } from "../../src/server/limits/claims.js";
+import { unlistedRole } from "../../src/server/limits/roles.js";
 import { refused, TestGate } from "../support/gate.js";
 
 // A budget lasts a minute, which must not end because the machine is slow.
@@ -186,6 +187,18 @@ describe("in a flood from their own address", () => {
     expect(await answers()).toEqual([200, 200]);
     await gate.supervisor.revoke(admitted, "No longer needed.");
     expect(await answers()).toEqual([429, 429]);
+  });
+
+  test("a delegate is a stranger once its delegation is withdrawn or has expired", async () => {
+    const gate = await start({ settings });
+    const { client } = await gate.admit();
+    const [withdrawn, expired] = [signerFromSeed(), signerFromSeed()];
+    await client.delegate(delegationTo(gate, expired));
+    await client.withdraw((await client.delegate(delegationTo(gate, withdrawn))).delegationId);
+    const roles = () => Promise.all([withdrawn, expired].map(({ did }) => unlistedRole(gate.inner, did)));
+    expect(await roles()).toEqual(["stranger", "agent"]);
+    gate.advance(3_600_000);
+    expect(await roles()).toEqual(["stranger", "stranger"]);
   });
 
   test("the agents at one address have a limit of their own", async () => {

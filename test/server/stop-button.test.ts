@@ -102,8 +102,12 @@ describe("bytes", () => {
     expect((await apply()).status).toBe(200);
   });
 
-  test.each(["admitted", "revoked"])("from the key of an agent that is %s are limited", async (standing) => {
-    const gate = await start({ rateLimit: { perKey: 7, bytesPerKey: MIB } });
+  test.each([
+    ["admitted", "bytesPerKey"],
+    ["admitted", "bytesPerAddress"],
+    ["revoked", "bytesPerKey"],
+  ])("from an agent that is %s are held to %s", async (standing, limit) => {
+    const gate = await start({ rateLimit: { perKey: 7, bytesPerKey: 9 * MIB, [limit]: MIB } });
     const admitted = await gate.admit();
     if (standing === "revoked") await gate.supervisor.revoke(admitted, "Stop.");
     gate.advance(60_000);

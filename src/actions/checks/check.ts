@@ -63,7 +63,7 @@ export interface CheckResult {
   /** Absent when the check lets the action pass. */
   verdict?: CheckVerdict & { needs?: ApprovalNeeds };
   /** Members to add to the decision's private detail. */
-  detail?: Pick<DecisionDetail, "ruling" | "policyVersion" | "holdKey" | "terms">;
+  detail?: Pick<DecisionDetail, "ruling" | "policyVersion" | "holdKeys" | "terms">;
   shared?: Shared;
 }
 

@@ -6,10 +6,12 @@ import type { ActionQuery } from "../query.js";
 import { type Check, denyFor } from "./check.js";
 
 /** A presented grant is ours, is for this action, is unused, and has not expired. */
-export const checkGrant: Check = async ({ sql, query, now, agent, held }) => {
+export const checkGrant: Check = async ({ sql, query, now, agent, held, costly }) => {
   if (!query.redemption) return { inputs: [notRequired("consumption")] };
   const position = query.redemption.granted?.position ?? -1;
   let problem = grantProblem(query, now, agent.authority?.issuedPosition);
+  // Holds follow the grant, so one given while its action was reversible would escape them.
+  if (!problem && held && costly && !query.redemption.granted?.costly) problem = "grantExpired";
   if (!problem && held?.policy.history.size && (await reservationHasLapsed(sql, position))) problem = "grantExpired";
   const input = observed("consumption", { source: "ledger", now, satisfies: !problem, reason: problem ?? "unused" });
   return { inputs: [input], verdict: denyFor(problem) };

@@ -12,36 +12,41 @@ export const checkLastAttempt: Check = async (context) => {
   const { sql, query, held, costly, now } = context;
   if (!costly) return { inputs: [notRequired(NAME)] };
   const keys = holdKeysOf(context);
-  const detail = { holdKey: keys[0] === query.actionDigest ? undefined : keys[0] };
+  const besidesDigest = keys.filter((key) => key !== query.actionDigest);
+  const detail = { holdKeys: besidesDigest.length > 0 ? besidesDigest : undefined };
   if (held?.policy.operation(query.action.operation).idempotent) return { inputs: [notRequired(NAME)], detail };
 
-  const unsettled: UnsettledRow[] = [];
-  for (const hold_key of keys) unsettled.push(...(await sql.list("unsettled", { hold_key, latest: 1 })));
-  return { detail, ...resultFor(unsettled, now) };
+  const holds: UnsettledRow[] = [];
+  for (const hold_key of keys) holds.push(...(await sql.list("unsettled", { hold_key, latest: 1 })));
+  return { detail, ...resultFor(holds, now) };
 };
 
-/**
- * The first key is the action as its root agent would have sent it, with defaults filled in and paths normalised.
- * The others find holds that were stored under the action as it was sent.
- */
+/** An attempt is stored and looked up under each of these, so two that share any one are the same action. */
 function holdKeysOf({ query: { action, actionDigest }, agent, held }: CheckContext): string[] {
-  const asRoot = { ...action, agent: agent.authority?.principal ?? action.agent };
+  const byRoot = { ...action, agent: agent.authority?.principal ?? action.agent };
   const read = held && readParams(held.policy, action.operation, action.params);
   const params = read && "params" in read ? read.params : (action.params ?? {});
-  const normalised = digest({ ...asRoot, params: Object.keys(params).length > 0 ? params : undefined });
-  return [...new Set([normalised, agent.chain.length > 0 ? digest(asRoot) : actionDigest, actionDigest])];
+  const keys = [
+    // As sent: it follows a key from one delegation or credential to another.
+    actionDigest,
+    // As the root agent would have sent it: it covers all delegates, under any version of the policy.
+    agent.chain.length > 0 ? digest(byRoot) : actionDigest,
+    // With defaults filled in and paths normalised: it covers other spellings.
+    digest({ ...byRoot, params: Object.keys(params).length > 0 ? params : undefined }),
+  ];
+  return [...new Set(keys)];
 }
 
-function resultFor(unsettled: UnsettledRow[], now: number): CheckResult {
+function resultFor(holds: UnsettledRow[], now: number): CheckResult {
   const found = { source: "ledger", now };
-  const running = unsettled.find(({ report_by }) => now < (report_by ?? 0));
+  const running = holds.find(({ report_by }) => now < (report_by ?? 0));
   if (running) {
     return {
       inputs: [observed(NAME, { satisfies: false, reason: "in-progress", value: running.decision_id, ...found })],
       verdict: { outcome: "DENY", reason: "attemptInProgress", retryable: true },
     };
   }
-  const ids = unsettled.map(({ decision_id }) => decision_id);
+  const ids = [...new Set(holds.map(({ decision_id }) => decision_id))];
   if (!ids[0]) return { inputs: [observed(NAME, { satisfies: true, reason: "none-unsettled", ...found })] };
   const needs = { rules: [], unknowns: ids.map(unknownOutcome), approvals: 1 };
   return {

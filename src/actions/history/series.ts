@@ -67,18 +67,19 @@ export interface Window {
 export async function readSeries(sql: Sql, series: Series, { from, now, before }: Window): Promise<string> {
   const last = await lastTerm(sql, series, before);
   if (!last || last.at < from) return "0";
-  const startingAt = async (at: number): Promise<number[]> => {
+  // Each list names the tree nodes that add up to a prefix of the series. The window is one prefix less another.
+  const nodesBefore = async (at: number): Promise<number[]> => {
     const first = last.at < at ? undefined : await sql.first(firstSince, { at, ...series });
     return nodesCovering(first ? first.seq - 1 : last.seq);
   };
   const all = nodesCovering(last.seq);
-  const tooOld = await startingAt(from);
-  const lapsed = await startingAt(Math.max(from, oldestLiveGrant(now)));
-  const nodeAt = await readNodes(sql, series, [...all, ...tooOld, ...lapsed]);
+  const beforeWindow = await nodesBefore(from);
+  const beforeLiveGrants = await nodesBefore(Math.max(from, oldestLiveGrant(now)));
+  const nodeAt = await readNodes(sql, series, [...all, ...beforeWindow, ...beforeLiveGrants]);
   const column = (seqs: number[], name: keyof Sums): string[] => seqs.map((seq) => nodeAt(seq)[name]);
   return net(
     [...column(all, "counted"), ...column(all, "reserved")],
-    [...column(tooOld, "counted"), ...column(lapsed, "reserved")],
+    [...column(beforeWindow, "counted"), ...column(beforeLiveGrants, "reserved")],
   );
 }
 

@@ -13,7 +13,7 @@ import { oneLine } from "./auditing.js";
 /** Shown in the heading or in a block of their own, or left to `--json` as plumbing or bulk. */
 const NOT_LISTED = new Set([
   ...["format", "index", "previous", "at", "commitment", "kind", "salt", "request", "evaluation"],
-  ...["items", "assessment", "offer", "definition", "examSalt", "terms", "holdKey"],
+  ...["items", "assessment", "offer", "definition", "examSalt", "terms", "holdKeys"],
 ]);
 
 const shown = (value: unknown): string => (typeof value === "string" ? oneLine(value) : JSON.stringify(value));

@@ -4,7 +4,7 @@ import { withDerivedSignals } from "../../policy/given-signals.js";
 import { OUTCOMES } from "../../policy/outcome.js";
 import type { Policy, SignalValue } from "../../policy/policy.js";
 import { timestamp, totalValue } from "../../policy/schema/exam.js";
-import { count, json, text } from "../../policy/schema/values.js";
+import { anyCase, count, json, text } from "../../policy/schema/values.js";
 import type { Situation } from "../../policy/situation.js";
 import { REASONS } from "../../protocol/reasons.js";
 
@@ -14,7 +14,7 @@ const testCase = z.strictObject({
   name: text,
   // Not trimmed, so that a case can try a name that only looks like a declared one.
   action: z.string().min(1),
-  expect: z.enum(OUTCOMES),
+  expect: anyCase(z.enum(OUTCOMES)),
   rule: text.optional(),
   reason: z.enum(REASONS.rules).optional(),
   params: z.record(z.string(), json).default({}),

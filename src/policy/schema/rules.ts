@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { MINUTE } from "../../crypto/time.js";
-import { duration, id, json, name, oneOrMore, pattern, scalar, text } from "./values.js";
+import { anyCase, duration, id, json, name, oneOrMore, pattern, scalar, text } from "./values.js";
 
 export const declaredType = z.union(
   [z.enum(["number", "string", "boolean"]), z.array(scalar).min(1), z.object({ type: json }).catchall(json)],
@@ -66,10 +66,12 @@ export const total = z.strictObject({
     .describe("Whether an action counts from its ALLOW, the default, or once it is reported as succeeded."),
 });
 
-const restriction = z.enum(["DENY", "DEGRADE", "ESCALATE"], {
-  error: ({ input }) =>
-    input === "ALLOW" ? "cannot be ALLOW: a tier's scope grants, and rules only restrict" : undefined,
-});
+const restriction = anyCase(
+  z.enum(["DENY", "DEGRADE", "ESCALATE"], {
+    error: ({ input }) =>
+      input === "ALLOW" ? "cannot be ALLOW: a tier's scope grants, and rules only restrict" : undefined,
+  }),
+);
 
 export const rule = z.strictObject({
   id,
@@ -80,7 +82,9 @@ export const rule = z.strictObject({
   // biome-ignore lint/suspicious/noThenProperty: the file format's own key; its value is never a function.
   then: restriction,
   permit: z.array(pattern).default([]).describe("The reversible actions that stay open under DEGRADE."),
-  whenUnknown: restriction.default("DENY").describe("What the rule counts as when it cannot be evaluated."),
+  whenUnknown: restriction
+    .default("DENY")
+    .describe("What the rule counts as when it cannot be evaluated. Default: DENY."),
   message: text.max(1000).optional().describe("Given to the caller when this rule decides."),
   approvals: z.int().min(1).optional().describe("How many different supervisors an escalation needs. Default: 1."),
   observe: z.boolean().optional().describe("Evaluate and record the rule, but restrict nothing."),

@@ -20,6 +20,11 @@ export const count = z.int().min(0);
 export const scalar = z.union([z.string(), z.number(), z.boolean()], "must be text, a number, true or false");
 export const json = z.json().meta({ id: "json" });
 
+/** An upper-case keyword, which may be typed in any case. */
+export function anyCase<Keyword extends string>(keywords: z.ZodType<Keyword>): z.ZodType<Keyword> {
+  return z.preprocess((value) => (typeof value === "string" ? value.toUpperCase() : value), keywords);
+}
+
 /** Always a list in the program; in the file, a list of one may lose its brackets. */
 export function oneOrMore<Item>(item: z.ZodType<Item>, form: string): z.ZodType<Item[]> {
   return z.union([z.array(item).min(1), item.transform((one) => [one])], `must be ${form}, or a list of them`);

@@ -22,7 +22,7 @@ export function standingAndHistory(dialect: Dialect): Migration {
     create table suspension_lists (id integer primary key, bits bytea not null);
 
     alter table decisions add column task_id text;
-    alter table decisions add column hold_key text;
+    alter table decisions add column hold_keys text;
     alter table unsettled rename column action_digest to hold_key;
     alter table unsettled add column report_by bigint;
     alter table escalations add column approvals integer not null default 1;

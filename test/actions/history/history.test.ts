@@ -173,3 +173,18 @@ it("is checked by the audit", async () => {
   const { problem } = await auditLedger(gate.inner.ledger.sql, { gate: gate.did, rules: LEDGER_RULES });
   expect(problem).toMatch(/history_terms/);
 });
+
+it("fills a calendar total again when a version moves its time zone", async () => {
+  const actions = "actions: { pay: { params: { amount: number } } }";
+  const gate = (await backOffice(actions)).stopClock();
+  gate.advance(DAY - (gate.clock() % DAY) + 22 * HOUR);
+  const agent = await gate.agent();
+  await gate.execute(await agent.ask("pay", { amount: 90 }));
+  gate.advance(3 * HOUR);
+  const capped = `${actions}
+history: { paid: { of: pay, sum: params.amount, within: day } }
+rules: [{ id: cap, action: pay, when: history.paid + params.amount > 100, then: DENY }]`;
+  await gate.publish(capped);
+  await gate.publish(`${capped}\ntimeZone: America/Los_Angeles`);
+  expect(await gist(agent.ask("pay", { amount: 80 }))).toBe("DENY rule");
+});

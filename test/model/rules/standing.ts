@@ -19,7 +19,7 @@ export function isSuspended(state, agent, above = []) {
   );
 }
 
-export function standingOf(state, { agent, ended, validUntil, verdict }) {
+export function credentialStandingOf(state, { agent, ended, validUntil, verdict }) {
   if (ended) return "revoked";
   if (state.now >= validUntil) return "expired";
   if (isSuspended(state, agent)) return "suspended";
@@ -54,7 +54,7 @@ export function authorityOf(state, { agent, delegation }) {
 export const standingRules = {
   status(state, { agent }) {
     const newest = state.applications[state.newest[agent]];
-    return newest ? standingOf(state, newest) : "refused";
+    return newest ? credentialStandingOf(state, newest) : "refused";
   },
 
   delegate(state, { agent, delegate, parent, scope, until }, { delegationId }) {
