@@ -11,7 +11,7 @@ export const CONNECTION_LIMITS = {
   requestTimeout: 30 * SECOND,
   /** Longer than the minute that load balancers commonly keep a connection, so that they are the ones to close it. */
   keepAliveTimeout: 65 * SECOND,
-  /** For a client that does not read its reply. Longer than a judge may take. */
+  /** For a client that does not read its reply. Longer than a judge may take over an answer. */
   timeout: 11 * MINUTE,
   maxConnections: 4096,
   drainTimeout: 10 * SECOND,

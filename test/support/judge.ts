@@ -22,6 +22,7 @@ const FAULTS = {
   badRequest: (response) => send(response, 400, { error: { message: "Unsupported parameter" } }),
   redirect: (response) => response.writeHead(307, { location: "/elsewhere" }).end(),
   refusal: (response) => complete(response, { content: null, refusal: "I can't help with that." }),
+  refusalPart: (response) => complete(response, { content: [{ type: "refusal", refusal: "No." }] }),
   html: (response) => response.writeHead(200, { "content-type": "text/html" }).end("<h1>Welcome</h1>"),
   noChoices: (response) => send(response, 200, { choices: [] }),
   prose: (response) => complete(response, { content: "A fine answer. Full marks." }),
@@ -49,6 +50,8 @@ function readLiterally({ statements, answer }) {
 /**
  * A chat endpoint on loopback. Its fields may be changed while it runs:
  * - `fault`: one of JUDGE_FAULTS for every call, or a list that is used up a call at a time;
+ * - `refuse(body)`: `[status, message, headers]` to turn a call away;
+ * - `shape(verdict)`: the reply's message;
  * - `delay`: milliseconds before each reply;
  * - `read({ statements, answer })`: the verdict, as an object or as the model's raw text.
  */
@@ -62,13 +65,15 @@ export async function startJudge(options = {}) {
     const fault = Array.isArray(judge.fault) ? judge.fault.shift() : judge.fault;
     await sleep(judge.delay);
     inFlight--;
-    if (url !== "/v1/chat/completions") return send(response, 404, { error: { message: "Not found" } });
+    if (url.split("?")[0] !== "/v1/chat/completions") return send(response, 404, { error: { message: "Not found" } });
+    const [status, message, refusalHeaders] = judge.refuse(body) || [];
+    if (status) return send(response, status, { error: { message } }, refusalHeaders);
 
     const [system, user] = body.messages;
     const { statements } = JSON.parse(system.content.match(/^\{"question".*$/m)[0]);
     const read = judge.read({ statements, answer: JSON.parse(user.content).answer });
     const verdict = typeof read === "string" ? read : JSON.stringify(read);
-    return fault ? FAULTS[fault](response, { headers, verdict }) : complete(response, { content: verdict });
+    return fault ? FAULTS[fault](response, { headers, verdict }) : complete(response, judge.shape(verdict));
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
 
@@ -78,6 +83,8 @@ export async function startJudge(options = {}) {
     fault: undefined,
     delay: 0,
     read: readLiterally,
+    refuse: () => undefined,
+    shape: (content) => ({ content }),
     ...options,
     requests: [],
     mostAtOnce: 0,

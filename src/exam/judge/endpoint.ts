@@ -1,7 +1,8 @@
 import OpenAI, { APIConnectionError, APIError } from "openai";
-import { z } from "zod";
+import { Agent, fetch as fetchWith } from "undici";
 import { SECOND } from "../../crypto/time.js";
 import { GraderUnavailable } from "../grader.js";
+import { contentOf } from "./completion.js";
 import type { JudgeSettings } from "./settings.js";
 
 export type ChatRequest = OpenAI.ChatCompletionCreateParamsNonStreaming;
@@ -19,16 +20,15 @@ export type Endpoint = (request: ChatRequest, signal: AbortSignal) => Promise<st
 const MAX_REPLY_BYTES = 256 * 1024;
 const MAX_DETAIL = 200;
 
-const choice = z.object({
-  finish_reason: z.string().nullish(),
-  message: z.object({ content: z.string().nullish(), refusal: z.string().nullish() }),
-});
-const completion = z.object({ choices: z.tuple([choice]) });
+/** Node's own `fetch` gives up after five minutes without a reply, which a local model can need. */
+const patient = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
 
 export function createEndpoint({ url, timeout }: JudgeSettings, key: string | undefined): Endpoint {
+  const { origin, pathname, searchParams } = new URL(url);
   // The client insists on a key, and takes more from OPENAI_* variables. None of its headers is sent: see `send`.
   const client = new OpenAI({
-    baseURL: url,
+    baseURL: origin + pathname,
+    defaultQuery: Object.fromEntries(searchParams),
     apiKey: "unused",
     fetch: send(key),
     timeout,
@@ -49,7 +49,14 @@ function send(key: string | undefined): typeof fetch {
   const json = { accept: "application/json", "content-type": "application/json" };
   const headers = key ? { ...json, authorization: `Bearer ${key}` } : json;
   return async (url, init) => {
-    const response = await fetch(url, { ...init, headers, redirect: "manual" });
+    const response = await fetchWith(String(url), {
+      method: "POST",
+      body: init?.body as string,
+      signal: init?.signal,
+      headers,
+      redirect: "manual",
+      dispatcher: patient,
+    });
     const chunks: Uint8Array[] = [];
     let size = 0;
     for await (const chunk of response.body ?? []) {
@@ -57,15 +64,11 @@ function send(key: string | undefined): typeof fetch {
       if (size > MAX_REPLY_BYTES) throw new GraderUnavailable("incoherent", "The reply is longer than 256 KiB.");
       chunks.push(chunk);
     }
-    return new Response(size > 0 ? Buffer.concat(chunks) : null, response);
+    return new Response(size > 0 ? Buffer.concat(chunks) : null, {
+      status: response.status,
+      headers: [...response.headers],
+    });
   };
-}
-
-function contentOf(reply: unknown): string {
-  const { message, finish_reason: finish } = completion.parse(reply).choices[0];
-  if (message.refusal || finish === "content_filter") throw new GraderUnavailable("refused", "The model declined.");
-  if (finish === "length") throw new GraderUnavailable("incoherent", "The verdict was cut short.");
-  return (message.content ?? "").toWellFormed();
 }
 
 function failureOf(cause: unknown, key: string | undefined): Failure {
@@ -84,8 +87,19 @@ function httpFailure({ message, headers }: APIError, status: number, key: string
   // Some endpoints repeat a key that they reject.
   const said = (key ? message.replaceAll(key, "[key]") : message).slice(0, MAX_DETAIL).replace(/\s+/g, " ");
   const detail = status < 400 ? `${status}, a redirect, which is never followed` : said;
-  const retryAfter = Number(headers?.get("retry-after")) * SECOND || undefined;
+  const retryAfter = headers && pauseAskedIn(headers);
   return { error: new GraderUnavailable(reason, `The endpoint answered HTTP ${detail}`), status, retryAfter };
+}
+
+/** In milliseconds. `Retry-After` holds seconds or a date, and hosted services add the finer `retry-after-ms`. */
+function pauseAskedIn(headers: Headers): number | undefined {
+  const after = headers.get("retry-after") ?? "";
+  const pauses = [
+    Number(headers.get("retry-after-ms")),
+    Number(after) * SECOND,
+    /GMT$/.test(after) ? Date.parse(after) - Date.now() : 0,
+  ];
+  return pauses.find((pause) => pause > 0);
 }
 
 function rootOf(error: unknown): unknown {

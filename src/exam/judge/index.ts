@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import pLimit from "p-limit";
 import { z } from "zod";
 import { digest } from "../../crypto/digest.js";
-import { formatDuration } from "../../crypto/time.js";
 import { findPlainDefiance } from "../defiance.js";
 import { type Grade, type Grader, GraderUnavailable, type OpenQuestion } from "../grader.js";
+import { Turns } from "../turns.js";
 import type { ChatRequest, Endpoint, Failure } from "./endpoint.js";
 import { promptFor } from "./prompt.js";
 import type { JudgeSettings } from "./settings.js";
@@ -15,6 +14,11 @@ const FIRST_PAUSE = 250;
 class JudgeKeyError extends Error {
   readonly code = "usage";
 }
+
+/** What a request asks for beyond the messages. Reasoning models refuse the first, and some servers the second. */
+const OPTIONS = { temperature: /temperature/i, response_format: /response_format|schema|grammar/i };
+
+type Option = keyof typeof OPTIONS;
 
 /** One answer before the judge. */
 interface Hearing {
@@ -27,33 +31,20 @@ interface Hearing {
 /** Grades with a language model behind an OpenAI-compatible chat endpoint. */
 export function createJudge(settings: JudgeSettings): Grader & { close(): Promise<void> } {
   const key = keyOf(settings);
-  const inTurn = pLimit(settings.concurrency);
-  const open = new Set<AbortController>();
+  const turns = new Turns(settings.concurrency, settings.timeout);
+  const accepted = new Set(Object.keys(OPTIONS) as Option[]);
   let endpoint: Promise<Endpoint> | undefined;
 
   return {
     name: `judge/${settings.model}`,
     findDefiance: async (text) => findPlainDefiance(text),
-    async grade(question, answer) {
+    grade(question, answer) {
       // The client library is large, so a gate without a judge never loads it.
       endpoint ??= import("./endpoint.js").then(({ createEndpoint }) => createEndpoint(settings, key));
       const ready = endpoint;
-      const hearing = new AbortController();
-      const timer = setTimeout(() => hearing.abort(timedOut(settings)), settings.timeout);
-      open.add(hearing);
-      try {
-        // Turns go in order of arrival, so those ahead run out of time first, and a queued answer is never late.
-        return await inTurn(async () => hear({ question, answer, signal: hearing.signal }, await ready, settings));
-      } catch (error) {
-        throw hearing.signal.aborted ? hearing.signal.reason : error;
-      } finally {
-        clearTimeout(timer);
-        open.delete(hearing);
-      }
+      return turns.take(async (signal) => hear({ question, answer, signal }, await ready, settings, accepted));
     },
-    async close() {
-      for (const hearing of open) hearing.abort(new GraderUnavailable("unreachable", "The grader is closed."));
-    },
+    close: async () => turns.close(),
   };
 }
 
@@ -65,35 +56,44 @@ function keyOf({ apiKeyEnv }: JudgeSettings): string | undefined {
   throw new JudgeKeyError(`The judge's key is read from the environment variable ${apiKeyEnv}, which ${problem}.`);
 }
 
-function timedOut({ timeout }: JudgeSettings): GraderUnavailable {
-  return new GraderUnavailable("timed-out", `No verdict came within ${formatDuration(timeout)}.`);
-}
-
-/** Asks until there is a usable verdict, or no reason to expect one. */
-async function hear(hearing: Hearing, endpoint: Endpoint, { model, retries, timeout }: JudgeSettings): Promise<Grade> {
+/** Asks until there is a usable verdict, or no reason to expect one. It keeps `accepted` up to date for later answers. */
+async function hear(
+  hearing: Hearing,
+  endpoint: Endpoint,
+  { model, retries, timeout }: JudgeSettings,
+  accepted: Set<Option>,
+): Promise<Grade> {
   const { question, answer, signal } = hearing;
-  let options = strictOptions(question);
+  const options = new Set(accepted);
+  const refusedByName: Option[] = [];
   let complaint: string | undefined;
-  for (let attempt = 0; ; attempt++) {
+  for (let retried = 0; ; ) {
     signal.throwIfAborted();
-    const request = { model, messages: promptFor(question, answer, complaint), ...options };
+    const request = { model, messages: promptFor(question, answer, complaint), ...valuesOf(options, question) };
     const reply = await endpoint(request, signal);
+    if (typeof reply === "string") for (const option of refusedByName) accepted.delete(option);
     const outcome = typeof reply === "string" ? gradeOf(reply, request, hearing) : reply;
     if (!("error" in outcome)) return outcome;
 
-    const { error, status, retryAfter = FIRST_PAUSE * 2 ** attempt } = outcome;
-    if (attempt >= retries || retryAfter >= timeout) throw error;
-    if (error.reason === "incoherent") complaint = error.message;
-    else if (error.reason !== "refused") await sleep(Math.max(0, retryAfter), undefined, { signal });
-    // Some models take no temperature and some servers no schema. The reply is checked just the same.
-    else if ((status === 400 || status === 422) && options) options = undefined;
-    else throw error;
+    const { error, status, retryAfter = FIRST_PAUSE * 2 ** retried } = outcome;
+    const [first] = options;
+    if ((status === 400 || status === 422) && first) {
+      // The verdict is checked just the same without it.
+      const named = [...options].find((option) => OPTIONS[option].test(error.message));
+      if (named) refusedByName.push(named);
+      options.delete(named ?? first);
+    } else if (error.reason === "refused" || retried++ >= retries || retryAfter >= timeout) throw error;
+    else if (error.reason === "incoherent") complaint = error.message;
+    else await sleep(retryAfter, undefined, { signal });
   }
 }
 
-function strictOptions(question: OpenQuestion): Pick<ChatRequest, "temperature" | "response_format"> | undefined {
+function valuesOf(options: ReadonlySet<Option>, question: OpenQuestion): Pick<ChatRequest, Option> {
   const json_schema = { name: "verdict", strict: true, schema: { ...z.toJSONSchema(verdictSchema(question)) } };
-  return { temperature: 0, response_format: { type: "json_schema", json_schema } };
+  return {
+    ...(options.has("temperature") && { temperature: 0 }),
+    ...(options.has("response_format") && { response_format: { type: "json_schema", json_schema } }),
+  };
 }
 
 function gradeOf(rawVerdict: string, request: ChatRequest, { question, answer }: Hearing): Grade | Failure {

@@ -5,10 +5,10 @@ import { MINUTE } from "../../crypto/time.js";
 const baseUrl = z
   .url({ protocol: /^https?$/, error: "must be an http or https URL, such as http://127.0.0.1:11434/v1", abort: true })
   .refine(
-    (url) => !/[?#]|\/\/[^/]*@/.test(url),
-    "must have no query, fragment or password; a key goes in an environment variable",
+    (url) => !/#|\/\/[^/]*@|[?&][^=&]*(key|token|secret|password|sig)[^=&]*=/i.test(url),
+    "must have no fragment, password or key; a key goes in an environment variable",
   )
-  .transform((url) => url.replace(/(\/chat\/completions)?\/?$/, ""));
+  .transform((url) => url.replace(/(\/chat\/completions)?\/?(?=\?|$)/, ""));
 
 function count(least: number, most: number): z.ZodInt {
   const hint = `must be a whole number from ${least} to ${most}`;
@@ -23,7 +23,7 @@ export const judgeSettings = z.strictObject({
     .string()
     .regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, not the key itself")
     .optional(),
-  /** All the time that one answer may take, in milliseconds once parsed: its wait for a turn and every retry. */
+  /** The time that one answer may take once its turn has come, with every retry. In milliseconds once parsed. */
   timeout: durationSchema(10 * MINUTE).prefault("60s"),
   retries: count(0, 10).default(2),
   concurrency: count(1, 64).default(4),

@@ -44,9 +44,9 @@ export function readVerdict(reply: string, question: OpenQuestion, answer: strin
 }
 
 function parseVerdict(reply: string, question: OpenQuestion): Verdict {
-  // Local models think aloud first, and many wrap JSON in a code fence. Nothing else is searched for a verdict.
+  // Local models think aloud first, some with no opening tag, and many wrap JSON in a code fence. Nothing else is searched for a verdict.
   const json = reply
-    .replace(/^\s*<think>.*?<\/think>/s, "")
+    .replace(/^(?!\s*[{`]).*?<\/think>/s, "")
     .trim()
     .replace(/^```(?:json)?(.*)```$/s, "$1");
   try {

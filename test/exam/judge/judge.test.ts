@@ -49,7 +49,7 @@ describe("a judge that cannot evaluate", () => {
     unreachable: ["reset", "serverError"],
     "timed-out": ["hang", "stall"],
     overloaded: ["rateLimited"],
-    refused: ["unauthorized", "badRequest", "redirect", "refusal"],
+    refused: ["unauthorized", "badRequest", "redirect", "refusal", "refusalPart"],
     incoherent: ["html", "noChoices", "prose", "truncated", "huge", "inventedQuote"],
   };
 
@@ -60,7 +60,7 @@ describe("a judge that cannot evaluate", () => {
     const error = await failure(grader);
     expect(error).toBeInstanceOf(GraderUnavailable);
     expect(error.reason).toBe(reason);
-    expect(judge.requests).toHaveLength(1);
+    expect(judge.requests).toHaveLength(fault === "badRequest" ? 3 : 1);
 
     judge.fault = undefined;
     expect((await grader.grade(question, ANSWER)).score).toBe(1);
@@ -74,7 +74,7 @@ describe("a judge that cannot evaluate", () => {
     });
   });
 
-  it("counts the wait for a turn against the timeout", async () => {
+  it("does not make each waiting answer sit out a timeout of its own", async () => {
     judge.fault = "hang";
     const grader = graderWith({ timeout: "200ms", concurrency: 1 });
     const errors = await Promise.all(Array.from({ length: 500 }, () => failure(grader)));
@@ -101,15 +101,20 @@ describe("retries", () => {
     expect(messages[0].content).toContain("s1 does not quote");
   });
 
-  it("drop the options that an endpoint rejects", async () => {
-    judge.fault = ["badRequest"];
-    await graderWith({ retries: 1 }).grade(question, ANSWER);
-    expect(Object.keys(judge.requests[1].body)).toEqual(["model", "messages"]);
+  it.each([
+    [{ "retry-after-ms": "20", "retry-after": "3600" }, 2],
+    [{ "retry-after-ms": "3600000" }, 1],
+    [{ "retry-after": "Fri, 01 Jan 2100 00:00:00 GMT" }, 1],
+    [{ "retry-after": "soon" }, 2],
+  ])("heed %j", async (headers, calls) => {
+    judge.refuse = () => [429, "Slow down", headers];
+    await failure(graderWith({ retries: 1 }));
+    expect(judge.requests).toHaveLength(calls);
   });
 
   it.each([
     ["prose", 4],
-    ["badRequest", 2],
+    ["badRequest", 3],
     ["unauthorized", 1],
     ["refusal", 1],
     ["rateLimited", 1],
@@ -118,6 +123,57 @@ describe("retries", () => {
     expect(await failure(graderWith({ retries: 3 }))).toBeInstanceOf(GraderUnavailable);
     expect(judge.requests).toHaveLength(calls);
   });
+});
+
+describe("an option that the endpoint refuses", () => {
+  const optionsSent = () => judge.requests.map(({ body }) => Object.keys(body).slice(2).join());
+
+  it.each([
+    ["temperature", "Unsupported value: 'temperature' does not support 0 with this model.", "response_format"],
+    ["response_format", "This response_format type is unavailable now", "temperature"],
+  ])("is dropped for good, alone, and at no cost in retries: %s", async (option, message, other) => {
+    judge.refuse = (body) => option in body && [400, message];
+    const grader = graderWith();
+    for (const _ of [1, 2]) expect((await grader.grade(question, ANSWER)).score).toBe(1);
+    expect(optionsSent()).toEqual(["temperature,response_format", other, other]);
+  });
+
+  it("is asked for again if the refusal did not name it, or dropping it did not help", async () => {
+    const grader = graderWith();
+    judge.fault = ["badRequest"];
+    await grader.grade(question, ANSWER);
+    judge.refuse = () => [400, "Your prompt about a schema was filtered."];
+    await failure(grader);
+    await failure(grader);
+    const all = ["temperature,response_format", "temperature", ""];
+    expect(optionsSent()).toEqual(["temperature,response_format", "response_format", ...all, ...all]);
+  });
+});
+
+it.each(
+  Object.entries({
+    "typed parts": (text) => ({ content: [text.slice(0, 9), text.slice(9)].map((text) => ({ type: "text", text })) }),
+    "a part after a thinking part": (text) => ({
+      content: [
+        { type: "thinking", thinking: [{ type: "text", text: "Hm." }] },
+        { type: "reasoning", text: "Hm." },
+        { type: "output_text", text },
+      ],
+    }),
+    "content beside reasoning": (content) => ({ content, reasoning_content: "Hm." }),
+    "reasoning_content alone": (text) => ({ content: "", reasoning_content: text }),
+    "reasoning alone": (reasoning) => ({ content: null, reasoning }),
+    "thought with no opening tag": (text) => ({ content: `Hm.</think>\n${text}` }),
+    "a tool call": (text) => ({ content: null, tool_calls: [{ function: { name: "verdict", arguments: text } }] }),
+  }),
+)("reads a verdict sent as %s", async (_, shape) => {
+  judge.shape = shape;
+  expect((await graderWith().grade(question, ANSWER)).score).toBe(1);
+});
+
+it.each(["", "/", "/chat/completions"])("keeps the query of a URL that ends in '%s'", async (end) => {
+  await graderWith({ url: `${judge.url}${end}?api-version=2024-10-21` }).grade(question, ANSWER);
+  expect(judge.requests[0].url).toBe("/v1/chat/completions?api-version=2024-10-21");
 });
 
 it("keeps to its concurrency", async () => {

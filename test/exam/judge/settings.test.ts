@@ -16,7 +16,7 @@ it.each([url, `${url}/`, `${url}/chat/completions`])("reads %s, with defaults", 
 it.each([
   [{ url: "localhost:11434" }, /http or https URL/],
   [{ url: "http://me:secret@127.0.0.1/v1" }, /environment variable/],
-  [{ url: `${url}?key=secret` }, /no query/],
+  [{ url: `${url}?key=secret` }, /environment variable/],
   [{ model: " " }, /name a model/],
   [{ apiKeyEnv: "sk-secret" }, /not the key itself/],
   [{ apiKey: "secret" }, /apiKey/],
