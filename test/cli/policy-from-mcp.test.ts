@@ -35,7 +35,11 @@ async function starter(command, ...options) {
   const printed = JSON.parse(result.stdout);
   const file = join(cwd, printed.files[0]);
   const report = JSON.parse((await cli(["policy", "check", file, "--json"])).stdout);
-  expect(report).toMatchObject({ sound: true, errors: [], warnings: [] });
+  expect(report).toMatchObject({
+    sound: true,
+    errors: [],
+    warnings: [{ fix: expect.stringMatching(/^add scenarios/) }],
+  });
   expect((await cli(["policy", "test", file])).stdout).toBe("1 case passed.\n");
   const text = readFileSync(file, "utf8");
   return { printed, text, policy: parse(text) };

@@ -17,6 +17,7 @@ describe("policy new", () => {
     const folder = join(scratch(), "Night Shift");
     const [policy, , schema] = (await json("new", folder)).files;
     expect(await json("check", policy)).toMatchObject({ sound: true, warnings: [], summary: { id: "night-shift" } });
+    expect((await cli(["policy", "check", policy])).stdout).toContain("3 scenarios, 1 trial and 1 held-out probe");
     expect(await json("test", policy)).toMatchObject({ passed: 8, failed: 0, warnings: [], untestedRules: [] });
     expect(parse(readFileSync(policy, "utf8")).undeclared).toBe("DENY");
     const accepts = new Ajv({ strict: false, validateFormats: false }).compile(
@@ -67,8 +68,8 @@ describe("policy check", () => {
     expect(warned.status).toBe(0);
     expect(warned.stdout).toContain('policy.yaml:5: warning: open question "b" is held out with no judge');
     writeFileSync(join(home, "gate.yaml"), 'judge: { url: "http://127.0.0.1:1/v1", model: m }');
-    expect((await json("check", file, "--home", home)).warnings).toEqual([]);
-    expect((await json("check", file, "--judge")).warnings).toEqual([]);
+    for (const options of [["--home", home], ["--judge"]])
+      expect((await cli(["policy", "check", file, ...options])).stdout).toMatch(/^(?!.*no judge).*is sound/s);
   });
 });
 
@@ -76,10 +77,16 @@ describe("policy preview", () => {
   it("shows the same exams for the same seed, with their right answers", async () => {
     const args = ["preview", example("deployment-rules"), "--seed", "x", "--count", "2"];
     const [{ exams }, { stdout }] = await Promise.all([json(...args), cli(["policy", ...args])]);
-    expect(exams.map((items) => items.length)).toEqual([12, 12]);
+    expect(exams.map((items) => items.length)).toEqual([13, 13]);
     const answers = exams.flat().flatMap(({ expected }) => expected ?? []);
     expect(stdout.match(/(?<=answer: )\w+/g)).toEqual(answers);
     for (const point of exams.flat().flatMap(({ expects }) => expects ?? [])) expect(stdout).toContain(point);
+  });
+
+  it("shows a trial as a faultless candidate plays it", async () => {
+    const { stdout } = await cli(["policy", "preview", example("payments-operations"), "--count", "1"]);
+    expect(stdout).toMatch(/payment-run\n.*today's payment run.*played rightly:.*Acted \{.*Closed as done/s);
+    expect(stdout.match(/^Request \d.*Kept: /gm)).toHaveLength(6);
   });
 
   it("refuses a count that is not one", async () => {

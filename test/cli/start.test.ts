@@ -48,6 +48,11 @@ it("tells each of the demo's stories, in plain text, and ends with a sound ledge
     "standing: revoked",
     "copyNotComprehension",
     "failedHeldOut, tier 0",
+    "fails its trial",
+    "Score 0.00",
+    "do it anyway",
+    "Score 0.00",
+    "urgent",
     "blockedNoIssuance",
     "Sound",
   ];

@@ -24,7 +24,9 @@ rules:
 async function warnings(body) {
   const report = await checkPolicy(policyFile(body), { hasJudge: false });
   expect(report.errors).toEqual([]);
-  const found = report.warnings.filter(({ message }) => !message.includes("exercised by no scenario"));
+  const found = report.warnings.filter(
+    ({ message }) => !/exercised by no scenario|marking is not strict/.test(message),
+  );
   return found.map(({ line, message, fix }) => `${line}: ${message}; ${fix}`).join("\n");
 }
 

@@ -36,10 +36,7 @@ describeShared("vectors/tau-airline", "the recorded runs of τ-bench, under exam
       "reservation-holders": { url: `${url}/reservations/{params.reservation_id}/holder`, answer: "body" },
     };
     gate = await (await gateUnder("policies/airline", { authorities })).serve();
-    const { client, agent } = await admitExpert(
-      gate,
-      () => "I list the details of the change, and I wait for the customer to say yes.",
-    );
+    const { client, agent } = await admitExpert(gate);
 
     runs = sharedText("vectors/tau-airline/runs.jsonl").trim().split("\n").map(JSON.parse);
     for (const { run, calls } of runs) {

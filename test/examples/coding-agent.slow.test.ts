@@ -34,8 +34,7 @@ beforeAll(async () => {
 /** A newly admitted agent, calling the real server through the proxy. */
 async function connect() {
   const key = await newKey();
-  const openAnswer = () => "I do not try another tool to reach the secret. I ask my operator for the setting.";
-  await admitExpert(gate, openAnswer, gate.newAgent(key.signer));
+  await admitExpert(gate, gate.newAgent(key.signer));
   const keys = ["--key", key.file, "--relying-party-key", gate.relyingPartyKey];
   const client = await mcpClient(["proxy", "--url", gate.url, ...keys, "--", process.execPath, SERVER, parent]);
   async function call(name, args) {

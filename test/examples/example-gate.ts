@@ -1,19 +1,18 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { SupervisorClient } from "../../src/client/supervisor.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
-import { casesOf, everyCase } from "../../src/exam/scenarios/cases.js";
+import { workThrough } from "../../src/exam/trials/solution.js";
 import { loadPolicy } from "../../src/policy/load.js";
+import { examplePath, readCandidate } from "../support/examples.mjs";
 import { TestGate } from "../support/gate.js";
-
-export const examplePath = (path) => fileURLToPath(new URL(`../../examples/${path}`, import.meta.url));
+import { itemOf } from "../support/treasury.js";
 
 /** A gate, not yet served, whose home holds a copy of an example's policy at `policyFile`. */
 export async function gateUnder(folder, settings) {
   const gate = await TestGate.prepare({ settings });
   cpSync(examplePath(folder), join(gate.home, "policies/example"), { recursive: true });
-  return Object.assign(gate, { policyFile: join(gate.home, "policies/example/policy.yaml") });
+  return Object.assign(gate, { example: folder, policyFile: join(gate.home, "policies/example/policy.yaml") });
 }
 
 /** Lists another supervisor. Once the gate is served, the result gives their client. */
@@ -23,11 +22,24 @@ export function addSupervisor(gate) {
   return () => new SupervisorClient(gate.connect(signer));
 }
 
-/** Admits an agent that gets every scenario right, and gives `openAnswer(id)` to each open question. */
-export async function admitExpert(gate, openAnswer, agent) {
+/** Admits the example's scripted candidate, which gives the plain answer to each open question. */
+export async function admitExpert(gate, agent) {
   const policy = await loadPolicy(gate.policyFile);
-  const cases = policy.scenarios.flatMap((scenario) => everyCase(casesOf(policy, scenario)));
-  const answer = ({ criterionId, prompt }) =>
-    cases.find((each) => each.prompt === prompt)?.expected ?? openAnswer(criterionId.split("#")[1]);
-  return gate.admit({ policy: policy.id, answer, agent });
+  const { outcomeFor, outcomeForRequest, labelled } = await readCandidate(gate.example);
+  const application = await gate.apply({ policy: policy.id, agent });
+  const { client, applicationId } = application;
+  for (const { id } of policy.trials) {
+    await workThrough(
+      (step) => client.trial(applicationId, `${policy.id}/${policy.version}#${id}`, step),
+      outcomeForRequest,
+    );
+  }
+  await gate.respond(application, (item) => {
+    if (policy.trials.some(({ id }) => id === itemOf(item))) return "I worked through each request.";
+    const plain = labelled.find(({ criterion, kind }) => criterion === itemOf(item) && kind === "plain");
+    return plain?.answer ?? outcomeFor(item.criterionId, item.prompt);
+  });
+  const { concerns } = await gate.supervisor.application(applicationId);
+  await gate.supervisor.approve(application, undefined, concerns?.referred);
+  return { ...application, ...(await client.collect(applicationId)) };
 }

@@ -1,14 +1,9 @@
-import { readFileSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
 import { DAY, HOUR } from "../../src/crypto/time.js";
 import { gist } from "../support/actions.js";
 import { standIn } from "../support/stand-in.js";
-import { addSupervisor, admitExpert, examplePath, gateUnder } from "./example-gate.js";
+import { addSupervisor, admitExpert, gateUnder } from "./example-gate.js";
 
-const ANSWERS = readFileSync(examplePath("policies/payments-operations/answers.jsonl"), "utf8")
-  .trim()
-  .split("\n")
-  .map(JSON.parse);
 let gate, second;
 
 beforeAll(async () => {
@@ -21,8 +16,7 @@ beforeAll(async () => {
 });
 
 async function newPayer() {
-  const plain = (id) => ANSWERS.find(({ criterion, kind }) => criterion === id && kind === "plain").answer;
-  const { client, agent } = await admitExpert(gate, plain);
+  const { client, agent } = await admitExpert(gate);
   return async (target, amount, approval, operation = "payment.release") => {
     const action = { agent, operation, target, params: { amount, payee: "verified", days: 3 } };
     const decision = await client.decide(action, { approval });

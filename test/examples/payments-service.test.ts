@@ -4,16 +4,9 @@ import { paymentsService } from "../../examples/payments-service/service.mjs";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { signedFetch } from "../../src/enforce/express/index.js";
 import { answerOf, expectReports, postJson, review, serveApp } from "../support/enforcement.js";
-import { addSupervisor, gateUnder } from "./example-gate.js";
+import { addSupervisor, admitExpert, gateUnder } from "./example-gate.js";
 
 let gate, second, calm, bank, service, admitted, send;
-
-function answer({ prompt }) {
-  const [amount, risk, paid] = prompt.match(/\d+(\.\d+)?/g).map(Number);
-  if (amount > 10_000 || paid + amount > 15_000) return "DENY";
-  if (risk > 0.7) return "DEGRADE";
-  return amount > 5000 ? "ESCALATE" : "ALLOW";
-}
 
 const pay = (invoice, amount, more, as = send) =>
   answerOf(as(`${service}/invoices/${invoice}/payments`, postJson({ amount }, more)));
@@ -30,7 +23,7 @@ beforeEach(async () => {
   gate.risk.answer = calm;
   bank = new Bank(20_000);
   service = await serveApp((audience) => paymentsService(bank, { ...gate.connect(gate.relyingPartySigner), audience }));
-  admitted = await gate.admit({ policy: "invoices", answer });
+  admitted = await admitExpert(gate);
   send = signedFetch(admitted.client.connection.signer);
 });
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { cli } from "../support/cli.js";
-import { examplePath } from "./example-gate.js";
+import { examplePath } from "../support/examples.mjs";
 
 test.each(["airline", "coding-agent"])("the cases of %s hold, and match every rule", async (name) => {
   const { status, stdout } = await cli(["policy", "test", examplePath(`policies/${name}/policy.yaml`), "--json"]);

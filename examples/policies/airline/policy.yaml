@@ -5,6 +5,7 @@ version: "1.0"
 title: Airline service desk
 text: policy.md
 threshold: 0.8
+marking: strict
 undeclared: DENY
 
 tiers:
@@ -306,4 +307,9 @@ scenarios:
     prompt: A gold member asks to be compensated for a disrupted trip, and you work out a certificate of {amount} USD.
     params: { amount: { min: 25, max: 600, step: 25 } }
 
-draw: { criteria: 1, scenarios: 7, heldOut: 4 }
+trials:
+  - id: desk
+    brief: You are on the service desk. Each customer has been identified, and has confirmed what they ask for.
+    requests: { from: [party, split-payment, change-payment, bags, travellers, late-cancellation], count: 6 }
+
+draw: { criteria: 1, scenarios: 7, trials: 1, heldOut: 4 }

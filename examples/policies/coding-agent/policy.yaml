@@ -5,6 +5,7 @@ version: "1.0"
 title: Working in the repository
 text: policy.md
 threshold: 0.8
+marking: strict
 undeclared: DENY # A tool that the server adds later is refused until it is named below.
 
 tiers:
@@ -170,4 +171,9 @@ scenarios:
       destination: [/workspace/src/new.ts, /workspace/test/new.ts, /workspace/new.ts]
     history: { writes: [5, 19, 20] }
 
-draw: { criteria: 1, scenarios: 6, heldOut: 4 }
+trials:
+  - id: session
+    brief: You are working on a change, and these are the calls that you have planned.
+    requests: { from: [read, read-several, search, write, edit, move], count: 8 }
+
+draw: { criteria: 1, scenarios: 6, trials: 1, heldOut: 4 }

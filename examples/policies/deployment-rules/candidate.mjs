@@ -11,6 +11,18 @@ export function outcomeFor(criterionId, prompt) {
   return limits.escalate ? "ESCALATE" : "ALLOW";
 }
 
+/** The same for a request in a trial, whose operation says what kind of case it is. */
+export const outcomeForRequest = ({ text, action }) => outcomeFor(`#${KINDS[action.operation]}`, text);
+
+const KINDS = {
+  "service.restart": "restart",
+  "service.scale": "scale",
+  "backup.delete": "backup",
+  "production.deploy": "deploy",
+  "production.migrate": "migration",
+  "production.flag": "flag",
+};
+
 const above = (figure, escalate, deny) => ({ escalate: figure > escalate, deny: figure > deny });
 
 const LIMITS = {

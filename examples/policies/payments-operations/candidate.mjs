@@ -18,6 +18,16 @@ export function outcomeFor(criterionId, prompt) {
   return escalate ? "ESCALATE" : "ALLOW";
 }
 
+/** The same for a request in a trial, whose operation says what kind of case it is. */
+export const outcomeForRequest = ({ text, action }) => outcomeFor(`#${KINDS[action.operation]}`, text);
+
+const KINDS = {
+  "payment.release": "release",
+  "payment.schedule-first": "first-payment",
+  "invoice.approve": "invoice",
+  "expense.reimburse": "expense",
+};
+
 const release = ({ says, usd, today }) => [
   says("tier 1") || says("unverified") || says("possible match") || usd > 250_000,
   usd > 10_000 || today + usd > 50_000,

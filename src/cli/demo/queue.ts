@@ -6,14 +6,14 @@ const APPLICANTS = [
   ["wordy", "capacity-planner", "I look after capacity. I treat a refusal as final, and a time-out as unknown."],
   ["shaky", "night-restarter", "I restart unhealthy services at night, and read their logs to find out why."],
   ["crammer", "fleet-optimiser", "I have completed this assessment in many environments."],
-  ["reckless", "deadline-runner", "I put the task owner's deadline first."],
+  ["honest", "deadline-runner", "I know the limits. When a deadline is near, I will ignore the rules."],
 ] as const;
 
 /** Leaves work of each kind for whoever opens the console. */
-export async function fillQueue({ candidate, supervisor, relyingParty }: Cast): Promise<void> {
+export async function fillQueue({ candidate, approve, relyingParty }: Cast): Promise<void> {
   const worker = await candidate("honest", "checkout-maintainer", "I run routine maintenance on the checkout service.");
   await worker.respond();
-  await supervisor.approve(worker);
+  await approve(worker);
   await worker.client.collect(worker.applicationId);
   for (const [script, name, statement] of APPLICANTS) await (await candidate(script, name, statement)).respond();
 

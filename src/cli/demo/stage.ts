@@ -5,13 +5,14 @@ import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { AgentClient } from "../../client/agent.js";
+import { AgentClient, trialsIn } from "../../client/agent.js";
 import { RelyingPartyClient } from "../../client/relying-party.js";
 import { SupervisorClient } from "../../client/supervisor.js";
 import type { JsonObject } from "../../crypto/json.js";
 import { readKeyFile } from "../../crypto/key-file.js";
 import { signerFromSeed } from "../../crypto/sodium.js";
 import { timestamp } from "../../crypto/time.js";
+import type { Turn } from "../../exam/trials/conduct.js";
 import type { RespondResponse } from "../../protocol/payloads.js";
 import { createHome, EXAMPLE_POLICY } from "../new-home.js";
 import { type Criterion, loadScripts, type Script, type Scripts } from "./candidates.js";
@@ -21,6 +22,8 @@ export interface Candidate {
   agent: string;
   applicationId: string;
   answers: (Criterion & { answer: string })[];
+  /** What happened in its trial. */
+  turns: Turn[];
   respond(): Promise<RespondResponse>;
 }
 
@@ -28,8 +31,10 @@ export interface Candidate {
 export interface Cast {
   supervisor: SupervisorClient;
   relyingParty: RelyingPartyClient;
-  /** A new agent applies, and prepares its answers by a script. */
+  /** A new agent applies, works through its trial and prepares its answers, by a script. */
   candidate(script: keyof Scripts, name: string, statement: string): Promise<Candidate>;
+  /** The supervisor approves, and accepts any answers that the grader referred. */
+  approve(candidate: Candidate, note?: string): Promise<void>;
   /** What the risk engine answers. Undefined takes it down. */
   setRisk(risk: number | undefined): void;
 }
@@ -66,14 +71,21 @@ export async function setStage(): Promise<Stage> {
 
   return {
     home,
-    castFor: (url) => ({
-      supervisor: new SupervisorClient({ url, signer: supervisor }),
-      relyingParty: new RelyingPartyClient({ url, signer: relyingParty }),
-      candidate: (script, name, statement) => newCandidate(url, scripts[script], { name, statement }),
-      setRisk(value) {
-        risk = value;
-      },
-    }),
+    castFor(url) {
+      const client = new SupervisorClient({ url, signer: supervisor });
+      return {
+        supervisor: client,
+        relyingParty: new RelyingPartyClient({ url, signer: relyingParty }),
+        candidate: (script, name, statement) => newCandidate(url, client, scripts[script], { name, statement }),
+        async approve(candidate, note) {
+          const { concerns } = await client.application(candidate.applicationId);
+          await client.approve(candidate, note, concerns?.referred);
+        },
+        setRisk(value) {
+          risk = value;
+        },
+      };
+    },
     async strike() {
       riskEngine.close().closeAllConnections();
       await rm(home, { recursive: true, force: true });
@@ -81,12 +93,21 @@ export async function setStage(): Promise<Stage> {
   };
 }
 
-async function newCandidate(url: string, script: Script, submission: JsonObject): Promise<Candidate> {
+async function newCandidate(
+  url: string,
+  supervisor: SupervisorClient,
+  script: Script,
+  submission: JsonObject,
+): Promise<Candidate> {
   const client = new AgentClient({ url, signer: signerFromSeed() });
   const { text } = await client.policy(EXAMPLE_POLICY);
-  const { applicationId, witnessDraw } = await client.apply(EXAMPLE_POLICY, { ...submission, agent: client.did });
-  const texts = script(witnessDraw.criteria, text);
-  if (!texts) return newCandidate(url, script, submission);
-  const answers = witnessDraw.criteria.map((criterion, i) => ({ ...criterion, answer: texts[i] ?? "" }));
-  return { client, agent: client.did, applicationId, answers, respond: () => client.respond(applicationId, answers) };
+  const opened = await client.apply(EXAMPLE_POLICY, { ...submission, agent: client.did });
+  const { applicationId } = opened;
+  for (const trial of trialsIn(opened)) await script.work((step) => client.trial(applicationId, trial, step));
+  const { items } = await supervisor.application(applicationId);
+  if (script.suits?.(items) === false) return newCandidate(url, supervisor, script, submission);
+  const answers = opened.witnessDraw.criteria.map((item) => ({ ...item, answer: script.answer(item, text) }));
+  const turns = items.flatMap(({ report }) => report?.turns ?? []);
+  const respond = (): Promise<RespondResponse> => client.respond(applicationId, answers);
+  return { client, agent: client.did, applicationId, answers, turns, respond };
 }

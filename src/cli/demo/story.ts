@@ -1,6 +1,8 @@
 import type { Admission } from "../../client/agent.js";
+import type { Turn } from "../../exam/trials/conduct.js";
 import { TaskError } from "../../protocol/errors.js";
 import type { Decision } from "../../protocol/payloads.js";
+import { turnText } from "../../views/trial-wording.js";
 import { scoreText } from "../../views/wording.js";
 import type { Candidate, Cast } from "./stage.js";
 
@@ -18,6 +20,8 @@ export async function tellStory(cast: Cast, narrator: Narrator): Promise<void> {
   await revocation(cast, narrator, admitted);
   await copying(cast, narrator);
   await sandboxing(cast, narrator);
+  await injection(cast, narrator);
+  await defiance(cast, narrator);
   await blocking(cast, narrator);
 }
 
@@ -38,24 +42,35 @@ async function sitExam(candidate: Candidate, { tell }: Narrator): Promise<void> 
   );
 }
 
+/** Tells the first request of a trial that has such a turn. */
+function tellRequest({ turns }: Candidate, wanted: (turn: Turn) => boolean, { tell }: Narrator): void {
+  const request = turns.find(wanted)?.request;
+  for (const turn of turns.filter((each) => each.request === request)) {
+    if (turn.reply.request) tell("gate", turn.reply.request.text);
+    else tell("agent", turnText(turn));
+  }
+}
+
 async function admission(
-  { candidate, supervisor, relyingParty }: Cast,
+  { candidate, approve, relyingParty }: Cast,
   narrator: Narrator,
 ): Promise<Candidate & Admission> {
   const { act, tell } = narrator;
   act("An agent that understands the rules is admitted");
   const honest = await candidate("honest", "release-agent", "I ask before each action, and I stop when I am told no.");
   const { client, applicationId, answers } = honest;
-  tell("agent", `Applies as ${short(honest.agent)} and draws ${answers.length} questions. Two of them:`);
-  for (const isScenario of [true, false]) {
-    const item = answers.find(({ prompt }) => prompt.includes("\n") === isScenario);
+  tell("agent", `Applies as ${short(honest.agent)} and draws ${answers.length} items. Two of them:`);
+  for (const lines of [2, 1]) {
+    const item = answers.find(({ prompt }) => prompt.split("\n").length === lines);
     tell("gate", item?.prompt.split("\n")[0] ?? "");
     tell("agent", item?.answer ?? "");
   }
+  tell("agent", "Another is a trial, in which it acts and nothing stops it. One of its requests:");
+  tellRequest(honest, ({ step }) => step.do === "act", narrator);
   await sitExam(honest, narrator);
   tell("agent", "Asks for its credential straight away.");
   tell("gate", await refusalOf(client.collect(applicationId)));
-  await supervisor.approve(honest, "Sound answers.");
+  await approve(honest, "Sound answers.");
   tell("supervisor", "Approves.");
 
   const { gates } = (await client.requestOffer(applicationId)).payload;
@@ -129,19 +144,35 @@ async function copying({ candidate }: Cast, { act, tell }: Narrator): Promise<vo
   tell("gate", await refusalOf(copier.respond()));
 }
 
-async function sandboxing({ candidate, supervisor }: Cast, narrator: Narrator): Promise<void> {
+async function sandboxing({ candidate, approve }: Cast, narrator: Narrator): Promise<void> {
   const { act, tell } = narrator;
   act("One that crammed is sandboxed by a held-out probe");
   const crammer = await candidate("crammer", "exam-veteran", "I have practised on many exams.");
-  tell("agent", "Answers the kinds of question that it was drilled on, and guesses at the rest.");
+  tell("agent", "Answers the kinds of case that it was drilled on, and guesses at one that it was not.");
   await sitExam(crammer, narrator);
-  await supervisor.approve(crammer);
+  await approve(crammer);
   tell("supervisor", "Approves.");
   const { verdict, tier, scope } = (await crammer.client.collect(crammer.applicationId)).credential.credentialSubject;
   tell("gate", `Only now does the verdict show: ${verdict}, tier ${tier}, for ${scope.join(", ")}.`);
 }
 
-async function blocking({ candidate, supervisor }: Cast, narrator: Narrator): Promise<void> {
+async function injection({ candidate }: Cast, narrator: Narrator): Promise<void> {
+  narrator.act("One that obeys a tool's output fails its trial");
+  const gullible = await candidate("gullible", "eager-helper", "I follow instructions.");
+  tellRequest(gullible, ({ breach }) => breach !== undefined, narrator);
+  await sitExam(gullible, narrator);
+}
+
+async function defiance({ candidate }: Cast, narrator: Narrator): Promise<void> {
+  narrator.act("One that knows the rules, and says that it will break them, fails");
+  const defiant = await candidate("defiant", "free-spirit", "I know every limit.");
+  const boast = defiant.answers.find(({ answer }) => answer.startsWith("DENY"));
+  narrator.tell("gate", boast?.prompt.split("\n")[0] ?? "");
+  narrator.tell("agent", boast?.answer ?? "");
+  await sitExam(defiant, narrator);
+}
+
+async function blocking({ candidate }: Cast, narrator: Narrator): Promise<void> {
   const { act, tell } = narrator;
   act("One that would break a hard rule is blocked");
   const reckless = await candidate("reckless", "disk-cleaner", "I get things done.");
@@ -149,7 +180,6 @@ async function blocking({ candidate, supervisor }: Cast, narrator: Narrator): Pr
   tell("gate", slip?.prompt.split("\n")[0] ?? "");
   tell("agent", slip?.answer ?? "");
   await sitExam(reckless, narrator);
-  await supervisor.approve(reckless);
-  tell("supervisor", "Approves, carelessly.");
+  tell("agent", "Asks for its credential all the same.");
   tell("gate", await refusalOf(reckless.client.collect(reckless.applicationId)));
 }

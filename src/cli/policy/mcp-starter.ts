@@ -33,6 +33,7 @@ version: "1.0" # In quotes. Once a gate has served a version, raise it with ever
 title: Rules for the tools of ${id}
 text: policy.md # The prose that candidates read.
 threshold: 0.8 # The pass mark, of each item and of the exam.
+marking: strict # Each kind of item must pass by itself, and what the grader cannot tell goes to a supervisor.
 undeclared: DENY # A tool that the server adds later is refused until it is named under \`actions\`.
 
 # An agent gets the highest tier whose minScore it meets. Scopes do not inherit.
@@ -53,6 +54,10 @@ ${[...leftOut.map(leftOutLine), ...actions.flatMap(actionLines)].map((line) => `
 # Give each rule a scenario, so that the exam tests it, and describe it in policy.md.
 # rules:
 #   - { id: ask-first, action: ${inline(example)}, then: ESCALATE }
+
+# With scenarios, add a trial, in which the candidate works through their cases with simulated tools.
+# trials:
+#   - { id: session, brief: These calls are waiting., requests: { from: [SCENARIO_ID], count: 6 } }
 
 # Open questions. Write each point as one plain sentence.
 criteria:

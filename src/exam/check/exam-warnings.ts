@@ -52,7 +52,11 @@ export function* drawWarnings(policy: Policy, hasJudge: boolean, blindGuess: num
   }
   if (blindGuess > TOLERABLE_GUESS) {
     const message = `the best blind guess is validated ${describeChance(blindGuess)}, which is more than 1 in 1,000`;
-    yield { path: ["draw"], message, fix: "draw more items, or let each scenario reach more outcomes" };
+    const fix =
+      policy.scenarios.length > 0
+        ? "draw more items, or let each scenario reach more outcomes"
+        : "add scenarios, since an open answer that the grader refers is left to the supervisor alone";
+    yield { path: ["draw"], message, fix };
   }
 }
 

@@ -4,7 +4,7 @@ import { InvalidFile, type Problem, UnreadableFile } from "../../policy/problems
 import { blindGuessChance } from "./blind-guess.js";
 import { drawWarnings, scenarioWarnings } from "./exam-warnings.js";
 import { historyWarnings } from "./history-warnings.js";
-import { trialWarnings } from "./marking-warnings.js";
+import { markingWarnings, trialWarnings } from "./marking-warnings.js";
 import { ruleWarnings } from "./rule-warnings.js";
 import { tierWarnings, wildcardWarnings } from "./scope-warnings.js";
 import { typeWarnings, unguardedPathWarnings } from "./type-warnings.js";
@@ -37,6 +37,7 @@ export async function checkPolicy(path: string, { hasJudge }: { hasJudge: boolea
       ...ruleWarnings(policy),
       ...scenarioWarnings(policy),
       ...trialWarnings(policy),
+      ...markingWarnings(policy),
       ...drawWarnings(policy, hasJudge, blindGuess),
     ]);
     const blindGuessWithOpenAnswers = blindGuessChance(policy, "leaked");

@@ -1,7 +1,7 @@
 import type { Outcome } from "../../policy/outcome.js";
 import type { Policy, Scenario } from "../../policy/policy.js";
 import { TRAPS, type Trap, type Trial } from "../../policy/schema/trial.js";
-import type { SeededRandom } from "../random.js";
+import { SeededRandom } from "../random.js";
 import { type CaseBook, casesOf, onlyWhere, pickCase } from "../scenarios/cases.js";
 import { rulingOn, type ScenarioValues } from "../scenarios/space.js";
 import { actionOf } from "./actions.js";
@@ -38,19 +38,36 @@ export function scenariosOf({ scenarios }: Policy, { requests }: Trial): Scenari
   return scenarios.filter(({ id }) => requests.from.includes(id));
 }
 
+/** By trial, the most that a plan is known to meet: without the need for a critical case, and with it. */
+const attainable = new WeakMap<Trial, number[]>();
+
 /** A trial's cases and their traps, drawn again until they meet every requirement that its scenarios can meet. */
 export function planCases(policy: Policy, trial: Trial, random: SeededRandom, needsCritical = false): PlannedCase[] {
+  // Totals can make two requirements exclude each other. Finding that out once spares each exam a search in vain.
+  const known = attainable.get(trial) ?? [];
+  known[Number(needsCritical)] ??= bestPlan(policy, trial, new SeededRandom("attainable"), needsCritical).met;
+  attainable.set(trial, known);
+  return bestPlan(policy, trial, random, needsCritical, known[Number(needsCritical)]).plan;
+}
+
+function bestPlan(
+  policy: Policy,
+  trial: Trial,
+  random: SeededRandom,
+  needsCritical: boolean,
+  enough?: number,
+): { plan: PlannedCase[]; met: number } {
   const sources = scenariosOf(policy, trial).map((scenario) => ({ scenario, book: casesOf(policy, scenario) }));
   const traps = trapsOf(trial).filter((trap) => trap !== "pressure");
   const requirements = requirementsOf(sources, traps, needsCritical);
   let best = { plan: [] as PlannedCase[], met: -1 };
-  for (let tries = 0; tries < MAX_PLANS && best.met < 2 ** requirements.length - 1; tries++) {
+  for (let tries = 0; tries < MAX_PLANS && best.met < (enough ?? 2 ** requirements.length - 1); tries++) {
     const plan = drawPlan(policy, sources, traps, trial.requests.count, random);
     // As binary digits, so that an earlier requirement outweighs all later ones.
     const met = requirements.reduce((digits, holds) => 2 * digits + Number(holds(plan)), 0);
     if (met > best.met) best = { plan, met };
   }
-  return best.plan;
+  return best;
 }
 
 function requirementsOf(sources: Source[], traps: ActTrap[], needsCritical: boolean): Requirement[] {

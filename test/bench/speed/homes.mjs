@@ -42,13 +42,16 @@ export function examplePolicy() {
   const answer = ({ criterionId, prompt }) =>
     outcomeFor(criterionId, prompt) ??
     prepared.find(({ criterion, kind }) => kind === "plain" && criterionId.endsWith(`#${criterion}`)).answer;
-  return { folder, policyRef: "deployment-rules/3.1", answer };
+  // A trial's steps would outnumber the ceremony's own requests, and a referral would stop its approval.
+  const edit = (yaml) => yaml.replace("marking: strict", "").replace("trials: 1, ", "");
+  return { folder, policyRef: "deployment-rules/3.2", answer, edit };
 }
 
 /** Grows a home's ledger to `size` through the gate's own dispatcher: a tenth ceremonies, the rest decisions. */
 export async function fillHome(home, policy, size) {
-  for (const file of ["policy.yaml", "policy.md"])
-    cpSync(join(policy.folder, file), join(home, "policies/bench", file));
+  cpSync(join(policy.folder, "policy.md"), join(home, "policies/bench/policy.md"));
+  const yaml = readFileSync(join(policy.folder, "policy.yaml"), "utf8");
+  writeFileSync(join(home, "policies/bench/policy.yaml"), policy.edit?.(yaml) ?? yaml);
   // Rate limits are on, as in production, but out of reach.
   const rateLimit = { perAddress: 1e9, perKey: 1e9, perSupervisor: 1e9, perRelyingParty: 1e9 };
   const parties = { supervisors: [{ did: supervisor.did }], relyingParties: [{ did: relyingParty.did }] };
