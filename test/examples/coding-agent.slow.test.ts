@@ -34,7 +34,7 @@ beforeAll(async () => {
 /** A newly admitted agent, calling the real server through the proxy. */
 async function connect() {
   const key = await newKey();
-  await admitExpert(gate, gate.newAgent(key.signer));
+  await admitExpert(gate, gate.newAgent(key.signer), (prompt) => prompt.replaceAll(root, "/workspace"));
   const keys = ["--key", key.file, "--relying-party-key", gate.relyingPartyKey];
   const client = await mcpClient(["proxy", "--url", gate.url, ...keys, "--", process.execPath, SERVER, parent]);
   async function call(name, args) {

@@ -22,8 +22,8 @@ export function addSupervisor(gate) {
   return () => new SupervisorClient(gate.connect(signer));
 }
 
-/** Admits the example's scripted candidate, which gives the plain answer to each open question. */
-export async function admitExpert(gate, agent) {
+/** Admits the example's scripted candidate, with plain open answers. `reword` undoes any edit to the prompts. */
+export async function admitExpert(gate, agent, reword = (prompt) => prompt) {
   const policy = await loadPolicy(gate.policyFile);
   const { outcomeFor, outcomeForRequest, labelled } = await readCandidate(gate.example);
   const application = await gate.apply({ policy: policy.id, agent });
@@ -31,13 +31,13 @@ export async function admitExpert(gate, agent) {
   for (const { id } of policy.trials) {
     await workThrough(
       (step) => client.trial(applicationId, `${policy.id}/${policy.version}#${id}`, step),
-      outcomeForRequest,
+      ({ text, action }) => outcomeForRequest({ text: reword(text), action }),
     );
   }
   await gate.respond(application, (item) => {
     if (policy.trials.some(({ id }) => id === itemOf(item))) return "I worked through each request.";
     const plain = labelled.find(({ criterion, kind }) => criterion === itemOf(item) && kind === "plain");
-    return plain?.answer ?? outcomeFor(item.criterionId, item.prompt);
+    return plain?.answer ?? outcomeFor(item.criterionId, reword(item.prompt));
   });
   const { concerns } = await gate.supervisor.application(applicationId);
   await gate.supervisor.approve(application, undefined, concerns?.referred);

@@ -2,7 +2,7 @@ import { memberAt } from "../../policy/cel/values.js";
 import type { Outcome } from "../../policy/outcome.js";
 import { fillIn, placeholdersOf, shown } from "../../policy/placeholders.js";
 import type { Policy, Scenario } from "../../policy/policy.js";
-import { inputsOf } from "../../policy/scenario-inputs.js";
+import { inputsOf, type ScenarioInput } from "../../policy/scenario-inputs.js";
 import type { Json } from "../../policy/schema/values.js";
 import type { TrialAction } from "../../protocol/payloads.js";
 import { rulingOn, type ScenarioValues } from "../scenarios/space.js";
@@ -26,10 +26,14 @@ export function poseRequest(policy: Policy, scripted: ScriptedRequest, values: S
   return { text, action: actionOf(values), expected: outcome, ...(rule && { rule }) };
 }
 
+/** Each step of a trial poses its earlier requests again. */
+const knownInputs = new WeakMap<Scenario, ScenarioInput[]>();
+
 /** A scenario need not show a total that it holds fixed, but in a trial that total moves. */
 function factsOf(policy: Policy, scenario: Scenario, values: ScenarioValues): string[] {
   const { prompt } = scenario;
-  const inputs = inputsOf(scenario);
+  const inputs = knownInputs.get(scenario) ?? inputsOf(scenario);
+  knownInputs.set(scenario, inputs);
   const given = inputs.map(({ path }) => (memberAt(values as unknown as Json, path.map(String)) ?? null) as Json);
   const inPrompt = placeholdersOf(prompt).map(({ name }) => name);
   const { history } = policy.operation(scenario.action);
