@@ -34,7 +34,7 @@ async function queryFor(
     policy: granted?.policy_id ?? undefined,
     delegation: granted?.delegation_id ?? undefined,
     approval: granted?.escalation_id ?? undefined,
-    taskId: granted?.task_id ?? undefined,
+    taskId: granted?.task_id ? JSON.parse(granted.task_id) : undefined,
     redemption: { granted, reportWithin },
   };
 }

@@ -85,7 +85,12 @@ export class Policies {
     await ledger.write(write, undefined, "urgent");
     for (const { policy } of files) {
       const row = await ledger.sql.first(newest, { id: policy.id });
-      if (row) await this.#open(ledger.sql, row);
+      if (!row) continue;
+      // A damaged entry must not keep the gate from starting, or nobody could revoke.
+      await this.#open(ledger.sql, row).catch((error) => {
+        if (!(error instanceof LedgerFault)) throw error;
+        return ledger.setFault(error.message);
+      });
     }
   }
 

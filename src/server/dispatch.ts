@@ -17,7 +17,7 @@ import { type Route, routeFor } from "./handlers.js";
 import { MAX_CLAIM_BYTES } from "./limits/claims.js";
 import type { Ticket } from "./limits/rate-limits.js";
 import { overloaded, TurnedAway } from "./limits/refusals.js";
-import { listedRole, type Role, unlistedRole } from "./limits/roles.js";
+import { listedRole, type Role, SUPERVISORY_TASKS, unlistedRole } from "./limits/roles.js";
 import { Once } from "./once.js";
 import type { OpenGate } from "./open-gate.js";
 
@@ -110,7 +110,9 @@ export class Dispatcher {
     checkCriticalExtensions(document.payload, [NS]);
     const { sender, windowEnd } = await checkEnvelope(document, route, { did, verifier, now, transportSender });
     progress.sender = sender;
-    const role = listedRole(this.gate.settings, sender, route.name) ?? (await unlistedRole(this.gate, sender));
+    const role =
+      listedRole(this.gate.settings, sender, SUPERVISORY_TASKS.has(route.name)) ??
+      (await unlistedRole(this.gate, sender));
     const stored = "answer" in route.handler ? 0 : body.length;
     rateLimits.charge(ticket, { role, did: sender, signature: document.proof?.proofValue }, stored);
     return {

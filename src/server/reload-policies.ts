@@ -9,7 +9,7 @@ export async function reloadPolicies({ policies, ledger, log }: OpenGate, paths:
   const refused: string[] = [];
   const refuse = (files: string[], { message }: Error): void => {
     refused.push(...files);
-    log.error({ files, why: message }, "a policy was not reloaded: the version that was in force stays");
+    log.error({ files, why: message }, "a policy was not reloaded: its folder goes on serving what it did");
   };
 
   const read: PolicyFile[] = [];

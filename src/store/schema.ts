@@ -188,6 +188,7 @@ export interface DecisionRow {
   redeems: string | null;
   /** On a grant: the relying party that used it up. */
   redeemer: string | null;
+  /** As JSON, since PostgreSQL cannot store a NUL in text. */
   task_id: string | null;
   /** What identifies repeats of the action besides its digest, separated by spaces. */
   hold_keys: string | null;

@@ -5,6 +5,8 @@ import { isDiskFull } from "./sqlite.js";
 import type { Store } from "./store.js";
 
 export const MAX_BATCH = 256;
+/** Milliseconds of work after which a batch takes no further job. On SQLite nothing else runs meanwhile. */
+const MAX_BATCH_TIME = 50;
 /** Of each priority. */
 export const MAX_WAITING = 2048;
 const STUCK_AFTER = 2 * SECOND;
@@ -12,7 +14,7 @@ const STUCK_AFTER = 2 * SECOND;
 const WORTH_A_COMMIT = 32;
 const MAX_GATHERING = 10;
 
-/** An urgent write goes before all ordinary ones, and may use the disk's reserve. */
+/** An urgent write goes before all ordinary ones, never shares their batch, and may use the disk's reserve. */
 export type Priority = "urgent" | "ordinary";
 
 /** What the jobs of one transaction share. */
@@ -52,6 +54,7 @@ export class Writer<B extends Batch> {
   constructor(
     private readonly store: Store,
     private readonly begin: (transaction: Sql) => Promise<B>,
+    private readonly maxBatchTime = MAX_BATCH_TIME,
   ) {}
 
   get waiting(): number {
@@ -100,12 +103,12 @@ export class Writer<B extends Batch> {
 
   async #nextBatch(): Promise<Job<B>[]> {
     const { urgent, ordinary } = this.#queues;
-    if (ordinary.length > 0 && (await this.store.reserve?.refill()) === false) {
+    if (urgent.length > 0) return urgent.splice(0, MAX_BATCH);
+    if ((await this.store.reserve?.refill()) === false) {
       const full = new StoreError("the disk is full, and what is left is kept for supervisors");
       for (const job of ordinary.splice(0)) job.reject(full);
     }
-    const first = urgent.splice(0, MAX_BATCH);
-    return [...first, ...ordinary.splice(0, MAX_BATCH - first.length)];
+    return ordinary.splice(0, MAX_BATCH);
   }
 
   async #commit(jobs: Job<B>[]): Promise<void> {
@@ -114,11 +117,13 @@ export class Writer<B extends Batch> {
     } catch (error) {
       const cause = error instanceof Spoiled ? error.cause : storeError(error);
       const failed = (await this.#madeRoom(jobs, cause)) ? [] : error instanceof Spoiled ? [error.job] : jobs;
-      for (const job of jobs.toReversed()) {
-        if (failed.includes(job)) job.reject(cause);
-        else this.#queues[job.priority].unshift(job);
-      }
+      for (const job of failed) job.reject(cause);
+      this.#putBack(jobs.filter((job) => !failed.includes(job)));
     }
+  }
+
+  #putBack(jobs: Job<B>[]): void {
+    for (const job of jobs.toReversed()) this.#queues[job.priority].unshift(job);
   }
 
   async #madeRoom(jobs: Job<B>[], cause: unknown): Promise<boolean> {
@@ -130,7 +135,8 @@ export class Writer<B extends Batch> {
   async #run(jobs: Job<B>[], transaction: Sql): Promise<(() => void)[]> {
     const batch = await this.begin(transaction);
     const answers = [(): void => batch.committed()];
-    for (const job of jobs) {
+    const deadline = performance.now() + this.maxBatchTime;
+    for (const [index, job] of jobs.entries()) {
       const writesBefore = transaction.writes;
       try {
         const result = await job.run(batch);
@@ -140,6 +146,7 @@ export class Writer<B extends Batch> {
         answers.push(() => job.reject(error));
       }
       this.#progressAt = performance.now();
+      if (this.#progressAt >= deadline) this.#putBack(jobs.splice(index + 1));
     }
     await batch.seal();
     return answers;

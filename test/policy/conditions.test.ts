@@ -37,6 +37,10 @@ describe("a condition", () => {
     ["0.1 + 0.2 == 0.3"],
     ["params.a + params.b == 0.3", { a: 0.1, b: 0.2 }],
     ["params.a * 100 == 1999 && params.a % 0.01 == 0", { a: 19.99 }],
+    ["params.a / 3600 * 60 == 20 && int(params.a / 3600 * 60) == 20 && 1 / 3 * 2 - 2 / 3 == 0", { a: 1200 }],
+    ["int(-7 / 3) == -2 && 7 / 3 % 1 == 1 / 3 && -(1 / 3) == 1 / -3 && 1 / 3 > 0.3333333333333333 && 1 / 8 == 0.125"],
+    ['string(2 / 3).startsWith("0.6666") && sum([1 / 3, 1 / 6]) == 0.5 && type(1 / 3) == double'],
+    ['host(params.text) == "prod.example"', { text: "postgres://%70ROD.example/x" }],
     ["params.a + 0.01 > params.a", { a: 1e18 }],
     ["sum(params.amounts) == 1 && sum(params.amounts.filter(x, x > 1)) == 0", { amounts: Array(10).fill(0.1) }],
     ["size(params.amounts) / 2 == 1.5 && int(params.a) / 4 == 0.5", { amounts: [1, 2, 3], a: 2.9 }],
@@ -66,6 +70,7 @@ describe("a condition", () => {
   it.each([
     ["params.a % params.b > 0", { a: 5, b: 0 }],
     ["params.a / params.b < 1", { a: 5, b: 0 }],
+    ["1 / 3 % params.b > 0", { b: 0 }],
     ["params.a > 1"],
     ["params.any.missing == 1", { any: {} }],
     ['params.any.k == "blocked"', { any: { k: 5 } }],
@@ -98,6 +103,13 @@ describe("a condition", () => {
       const params = { a: a / 100, b: b / 100, amounts: [(a + b) / 100, (a - b) / 100, (a * b) / 10_000] };
       expect(rulingOf(policy, params).reason).toBe("rule");
     });
+    fc.assert(exact, { seed: 1, numRuns: 300 });
+  });
+
+  it("undoes any division by multiplying", async () => {
+    const policy = await loadPolicy(fileWith("params.a / params.b * params.b == params.a"));
+    const number = fc.double({ min: -1e12, max: 1e12, noNaN: true }).filter((value) => Math.abs(value) > 1e-30);
+    const exact = fc.property(number, number, (a, b) => void expect(rulingOf(policy, { a, b }).reason).toBe("rule"));
     fc.assert(exact, { seed: 1, numRuns: 300 });
   });
 

@@ -2,7 +2,8 @@ import { describe, expect, test, vi } from "vitest";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { MAX_OF_ONE_TASK } from "../../src/server/limits/capacity.js";
 import { MAX_WAITING } from "../../src/store/writer.js";
-import { applyPayload, TestGate } from "../support/gate.js";
+import { cli } from "../support/cli.js";
+import { applyPayload, refused, TestGate } from "../support/gate.js";
 
 const MIB = 1024 * 1024;
 const start = async (settings) => (await TestGate.start({ settings })).stopClock();
@@ -54,6 +55,28 @@ describe("a supervisor's write", () => {
     expect((await revoked).status).toBe(200);
     expect(new Set((await Promise.all(writes)).slice(1))).toEqual(new Set(["revoked"]));
   });
+});
+
+test("a supervisor who is also a relying party can use the commands when that budget is spent", async () => {
+  const gate = await TestGate.prepare({ settings: { rateLimit: { perRelyingParty: 1 } } });
+  gate.writeSettings({ relyingParties: gate.settings.supervisors });
+  const { agent } = await (await gate.serve()).stopClock().admit();
+  const status = async () => (await gate.post(await gate.document(gate.supervisorSigner, "status", { agent }))).status;
+  expect(await accepted(status)).toEqual({ count: 1, status: 429 });
+  const asSupervisor = ["--reason", "Stop.", "--url", gate.url, "--key", gate.supervisorKey];
+  expect(await cli(["suspend", "--all", ...asSupervisor])).toMatchObject({ status: 0 });
+  expect(await cli(["revoke", agent, ...asSupervisor])).toMatchObject({ status: 0 });
+});
+
+test("a gate whose published policy is damaged still starts, allows nothing, and takes a suspension and a revocation", async () => {
+  const gate = await start();
+  const admitted = await gate.admit();
+  await gate.db.updateTable("entries").set({ detail: "{}" }).where("position", "=", 0).execute();
+  await gate.restart();
+  expect(gate.inner.ledger.fault).toMatch(/^entry 0/);
+  await refused(admitted.client.decide({ operation: "invoice.read" }), "unavailable");
+  await gate.supervisor.suspend({ policy: "treasury" }, "Stop.");
+  expect(await gate.supervisor.revoke(admitted, "Stop.")).toMatchObject({ revoked: true });
 });
 
 describe("an AuthZEN batch", () => {

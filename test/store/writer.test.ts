@@ -3,13 +3,17 @@ import { expect, it } from "vitest";
 import { MAX_BATCH, MAX_WAITING, Writer } from "../../src/store/writer.js";
 import { newStore } from "../support/store.js";
 
-async function newWriter(seal = async () => {}) {
+async function newWriter(seal = async () => {}, maxBatchTime = Infinity) {
   const store = await newStore();
   const commits = [];
-  const writer = new Writer(store, async (sql) => {
-    const batch = { sql, jobs: 0, seal, committed: () => commits.push(batch.jobs) };
-    return batch;
-  });
+  const writer = new Writer(
+    store,
+    async (sql) => {
+      const batch = { sql, jobs: 0, seal, committed: () => commits.push(batch.jobs) };
+      return batch;
+    },
+    maxBatchTime,
+  );
   const put = (digest, then = () => digest, priority = "ordinary") =>
     writer.write(async (batch) => {
       batch.jobs++;
@@ -86,10 +90,23 @@ it("takes an urgent job when the ordinary queue is full, and runs it first", asy
   await Promise.all(ordinary);
 });
 
-it("keeps an urgent job first when its batch has to run again", async () => {
+it("gives an urgent job a batch that no ordinary one can undo", async () => {
   const { writer, put } = await newWriter();
   const order = [];
   const jobs = [put("a", fail("halfDone")), writer.write(async () => order.push("ordinary"))];
   await outcomes([...jobs, put("b", () => order.push("urgent"), "urgent")]);
-  expect(order).toEqual(["urgent", "urgent", "ordinary"]);
+  expect(order).toEqual(["urgent", "ordinary"]);
+});
+
+it("ends a batch whose time is up, so that an urgent job waits for one slow job and not for all", async () => {
+  const { put, commits } = await newWriter(undefined, 0);
+  const order = [];
+  const later = [];
+  const first = put("a", () => later.push(put("urgent", () => order.push("urgent"), "urgent")));
+  await Promise.all([first, ...["b", "c"].map((name) => put(name, () => order.push(name)))]);
+  await Promise.all(later);
+  expect([order, commits]).toEqual([
+    ["urgent", "b", "c"],
+    [1, 1, 1, 1],
+  ]);
 });

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { LedgerRecord } from "../../ledger/details.js";
 import type { Total } from "../../policy/history.js";
 import { compilePolicy, type PolicyDefinition } from "../../policy/policy.js";
@@ -61,6 +62,8 @@ async function fill(sql: Sql, entries: Sql, policyId: string, totals: Total[], n
           .values(rows.slice(from, from + ROWS_AT_ONCE))
           .execute(),
       );
+    // SQLite's queries resolve without a turn of the event loop, and a long window must not freeze the server.
+    await nextTurn();
   }
 }
 

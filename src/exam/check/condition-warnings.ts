@@ -2,15 +2,14 @@ import type { ASTNode } from "@marcbachmann/cel-js";
 import { withinBudget } from "../../policy/cel/budget.js";
 import type { Expression } from "../../policy/cel/expression.js";
 import { combinationsOf, standInsFor } from "../../policy/cel/stand-ins.js";
-import { callAt, constantsAt, isTotal, literalOf, type Variable } from "../../policy/cel/syntax.js";
-import { parseAnyInstant, parseCelDuration, zoneNamed } from "../../policy/cel/time.js";
-import { isCalendarField } from "../../policy/cel/time-functions.js";
+import { callAt, constantsAt, isTotal, type Variable } from "../../policy/cel/syntax.js";
 import type { Value } from "../../policy/cel/values.js";
 import type { Mistake } from "../../policy/faults/expressions.js";
 import type { Policy } from "../../policy/policy.js";
 import { didYouMean } from "../../policy/problems.js";
 import type { Rule } from "../../policy/schema.js";
 import { inScope, isPattern } from "../../policy/scope.js";
+import { literalWarnings } from "./literal-warnings.js";
 
 /** Conditions that can never be true, or that have a part which can never be. */
 export function conditionWarnings(policy: Policy, rule: Rule): Mistake[] {
@@ -21,10 +20,7 @@ export function conditionWarnings(policy: Policy, rule: Rule): Mistake[] {
   );
   const [first] = conditions;
   if (!first) return [];
-  const mistakes = [
-    ...impossibleValues(first, conditions),
-    ...first.tree.nodes.flatMap(({ node }) => unusableArgument(first, node) ?? []),
-  ];
+  const mistakes = [...impossibleValues(first, conditions), ...literalWarnings(first)];
   if (mistakes.length > 0 || !conditions.every(isNeverTrue)) return mistakes;
   return [
     { message: "can never match: its condition is false for every value", fix: "correct it, or remove the rule" },
@@ -47,30 +43,6 @@ function* impossibleValues({ tree }: Expression, conditions: Expression[]): Gene
       yield { message: `compares ${compared} with "${constant}", which it can never be`, fix };
     }
   }
-}
-
-function unusableArgument({ tree, types }: Expression, node: ASTNode): Mistake | undefined {
-  const { name = "", args = [] } = callAt(node) ?? {};
-  const text = args.map(literalOf).at(-1);
-  if (typeof text !== "string") return undefined;
-  const refused = (why: string, fix: string): Mistake => ({ message: `gives ${name}() "${text}", ${why}`, fix });
-  if (name === "timestamp" && !parseAnyInstant(text)) {
-    return refused("which is not a time", "write it like 2030-01-31T09:00:00Z");
-  }
-  if (name === "duration" && !parseCelDuration(text)) return refused("which is not a duration", "write it like 1h30m");
-  if (isCalendarField(name) && !zoneNamed(text)) {
-    return refused("which is not a time zone", "write it like Europe/Berlin");
-  }
-  if (name !== "glob") return undefined;
-  if (/\[.+\]|^!/.test(text)) return refused("where [ ] and ! stand for themselves", "use {a,b}, or matches()");
-  const isPath = tree.schemaAt(args[0] as ASTNode, types)?.format === "path";
-  if (!isPath) return undefined;
-  if (!/^(\/|\*\*(\/|$)|\*\/|\{)/.test(text)) {
-    return refused("which can never match an absolute path", 'start it with "/" or "**/"');
-  }
-  return /.\/$/.test(text)
-    ? refused("which can never match, as no path ends in a slash", 'end it with "/**"')
-    : undefined;
 }
 
 /** A variable whose values cannot be listed is left unknown, which can never make a condition false by itself. */

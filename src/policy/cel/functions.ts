@@ -63,7 +63,9 @@ function host(url: string, budget: Budget): string | undefined {
   // Encoding an international name takes time that grows with the square of its length.
   const unencoded = url.replace(/[ -$&-~]+/g, "").length;
   budget.spend(CONVERSION_STEPS + Math.floor(unencoded ** 2 / 1000));
-  return (URL.canParse(url) && new URL(url).hostname) || undefined;
+  // WHATWG leaves the host as typed under a scheme that it does not know, such as postgres.
+  const name = URL.parse(url)?.hostname;
+  return name ? URL.parse(`http://${name}`)?.hostname : undefined;
 }
 
 /** The functions that are ours: those that CEL lacks, and those that touch numbers, time or patterns. */

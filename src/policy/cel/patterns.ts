@@ -48,10 +48,13 @@ function globToRegex(glob: string): string {
 const tokenToRegex = (token: string): string =>
   token === "?" ? "[^/]" : token.startsWith("*") ? "[^/]*" : RE2JS.quote(token);
 
-/** A match costs the text's length times the pattern's size, divided by this. */
-const WRITTEN_DISCOUNT = 16;
-/** A pattern that comes from an agent or an authority may have been made to be slow. */
-const COMPUTED_DISCOUNT = 4;
+/** A pattern that is computed comes from an agent or an authority, and may have been made to be slow. */
+const DISCOUNT = { written: 16, computed: 4 };
+
+/** A match costs the text's length times the pattern's size, less a discount. */
+export function stepsToMatch(regex: RE2JS | undefined, length: number, origin: keyof typeof DISCOUNT): number {
+  return 10 + Math.floor((length * (regex?.programSize() ?? 1)) / DISCOUNT[origin]);
+}
 
 /** Matches text against patterns for one expression, and keeps those that its author wrote compiled. */
 export class Patterns {
@@ -71,8 +74,7 @@ export class Patterns {
       known.set(key, typeof compiled === "string" ? undefined : compiled);
     }
     const regex = known.get(key);
-    const work = (text.length + pattern.length) * (regex?.programSize() ?? 1);
-    budget.spend(10 + Math.floor(work / (isWritten ? WRITTEN_DISCOUNT : COMPUTED_DISCOUNT)));
+    budget.spend(stepsToMatch(regex, text.length + pattern.length, isWritten ? "written" : "computed"));
     return regex?.test(text);
   }
 }

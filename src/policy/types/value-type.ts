@@ -1,8 +1,9 @@
-import type { ErrorObject, ValidateFunction } from "ajv";
+import type { ErrorObject } from "ajv";
 import { bounded } from "../../signals/input.js";
+import { type Budget, MAX_STEPS, withinBudget } from "../cel/budget.js";
 import type { DeclaredType } from "../schema.js";
 import { type JsonSchema, jsonSchemaOf, subschemasOf } from "./json-schema.js";
-import { FORMATS, schemaValidator } from "./validator.js";
+import { compileSchema, FORMATS, type SchemaCheck } from "./validator.js";
 
 /** A value as rules see it, or what is wrong with it. `place` is empty, or leads to a member: `.items[2]`. */
 export type Reading = { value: unknown } | { place: string; problem: string };
@@ -14,6 +15,11 @@ export interface ValueType {
   read(value: unknown): Reading;
 }
 
+const TOO_COSTLY = {
+  place: "",
+  problem: `is too large to check: its type needs more than ${MAX_STEPS.toLocaleString("en")} steps`,
+};
+
 const KINDS: Record<string, string> = { integer: "a whole number", array: "a list", object: "an object", null: "null" };
 
 export function compileType(type: DeclaredType): ValueType {
@@ -23,22 +29,15 @@ export function compileType(type: DeclaredType): ValueType {
   if (typeof type === "string") return simple(schema, (value) => typeof value === type, kindOf(type));
 
   const rewrites = [...subschemasOf(schema)].some(([inner]) => "default" in inner || inner.format === "path");
-  let validate: ValidateFunction | undefined;
-  const check = (value: unknown): Reading => {
-    validate ??= schemaValidator().compile(schema);
-    const holder = [value];
-    const place = { instancePath: "", parentData: holder, parentDataProperty: 0, rootData: holder, dynamicAnchors: {} };
-    return validate(value, place) ? { value: holder[0] } : describe(validate.errors?.[0] as ErrorObject);
+  let compiled: SchemaCheck | undefined;
+  const read = (value: unknown, budget: Budget): Reading => {
+    compiled ??= compileSchema(schema);
+    const first = compiled(rewrites ? structuredClone(value) : value, budget);
+    // The result is checked as well, or "/srv/../etc" would pass for a path that matches "^/srv/".
+    const result = rewrites && "value" in first ? compiled(first.value, budget) : first;
+    return "value" in result ? result : describe(result.error);
   };
-  return {
-    schema,
-    read(value) {
-      if (!rewrites) return check(value);
-      // The result is checked as well, or "/srv/../etc" would pass for a path that matches "^/srv/".
-      const rewritten = check(structuredClone(value));
-      return "value" in rewritten ? check(rewritten.value) : rewritten;
-    },
-  };
+  return { schema, read: (value) => withinBudget((budget) => read(value, budget)) ?? TOO_COSTLY };
 }
 
 function simple(schema: JsonSchema, fits: (value: unknown) => boolean, problem: string): ValueType {

@@ -14,7 +14,7 @@ export function limitRequests(gate: OpenGate): RequestHandler {
     if (gate.draining) throw stopping(clock());
     if (UNCOUNTED.test(request.path)) return next();
     const did = await bearerOf(gate, request.headers.authorization);
-    const role = listedRole(gate.settings, did) ?? "stranger";
+    const role = listedRole(gate.settings, did, request.path.startsWith("/supervisor/")) ?? "stranger";
     rateLimits.charge(rateLimits.arrive(request), { role, did });
 
     // A stranger only reads here, and waits on nothing but the database, which has its own timeouts.

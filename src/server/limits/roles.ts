@@ -7,7 +7,9 @@ import { isActiveAgent } from "../../standing/active-agent.js";
 export const ROLES = ["stranger", "agent", "relyingParty", "supervisor"] as const;
 export type Role = (typeof ROLES)[number];
 
-const SUPERVISORY: ReadonlySet<TaskName | undefined> = new Set<TaskName>([
+/** What only a supervisor has much use for. */
+export const SUPERVISORY_TASKS: ReadonlySet<TaskName> = new Set<TaskName>([
+  "openSession",
   "approve",
   "review",
   "revoke",
@@ -17,9 +19,9 @@ const SUPERVISORY: ReadonlySet<TaskName | undefined> = new Set<TaskName>([
 ]);
 
 /** A key on both lists is a relying party, except when it supervises: its own traffic must not hold up its revocations. */
-export function listedRole(settings: Settings, did: string | undefined, task?: TaskName): Role | undefined {
+export function listedRole(settings: Settings, did: string | undefined, isSupervising = false): Role | undefined {
   const isSupervisor = findParty(settings.supervisors, did) !== undefined;
-  if (isSupervisor && SUPERVISORY.has(task)) return "supervisor";
+  if (isSupervisor && isSupervising) return "supervisor";
   if (findParty(settings.relyingParties, did)) return "relyingParty";
   return isSupervisor ? "supervisor" : undefined;
 }

@@ -188,3 +188,14 @@ rules: [{ id: cap, action: pay, when: history.paid + params.amount > 100, then: 
   await gate.publish(`${capped}\ntimeZone: America/Los_Angeles`);
   expect(await gist(agent.ask("pay", { amount: 80 }))).toBe("DENY rule");
 });
+
+it("keeps a total for a task whose id holds a NUL", async () => {
+  const gate = await backOffice(`
+history: { sent: { of: send, per: [task] } }
+rules: [{ id: once, action: send, when: history.sent > 0, then: DENY }]`);
+  const agent = await gate.agent();
+  const send = () => agent.ask("send", undefined, { taskId: "a\u0000b" });
+  await gate.execute(await send());
+  expect(await gist(send())).toBe("DENY rule");
+  expect(JSON.stringify(await gate.db.selectFrom("decisions").selectAll().execute())).not.toMatch(/[^\\]\\u0000/);
+});
