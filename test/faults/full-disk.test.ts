@@ -48,8 +48,7 @@ it("refuses to act while its disk is full, but revokes, and goes on when there i
   expect(server.log).toMatch(/disk is full|disk I\/O error/);
   if (disk.hasReserve) {
     const revocation = { agent: other.agent, credentialId: other.credentialId, reason: "Stop." };
-    const revoked = await post(server, await gate.document(gate.supervisorSigner, "revoke", revocation));
-    expect(revoked.payload).toMatchObject({ revoked: true });
+    expect(await load.send(gate.supervisorSigner, "revoke", revocation)).toMatchObject({ revoked: true });
   }
 
   disk.free(server);
