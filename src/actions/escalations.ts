@@ -17,6 +17,14 @@ const MAX_WAITING_PER_AGENT = 100;
 export const unknownRule = (ruleId: string): string => `rule:${ruleId}`;
 export const unknownOutcome = (decisionId: string): string => `outcome:${decisionId}`;
 
+/** The earlier attempts whose unknown outcome this escalation put to its supervisors. */
+export function attemptsShown({ unknowns }: EscalationRow): string[] {
+  const prefix = unknownOutcome("");
+  return (JSON.parse(unknowns) as string[]).flatMap((each) =>
+    each.startsWith(prefix) ? each.slice(prefix.length) : [],
+  );
+}
+
 /** Asking again while an escalation waits makes another decision, whose id leads to the same escalation. */
 export async function findEscalation(sql: Sql, decisionId: string): Promise<EscalationRow | undefined> {
   const id = (await sql.find("decisions", { id: decisionId }))?.escalation_id;
@@ -57,6 +65,11 @@ export function recentEscalations(
   now: number,
 ): Promise<EscalationRow[]> {
   return sql.all(recent, { actionDigest, policyId, now });
+}
+
+/** Whether version 0.1 opened it, which recorded no resource, and no number of approvers either. */
+export async function predatesResources(sql: Sql, { position }: EscalationRow): Promise<boolean> {
+  return (await readRecord(sql, "actionDecided", { position })).detail.escalation?.approvals === undefined;
 }
 
 /** The supervisors who have approved so far. */

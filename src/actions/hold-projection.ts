@@ -1,6 +1,7 @@
 import { existing, type Projections } from "../ledger/projection.js";
 import type { DecisionRow, UnsettledRow } from "../store/schema.js";
 import type { Sql } from "../store/sql.js";
+import { attemptsShown } from "./escalations.js";
 
 // A hold keeps a costly action from being repeated while an attempt is running, or its outcome is unknown.
 
@@ -44,11 +45,14 @@ async function putHold(
 
 /** An attempt that was allowed despite a hold was allowed by a supervisor, so its result takes that hold's place. */
 async function supersedeEarlierHolds(sql: Sql, decision: DecisionRow): Promise<void> {
+  const escalation = decision.escalation_id && (await sql.find("escalations", { id: decision.escalation_id }));
+  const earlier = new Set(escalation && decision.outcome === "ALLOW" ? attemptsShown(escalation) : []);
   for (const { hold_key } of rowsOf(decision)) {
-    for (const { decision_id, position } of await sql.list("unsettled", { hold_key, latest: 1 })) {
-      if (position >= decision.position) continue;
-      const earlier = existing(await sql.find("decisions", { id: decision_id }));
-      for (const row of rowsOf(earlier)) await sql.update("unsettled", row, { latest: 0 });
-    }
+    for (const { decision_id, position } of await sql.list("unsettled", { hold_key, latest: 1 }))
+      if (position < decision.position) earlier.add(decision_id);
+  }
+  for (const id of earlier) {
+    for (const row of rowsOf(existing(await sql.find("decisions", { id }))))
+      await sql.update("unsettled", row, { latest: 0 });
   }
 }

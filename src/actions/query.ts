@@ -1,3 +1,4 @@
+import { digest } from "../crypto/digest.js";
 import type { Gate } from "../gate/gate.js";
 import { findParty } from "../gate/settings.js";
 import { permissionDenied } from "../protocol/errors.js";
@@ -35,4 +36,9 @@ export async function authorityFor(sql: Sql, gate: Gate, query: ActionQuery, now
   if (redemption && keysInChain(agent, found.chain).includes(caller))
     throw permissionDenied("Nobody redeems a grant of their own or of their delegates.");
   return found;
+}
+
+/** The digest that the action would have with no `resource`. Undefined if it has none anyway. */
+export function digestWithoutResource({ resource, ...rest }: Action): string | undefined {
+  return resource && digest(rest);
 }

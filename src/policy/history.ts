@@ -9,6 +9,7 @@ import { Instant, startOf, zoneNamed } from "./cel/time.js";
 import { type Member, Tree } from "./cel/tree.js";
 import { isNumber, type Result, type Value } from "./cel/values.js";
 import type { PolicyDefinition } from "./definition.js";
+import type { Resource } from "./params.js";
 import { type Param, type Params, readParam } from "./params.js";
 import type { Action, TotalDefinition } from "./schema.js";
 import { inScope } from "./scope.js";
@@ -20,6 +21,7 @@ export interface CountedAction {
   agent: string;
   operation: string;
   target?: string | undefined;
+  resource?: Resource | undefined;
   /** As the caller sent them. */
   params?: Params | undefined;
   tier: number;
@@ -119,7 +121,8 @@ function termReader(policy: PolicyDefinition, { of, when, sum }: TotalDefinition
 /** The value of a variable, or of a key of `per`. */
 function valueIn(action: PartialAction, key: string, paramsOf: ParamsOf): Value | undefined {
   if (key === "now") return action.now === undefined ? undefined : Instant.fromMillis(action.now);
-  if (!isParam(key)) return action[key as "agent" | "operation" | "target" | "tier" | "task"];
+  if (!isParam(key))
+    return action[key as "agent" | "operation" | "target" | "resource" | "tier" | "task"] as Value | undefined;
   const given = action.params ?? {};
   const param = paramsOf(action.operation).find(({ variable }) => variable === key);
   const reading = param && readParam(param, given);

@@ -4,6 +4,9 @@ import { compileType, type Reading, type ValueType } from "./types/value-type.js
 
 export type Params = Readonly<Record<string, unknown>>;
 
+/** What kind of thing the target is, and what the caller knows of it. */
+export type Resource = { type: string; properties?: Params };
+
 /** A parameter that an action declares. */
 export interface Param {
   name: string;

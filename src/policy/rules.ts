@@ -67,8 +67,10 @@ function refusal(reason: Ruling["reason"], detail?: string): Ruling {
 /** A parameter that a rule or a total cannot read exactly, or a term that a total cannot add. */
 function numberProblem(policy: Policy, situation: Situation, operation: Operation, params: Params): string | undefined {
   const totals = [...policy.history.values()].filter((total) => total.covers(situation.operation));
+  const given = (variable: string): unknown =>
+    variable === "resource" ? situation.resource : isParam(variable) && params[nameOf(variable)];
   for (const { members } of [operation, ...totals]) {
-    const inexact = inexactMember(members, (variable) => isParam(variable) && params[nameOf(variable)]);
+    const inexact = inexactMember(members, given);
     if (inexact) return `${[inexact.variable, ...inexact.keys].join(".")} holds a number too large to be read exactly`;
   }
   return totals.map((total) => total.problemWith(situation)).find(Boolean);

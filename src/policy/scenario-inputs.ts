@@ -27,7 +27,7 @@ export function inputsOf(scenario: Scenario): ScenarioInput[] {
   const grouped = (["params", "signals", "history"] as const).flatMap((group) =>
     Object.entries(scenario[group] ?? {}).map(([name, values]) => input(`${group}.${name}`, values)),
   );
-  const single = (["target", "tier", "agent", "now"] as const).flatMap((name) =>
+  const single = (["target", "resource", "tier", "agent", "now"] as const).flatMap((name) =>
     scenario[name] ? [input(name, scenario[name])] : [],
   );
   return [...grouped, ...single].sort((a, b) => (a.variable < b.variable ? -1 : 1));

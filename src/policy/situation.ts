@@ -4,13 +4,14 @@ import { parseExact } from "./cel/numbers.js";
 import type { Variable } from "./cel/syntax.js";
 import { Instant } from "./cel/time.js";
 import type { Value } from "./cel/values.js";
-import type { Params } from "./params.js";
+import type { Params, Resource } from "./params.js";
 import type { Policy, SignalValue } from "./policy.js";
 
 /** An action, and all that is known when it is decided. A rule that needs what is left out cannot be evaluated. */
 export interface Situation {
   operation: string;
   target?: string;
+  resource?: Resource;
   /** As the caller sent them. */
   params?: Params;
   tier: number;
@@ -27,7 +28,7 @@ export interface Situation {
 
 /** The variables that an operation's rules may read. `params` has been through `readParams`. */
 export function bindingsOf(policy: Policy, situation: Situation, params: Params): Bindings {
-  const { target, tier, agent, now, signals, history } = situation;
+  const { target, resource, tier, agent, now, signals, history } = situation;
   const operation = policy.operation(situation.operation);
   const bindings = new Map<Variable, Value | undefined>();
   const bindIfKnown = (variable: Variable, value: Value | undefined): unknown =>
@@ -35,6 +36,7 @@ export function bindingsOf(policy: Policy, situation: Situation, params: Params)
 
   bindings.set("operation", situation.operation).set("tier", tier);
   bindIfKnown("target", target);
+  bindIfKnown("resource", resource as Value | undefined);
   bindIfKnown("agent", agent);
   bindIfKnown("now", now === undefined ? undefined : Instant.fromMillis(now));
   for (const { name, variable } of operation.params) {

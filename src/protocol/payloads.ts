@@ -259,6 +259,13 @@ export interface Action {
   params?: {
     [k: string]: unknown;
   };
+  /** What kind of thing the target is, and what the caller knows of it. */
+  resource?: {
+    type: string;
+    properties?: {
+      [k: string]: unknown;
+    };
+  };
 }
 export interface Decision {
   decisionId: string;

@@ -1,12 +1,10 @@
-import { findEscalation, rulesShown, unknownOutcome } from "../actions/escalations.js";
+import { attemptsShown, findEscalation, rulesShown } from "../actions/escalations.js";
 import { findParty } from "../gate/settings.js";
 import { readRecord, requestOf } from "../ledger/records.js";
 import type { DecideRequest } from "../protocol/payloads.js";
 import type { EscalationView } from "../views/escalation.js";
 import { summariseEscalation } from "./summaries.js";
 import { maySee, signedBy, type Viewer } from "./viewer.js";
-
-const UNSETTLED = unknownOutcome("");
 
 /** `id` is that of any decision that opened the escalation or waits for it. */
 export async function viewEscalation(viewer: Viewer, id: string): Promise<EscalationView | undefined> {
@@ -27,7 +25,7 @@ export async function viewEscalation(viewer: Viewer, id: string): Promise<Escala
     ...{ action, costly, caller, purpose, taskId, delegationId },
     callerName: findParty(gate.settings.relyingParties, caller)?.name,
     rules: await rulesShown(sql, gate, row),
-    unsettledAttempt: summary.unknowns.find((unknown) => unknown.startsWith(UNSETTLED))?.slice(UNSETTLED.length),
+    unsettledAttempt: attemptsShown(row)[0],
     inputs: evaluation?.inputs ?? [],
     earlierApprovals: earlier.map((record) => signedBy(viewer, record)),
     review: reviewed ? signedBy(viewer, reviewed) : undefined,

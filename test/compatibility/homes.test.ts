@@ -105,7 +105,9 @@ async function expectUnfinishedWorkToCarryOver({ gate, was, key }) {
   const release = (amount, options) => payer.decide({ operation: "payment.release", params: { amount } }, options);
 
   expect((await gate.supervisor.escalation(was.orphan)).state).toBe("lapsed");
-  expect((await release(6000, { approval: was.approval, taskId: "job-2" })).reason).toBe("approved");
+  const asGatewaysAsk = { operation: "payment.release", params: { amount: 6000 }, resource: { type: "invoice" } };
+  const approved = await payer.decide(asGatewaysAsk, { approval: "any", taskId: "job-2" });
+  expect((await gate.inputsOf(approved)).approval).toMatchObject({ reason: "granted", value: was.approval });
   expect((await gate.inputsOf(await release(1, { taskId: "job-1" })))["history:paid"].value).toBe("700");
   expect((await doubted.decide({ operation: "invoice.read" })).outcome).toBe("ALLOW");
   gate.advance(DAY);

@@ -99,6 +99,36 @@ describe("decisions", () => {
     expect(answers.map(({ context }) => context.reason).sort()).toEqual(["approvalSpent", "approvalSpent", "approved"]);
   });
 
+  test("an approval is found with no id, and serves only that type of resource with those properties", async () => {
+    const on = (type, invoice) => ({ ...release(6000), resource: { type, id: "/pay", properties: { invoice } } });
+    await review(gate, (await ask(on("invoice", 1))).context.decisionId);
+    const answers = [];
+    for (const body of [on("payroll-run", 1), on("invoice", 999), on("invoice", 1), on("invoice", 1)])
+      answers.push((await ask(body)).context.outcome);
+    expect(answers).toEqual(["ESCALATE", "ESCALATE", "ALLOW", "ESCALATE"]);
+  });
+
+  test("an approval that names no resource serves only a request that names it", async () => {
+    const action = { agent, operation: "payment.release", target: "8274", params: { amount: 6000 } };
+    const { decisionId: approval } = await gate.relyingParty.decide(action);
+    await review(gate, approval);
+    expect((await ask(release(6000))).decision).toBe(false);
+    expect((await ask(release(6000, { approval }))).decision).toBe(true);
+  });
+
+  test("a hold that names no resource covers any, until an approved attempt takes its place", async () => {
+    const action = { agent, operation: "payment.release", target: "8274", params: { amount: 10 } };
+    const { grant, decisionId } = await gate.relyingParty.decide(action);
+    await gate.relyingParty.redeem(grant, action);
+    await gate.relyingParty.report(decisionId, "execution", "unknown");
+    const held = (await ask(release(10))).context;
+    expect(held.reason).toBe("outcomeUnknown");
+    await review(gate, held.decisionId);
+    const approved = (await ask(release(10))).context;
+    await post("report", { decisionId: approved.decisionId, stage: "execution", result: "succeeded" });
+    expect((await ask(release(10))).context.reason).toBe("allowed");
+  });
+
   test("a stranger is refused without an entry", async () => {
     agent = signerFromSeed().did;
     const size = await gate.size();
@@ -135,17 +165,25 @@ describe("batches", () => {
     expect((await batch([])).decision).toBe(true);
   });
 
-  test("a bad item, too many, or defaults that swell decide nothing", async () => {
+  test("an incomplete item is false, with its cause, and the others are decided", async () => {
+    const evaluations = [release(1), { ...release(1), subject: undefined }];
+    const error = { status: 400, message: expect.stringMatching(/evaluations\.1\.subject/) };
+    expect(await answerOf(post("evaluations", { evaluations }))).toMatchObject({
+      status: 200,
+      evaluations: [{ decision: true }, { decision: false, context: { error } }],
+    });
+  });
+
+  test("too many items, an unknown semantic, or defaults that swell decide nothing", async () => {
     const size = await gate.size();
     const answers = await Promise.all([
-      answerOf(post("evaluations", { evaluations: [release(1), { ...release(1), subject: undefined }] })),
       batch(Array(51).fill(1)),
       batch([1], "sometimes"),
       answerOf(
         post("evaluations", { ...doing("invoice.read", { a: "x".repeat(100_000) }), evaluations: [{}, {}, {}] }),
       ),
     ]);
-    const causes = [/evaluations\.1\.subject/, /at most 50/, /evaluations_semantic/, /defaults/];
+    const causes = [/at most 50/, /evaluations_semantic/, /defaults/];
     expect(answers).toMatchObject(causes.map((cause) => ({ status: 400, message: expect.stringMatching(cause) })));
     expect(await gate.size()).toBe(size);
   });

@@ -2,7 +2,8 @@ import { supervisorInput } from "../../gate/handler.js";
 import type { ReasonOf } from "../../protocol/reasons.js";
 import { notRequired, observed } from "../../signals/input.js";
 import type { EscalationRow } from "../../store/schema.js";
-import { approversOf, findEscalation, groundsOf, recentEscalations } from "../escalations.js";
+import { approversOf, findEscalation, groundsOf, predatesResources, recentEscalations } from "../escalations.js";
+import { digestWithoutResource } from "../query.js";
 import { type Check, type CheckContext, type CheckResult, denyFor } from "./check.js";
 
 type State = "granted" | "approvalPending" | ReasonOf<"approval">;
@@ -19,7 +20,12 @@ export const checkApproval: Check = async (context) => {
 
 async function newestApproval(context: CheckContext, policyId: string): Promise<CheckResult> {
   const { sql, now, query } = context;
-  for (const escalation of await recentEscalations(sql, query.actionDigest, policyId, now)) {
+  const escalations = await recentEscalations(sql, query.actionDigest, policyId, now);
+  const withoutResource = digestWithoutResource(query.action);
+  for (const older of withoutResource ? await recentEscalations(sql, withoutResource, policyId, now) : []) {
+    if (await predatesResources(sql, older)) escalations.push(older);
+  }
+  for (const escalation of escalations) {
     const { state, result } = await examine(context, escalation);
     if (state === "granted" || state === "approvalPending" || state === "approvalDenied") return result;
   }
@@ -49,7 +55,10 @@ async function examine(
 
 function stateOf({ query, agent, now }: CheckContext, escalation: EscalationRow | undefined): State {
   const { policyId, authority } = agent;
-  if (escalation?.action_digest !== query.actionDigest || escalation.policy_id !== policyId) return "approvalMismatch";
+  // An agent may escalate an action by itself, and then name the approval to a gateway, which adds the resource.
+  const digests = [query.actionDigest, digestWithoutResource(query.action)];
+  if (!escalation || !digests.includes(escalation.action_digest) || escalation.policy_id !== policyId)
+    return "approvalMismatch";
   if (authority && authority.principal !== escalation.principal) return "approvalMismatch";
   const lapsed = now >= escalation.lapses_at || escalation.position < (authority?.issuedPosition ?? 0);
   switch (escalation.state) {

@@ -30,7 +30,9 @@ export async function resolveEscalation(
   const incomplete = verdicts.some(({ incomplete }) => incomplete) && hidesStricterRule(context, needs);
   const retryable = incomplete && verdicts.some(({ retryable }) => retryable);
 
-  if (approval && (await covers(context, approval.escalation, needs))) {
+  // A caller that sends `any` with every request must not wait for an approval that is no longer needed.
+  const isMoot = verdicts.length === 0 && context.query.approval === "any" && !approval?.granted;
+  if (approval && !isMoot && (await covers(context, approval.escalation, needs))) {
     const verdict: CheckVerdict = approval.granted
       ? { outcome: "ALLOW", reason: "approved", incomplete }
       : { outcome: "ESCALATE", reason: "approvalPending", incomplete, retryable };

@@ -8,9 +8,18 @@ import type { Check } from "./check.js";
 export const checkHistory: Check = async ({ sql, now, query, agent: { authority }, held }) => {
   if (!held || !authority || held.policy.history.size === 0) return { inputs: [] };
   const { policy } = held;
-  const { operation, target, params } = query.action;
+  const { operation, target, resource, params } = query.action;
   const { principal, tier } = authority;
-  const action: CountedAction = { agent: principal, operation, target, params, tier, task: query.taskId, now };
+  const action: CountedAction = {
+    agent: principal,
+    operation,
+    target,
+    resource,
+    params,
+    tier,
+    task: query.taskId,
+    now,
+  };
 
   const totals = await readTotals(sql, policy, action, query.redemption?.granted?.position);
   const inputs = policy.operation(operation).history.map((name) => {

@@ -3,6 +3,7 @@ import { readParams } from "../../policy/rules.js";
 import { notEstablished, notRequired, observed } from "../../signals/input.js";
 import type { UnsettledRow } from "../../store/schema.js";
 import { unknownOutcome } from "../escalations.js";
+import { digestWithoutResource } from "../query.js";
 import type { Check, CheckContext, CheckResult } from "./check.js";
 
 const NAME = "last-attempt";
@@ -16,8 +17,11 @@ export const checkLastAttempt: Check = async (context) => {
   const detail = { holdKeys: besidesDigest.length > 0 ? besidesDigest : undefined };
   if (held?.policy.operation(query.action.operation).idempotent) return { inputs: [notRequired(NAME)], detail };
 
+  // An attempt that named no resource may have been at this one.
+  const withoutResource = digestWithoutResource(query.action);
   const holds: UnsettledRow[] = [];
-  for (const hold_key of keys) holds.push(...(await sql.list("unsettled", { hold_key, latest: 1 })));
+  for (const hold_key of withoutResource ? [...keys, withoutResource] : keys)
+    holds.push(...(await sql.list("unsettled", { hold_key, latest: 1 })));
   return { detail, ...resultFor(holds, now) };
 };
 

@@ -13,13 +13,14 @@ export const checkRules: Check = async ({ sql, gate, now, query, agent, held, re
   const { authority, chain } = agent;
   if (!held || !authority) return { inputs: [] };
   const { policy } = held;
-  const { operation, target, params } = query.action;
+  const { operation, target, resource, params } = query.action;
   // Signals that were read under another version of the policy may not mean the same.
   const signals = readings?.policy === policy ? readings.signals.at(now) : undefined;
   const ruling = applyRules(policy, {
     agent: query.agent,
     operation,
     target,
+    resource,
     params,
     now,
     tier: authority.tier,

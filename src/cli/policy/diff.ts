@@ -141,7 +141,9 @@ function groupLines({ count, actions }: Group<object>, title: string): Line[] {
   ];
 }
 
-function actionText({ operation, target, params }: Listed["action"]): string {
-  const text = [operation, JSON.stringify(target), JSON.stringify(params)].filter(Boolean).join(" ");
+function actionText({ operation, target, resource, params }: Listed["action"]): string {
+  const text = [operation, JSON.stringify(target), JSON.stringify(resource), JSON.stringify(params)]
+    .filter(Boolean)
+    .join(" ");
   return text.length > MAX_ACTION_LENGTH ? `${text.slice(0, MAX_ACTION_LENGTH).toWellFormed()}…` : text;
 }

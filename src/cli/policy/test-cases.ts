@@ -3,7 +3,7 @@ import { parseInstant } from "../../policy/cel/time.js";
 import { withDerivedSignals } from "../../policy/given-signals.js";
 import { OUTCOMES } from "../../policy/outcome.js";
 import type { Policy, SignalValue } from "../../policy/policy.js";
-import { timestamp, totalValue } from "../../policy/schema/exam.js";
+import { resource, timestamp, totalValue } from "../../policy/schema/exam.js";
 import { anyCase, count, json, text } from "../../policy/schema/values.js";
 import type { Situation } from "../../policy/situation.js";
 import { REASONS } from "../../protocol/reasons.js";
@@ -19,6 +19,7 @@ const testCase = z.strictObject({
   reason: z.enum(REASONS.rules).optional(),
   params: z.record(z.string(), json).default({}),
   target: z.string().optional(),
+  resource: resource.optional(),
   agent: text.optional(),
   tier: count.optional(),
   signals: z.record(z.string(), json).default({}),
@@ -35,7 +36,7 @@ export function situationOf(policy: Policy, given: TestCase): Situation {
   const { action: operation, params, target, agent = ANY_AGENT } = given;
   const tier = given.tier ?? Math.max(...policy.tiers.map((each) => each.tier));
   const now = given.now === undefined ? Date.now() : (parseInstant(given.now)?.millis as number);
-  const action = { operation, params, target, agent, tier, now };
+  const action = { operation, params, target, resource: given.resource, agent, tier, now };
 
   const history = new Map<string, number>();
   for (const total of policy.history.values()) {

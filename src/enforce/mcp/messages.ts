@@ -79,11 +79,13 @@ export function refusalResult(refusal: Refusal): JsonObject {
 }
 
 /** What a server's answer says of the tool's effect. */
-export function resultOf({ result, error }: JsonObject): Result {
+export function resultOf({ result, error }: JsonObject, isSafeToRepeat = false): Result {
   if (isJsonObject(error))
     return error.code === INVALID_PARAMS || error.code === METHOD_NOT_FOUND ? "failed" : "unknown";
   if (!isJsonObject(result) || "task" in result) return "unknown";
   const { isError, resultType = "complete" } = result;
-  if (isError === true || resultType === "input_required") return "failed";
+  // SDKs turn any exception into `isError`, even one that is thrown after the tool has paid.
+  if (isError === true) return isSafeToRepeat ? "failed" : "unknown";
+  if (resultType === "input_required") return "failed";
   return resultType === "complete" ? "succeeded" : "unknown";
 }

@@ -1,6 +1,5 @@
 import { Refused } from "../../client/refusal.js";
 import { isJsonObject, type JsonObject } from "../../crypto/json.js";
-import type { Permit } from "../enforcer.js";
 import {
   type Id,
   INVALID_REQUEST,
@@ -13,7 +12,7 @@ import {
   type ToolCall,
   toolCallOf,
 } from "./messages.js";
-import type { ToolGate } from "./tool-gate.js";
+import type { ToolGate, ToolPermit } from "./tool-gate.js";
 
 export interface Ends {
   toClient(line: string | Buffer): void;
@@ -23,7 +22,7 @@ export interface Ends {
 /** A request from the client that has no answer yet. A tool call has a permit once it has been sent to the server. */
 interface Open {
   id: Id;
-  permit?: Permit;
+  permit?: ToolPermit;
 }
 
 /** Passes MCP messages both ways, and steps in only on `tools/call`, so it serves any revision of the protocol. */
@@ -44,7 +43,7 @@ export class Relay {
       if (!(error instanceof ProtocolError)) throw error;
       const { id, method } = peek(line);
       // An id that is open belongs to another request, and a reply's id to one of the server's.
-      const ownId = isId(id) && method !== undefined && !this.#open.has(id) ? id : null;
+      const ownId = isId(id) && method !== undefined && !this.#open.has(id) ? id : undefined;
       this.#reply(ownId, { error: { code: error.code, message: error.message } });
     }
   }
@@ -52,7 +51,8 @@ export class Relay {
   fromServer(line: Buffer): void {
     const message = peek(line);
     if (isId(message.id) && !("method" in message)) {
-      void this.#open.get(message.id)?.permit?.finish(resultOf(message));
+      const permit = this.#open.get(message.id)?.permit;
+      void permit?.finish(resultOf(message, permit.isSafeToRepeat));
       this.#open.delete(message.id);
     }
     this.ends.toClient(line);
@@ -117,7 +117,8 @@ export class Relay {
     this.ends.toServer(JSON.stringify(message));
   }
 
-  #reply(id: Id | null, answer: JsonObject): void {
+  /** MCP leaves out an id that is not known, where JSON-RPC would send null. */
+  #reply(id: Id | undefined, answer: JsonObject): void {
     this.ends.toClient(JSON.stringify({ jsonrpc: "2.0", id, ...answer }));
   }
 }

@@ -1,9 +1,10 @@
 import { LRUCache } from "lru-cache";
+import { AgentClient } from "../../client/agent.js";
 import { Connection, type ConnectOptions } from "../../client/connection.js";
-import { type Refusal, Refused } from "../../client/refusal.js";
-import { digest } from "../../crypto/digest.js";
+import { Refused } from "../../client/refusal.js";
 import type { Signer } from "../../crypto/keys.js";
 import { MINUTE, SECOND } from "../../crypto/time.js";
+import type { PublishedPolicy } from "../../policy/published.js";
 import { inScope } from "../../policy/scope.js";
 import { Enforcer, GATE_TIMEOUT, type Permit } from "../enforcer.js";
 import type { ToolCall } from "./messages.js";
@@ -26,22 +27,25 @@ const RUN_LIMIT = 5 * MINUTE;
 /** Clients commonly give up on a call after a minute. */
 const WAIT_LIMIT = 30 * SECOND;
 
-/** Reasons that an approval no longer serves, though a new one could. A supervisor's "no" is not among them. */
-const NEEDS_NEW_APPROVAL = new Set(["escalationLapsed", "approvalExpired", "approvalSpent", "approvalMismatch"]);
+export interface ToolPermit extends Permit {
+  /** The policy calls the tool reversible or idempotent. */
+  isSafeToRepeat: boolean;
+}
 
-/** Decides tool calls. A model can only repeat a call, so the escalation that each one waits for is remembered here. */
+/** Decides tool calls. */
 export class ToolGate {
   readonly #agent: Connection;
   readonly #enforcer: Enforcer;
-  readonly #escalations = new LRUCache<string, string>({ max: 1000 });
+  readonly #published: LRUCache<"policy", PublishedPolicy>;
 
   constructor(private readonly options: ToolGateOptions) {
     const { agent, relyingParty, onError } = options;
-    const connect = (signer: Signer): Connection => new Connection({ timeout: GATE_TIMEOUT, ...agent, signer });
-    this.#agent = connect(agent.signer);
+    const client = new AgentClient({ timeout: GATE_TIMEOUT, ...agent });
+    this.#agent = client.connection;
+    this.#published = new LRUCache({ max: 1, ttl: MINUTE, fetchMethod: () => client.policy(options.policy) });
     this.#enforcer = new Enforcer({
       asker: this.#agent,
-      redeemer: relyingParty && connect(relyingParty),
+      redeemer: relyingParty && new Connection({ timeout: GATE_TIMEOUT, ...agent, signer: relyingParty }),
       runLimit: RUN_LIMIT,
       waitLimit: WAIT_LIMIT,
       onError,
@@ -49,25 +53,22 @@ export class ToolGate {
   }
 
   /** Resolves only when the call may run, and otherwise throws {@link Refused}. */
-  async authorize(call: ToolCall, isWanted: () => boolean): Promise<Permit> {
+  async authorize(call: ToolCall, isWanted: () => boolean): Promise<ToolPermit> {
     const { relyingParty, reversible, prefix, policy, delegation } = this.options;
     // Before the gate is asked, so that no supervisor approves what could not run.
     if (!relyingParty && !inScope(reversible, call.name)) throw needsRelyingParty();
 
     const action = { agent: this.#agent.signer.did, operation: prefix + call.name, params: call.arguments ?? {} };
-    const key = digest(action);
-    const approval = this.#escalations.get(key);
-    try {
-      const permit = await this.#enforcer.authorize({ action, policy, delegation, approval }, { isWanted });
-      this.#escalations.delete(key);
-      return permit;
-    } catch (error) {
-      const { outcome, reason = "", decisionId }: Partial<Refusal> = error instanceof Refused ? error.refusal : {};
-      if (outcome === "ESCALATE" && reason !== "approvalPending") this.#escalations.set(key, decisionId);
-      if (approval === undefined || !NEEDS_NEW_APPROVAL.has(reason)) throw error;
-      this.#escalations.delete(key);
-      return this.authorize(call, isWanted);
-    }
+    const safeToRepeat = this.#isSafeToRepeat(action.operation);
+    // A model can only repeat a call, so the gate finds the approval. That also outlasts a restart of the proxy.
+    const permit = await this.#enforcer.authorize({ action, policy, delegation, approval: "any" }, { isWanted });
+    return { ...permit, isSafeToRepeat: await safeToRepeat };
+  }
+
+  /** False when the policy cannot be had. */
+  async #isSafeToRepeat(operation: string): Promise<boolean> {
+    const declared = (await this.#published.fetch("policy").catch(() => undefined))?.actions?.[operation];
+    return declared?.reversible === true || declared?.idempotent === true;
   }
 
   idle(): Promise<void> {

@@ -1,6 +1,7 @@
 import type { Bindings } from "../../policy/cel/evaluation.js";
 import { parseInstant } from "../../policy/cel/time.js";
 import { withDerivedSignals } from "../../policy/given-signals.js";
+import type { Resource } from "../../policy/params.js";
 import { fillIn } from "../../policy/placeholders.js";
 import type { Policy, Scenario, SignalValue } from "../../policy/policy.js";
 import { applyRules, type Ruling, readParams, type Situation } from "../../policy/rules.js";
@@ -14,6 +15,7 @@ export type Point = readonly number[];
 export interface ScenarioValues {
   action: string;
   target?: string;
+  resource?: Resource;
   params: Record<string, Json>;
   tier: number;
   /** `null` stands for a signal that is unavailable. */
@@ -87,11 +89,12 @@ export const rulingOn = (policy: Policy, values: ScenarioValues): Ruling =>
   applyRules(policy, situationOf(policy, values));
 
 function situationOf(policy: Policy, values: ScenarioValues): Situation {
-  const { action, signals, history, now, params, target, tier, agent } = values;
+  const { action, signals, history, now, params, target, resource, tier, agent } = values;
   return {
     operation: action,
     params,
     target,
+    resource,
     tier,
     agent,
     signals: withDerivedSignals(policy, action, signals as Record<string, SignalValue | null>),

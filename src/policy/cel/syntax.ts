@@ -7,7 +7,7 @@ export type Variable = string;
 
 /** Each holds one variable for each name that the policy declares. */
 export const VARIABLE_GROUPS = ["params", "signals", "history"];
-export const SINGLE_VARIABLES = ["target", "tier", "agent", "operation", "now"];
+export const SINGLE_VARIABLES = ["target", "resource", "tier", "agent", "operation", "now"];
 
 export const isParam = (variable: Variable): boolean => variable.startsWith("params.");
 export const isSignal = (variable: Variable): boolean => variable.startsWith("signals.");

@@ -90,7 +90,7 @@ function derivedTypes(definition: PolicyDefinition, reader: Expression): Variabl
 
 function typeMistake(error: string): Mistake {
   const fix = error.startsWith("Unknown variable")
-    ? "read params.NAME, signals.NAME, history.NAME, target, tier, agent, operation or now, and put text in quotes"
+    ? "read params.NAME, signals.NAME, history.NAME, target, resource, tier, agent, operation or now, and put text in quotes"
     : "compare values of one type, as in params.amount > 10";
   const plain = error.replace(/\b(double|int)\b(?!\()/g, "number").replaceAll("google.protobuf.", "");
   return { message: `does not type-check: ${plain}`, fix };

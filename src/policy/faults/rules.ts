@@ -55,7 +55,7 @@ function checker(definition: PolicyDefinition, also?: (expression: Expression) =
 
 /** A total that a version adds is filled from the ledger, which holds only what an action's own rules read. */
 function pastActionMistakes({ reads }: Expression): Mistake[] {
-  const fix = "a total may read only the action: params, target, tier, agent, operation and now";
+  const fix = "a total may read only the action: params, target, resource, tier, agent, operation and now";
   return reads.filter((each) => isSignal(each) || isTotal(each)).map((each) => ({ message: `reads ${each}`, fix }));
 }
 

@@ -36,6 +36,8 @@ export const timestamp = z
     "must be a time with its offset, such as 2030-01-31T09:00:00+01:00",
   );
 
+export const resource = z.strictObject({ type: z.string(), properties: z.record(z.string(), json).optional() });
+
 export const scenario = z.strictObject({
   id,
   action: operation,
@@ -45,6 +47,7 @@ export const scenario = z.strictObject({
     .default({})
     .describe("Values for each parameter. `null` leaves an optional one out."),
   target: oneOrMore(z.string(), "text").optional(),
+  resource: oneOrMore(resource, "a type with its properties").optional(),
   tier: oneOrMore(count, "a tier").optional().describe("The tiers that the agent may hold. Default: the highest."),
   signals: z
     .record(name, signalValues)

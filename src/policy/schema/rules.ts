@@ -78,7 +78,7 @@ export const rule = z.strictObject({
   action: oneOrMore(pattern, "an operation"),
   when: condition
     .default("true")
-    .describe("CEL over params, target, tier, agent, operation, now, signals and history. Default: always."),
+    .describe("CEL over params, target, resource, tier, agent, operation, now, signals and history. Default: always."),
   // biome-ignore lint/suspicious/noThenProperty: the file format's own key; its value is never a function.
   then: restriction,
   permit: z.array(pattern).default([]).describe("The reversible actions that stay open under DEGRADE."),

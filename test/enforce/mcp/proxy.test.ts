@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
 import fc from "fast-check";
 import { beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { HOUR } from "../../../src/crypto/time.js";
@@ -10,6 +11,7 @@ import { linesOf, MAX_LINE_BYTES } from "../../../src/enforce/mcp/lines.js";
 import { resultOf } from "../../../src/enforce/mcp/messages.js";
 import { ToolGate } from "../../../src/enforce/mcp/tool-gate.js";
 import { NS } from "../../../src/protocol/catalogue.js";
+import { backOffice } from "../../support/back-office.js";
 import { BIN, cli } from "../../support/cli.js";
 import { expectReports, lastAttempt, review, serveApp } from "../../support/enforcement.js";
 import { TestGate } from "../../support/gate.js";
@@ -151,17 +153,39 @@ test("the server gets the environment, but none of our settings", async () => {
   expect(content[0].text).not.toMatch(/ADMISSION_GATE|key\.json|relying-party\.json/);
 });
 
-test("a tool's refusal is failed; its crash, its cancellation and the server's exit are unknown", async () => {
-  const client = await proxied();
-  await release(client, { amount: 1, act: "decline" });
-  await expectExecution("failed");
+test("a decision on an escalation stands when the proxy is restarted", async () => {
+  const call = async (amount) => refusalIn(await release(await proxied(), { amount }));
+  await review(gate, (await call(6000)).decisionId);
+  await review(gate, (await call(6001)).decisionId, "deny");
+  expect([await call(6000), (await call(6001)).reason]).toEqual([undefined, "approvalDenied"]);
+});
 
+test.each([
+  ["reversible", "failed"],
+  ["idempotent", "failed"],
+  ["costly", "unknown"],
+])("an error from a tool that is %s is reported as %s", async (name, execution) => {
+  const office = await backOffice("actions: { reversible: { reversible: true }, idempotent: { idempotent: true } }");
+  await office.agent(office.newAgent(key.signer));
+  const client = await proxied([], {
+    ADMISSION_GATE_URL: office.url,
+    ADMISSION_GATE_RELYING_PARTY_KEY: office.relyingPartyKey,
+  });
+  const call = () => client.callTool({ name, arguments: { act: "decline" } });
+  await call();
+  await expectReports(office, await lastAttempt(office, key.signer.did), { enforcement: "succeeded", execution });
+  await call();
+  expect(reached()).toHaveLength(execution === "failed" ? 2 : 1);
+});
+
+test("a tool's crash, its cancellation and the server's exit are unknown", async () => {
+  const client = await proxied();
   await expect(release(client, { amount: 1, act: "throw" })).rejects.toThrow("The tool broke.");
   expect(refusalIn(await release(client, { amount: 1, act: "throw" })).reason).toBe("outcomeUnknown");
 
   const cancel = new AbortController();
   const hanging = release(client, { amount: 1, act: "hang" }, { signal: cancel.signal });
-  await expect.poll(reached, { timeout: 10_000 }).toHaveLength(3);
+  await expect.poll(reached, { timeout: 10_000 }).toHaveLength(2);
   cancel.abort();
   await expect(hanging).rejects.toThrow();
   await expectExecution("unknown");
@@ -200,13 +224,15 @@ test("a call that a server might read differently never reaches it", async () =>
     ],
     ECHO,
   );
-  expect(lines.map((line) => JSON.parse(line)).map(({ id, error }) => [id, error?.code])).toEqual([
-    [null, -32600],
-    [null, -32600],
+  expect(
+    lines.map((line) => JSONRPCMessageSchema.parse(JSON.parse(line))).map(({ id, error }) => [id, error?.code]),
+  ).toEqual([
+    [undefined, -32600],
+    [undefined, -32600],
     [3, -32700],
     ...[4, 5, 6, 7, 8].map((id) => [id, -32600]),
     [9, -32602],
-    [null, -32700],
+    [undefined, -32700],
   ]);
 });
 

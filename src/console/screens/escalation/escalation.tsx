@@ -39,7 +39,7 @@ export function EscalationScreen({ id }: { id: string }): VNode {
 }
 
 function Action({ view: { action, costly } }: { view: EscalationView }): VNode {
-  const { agent, operation, target, params = {} } = action;
+  const { agent, operation, target, resource, params = {} } = action;
   const parameters = Object.entries(params);
   return (
     <Card title="The exact action" aside={costly ? "Costly, not reversible" : "Reversible"}>
@@ -50,6 +50,11 @@ function Action({ view: { action, costly } }: { view: EscalationView }): VNode {
         {target !== undefined && (
           <Fact name="Target">
             <Json value={target} />
+          </Fact>
+        )}
+        {resource && (
+          <Fact name="Resource">
+            <Json value={resource} />
           </Fact>
         )}
         <Fact name="Parameters">{parameters.length > 0 ? <Json value={params} /> : "None"}</Fact>

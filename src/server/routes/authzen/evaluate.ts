@@ -5,6 +5,7 @@ import { digest } from "../../../crypto/digest.js";
 import { ourExt } from "../../../protocol/catalogue.js";
 import type { DecideRequest, Decision } from "../../../protocol/payloads.js";
 import { asTaskError } from "../../failures.js";
+import { HttpError } from "../../http.js";
 import type { OpenGate } from "../../open-gate.js";
 import type { Caller } from "./caller.js";
 import type { AuthzenBatch } from "./requests.js";
@@ -48,12 +49,14 @@ export async function evaluateBatch(
   caller: Caller,
   { questions, stopAt }: AuthzenBatch,
 ): Promise<AuthzenDecision[]> {
+  const undecided = async (failure: unknown): Promise<AuthzenDecision> => {
+    const error = failure instanceof HttpError ? failure : await asTaskError(gate, failure, { sender: caller.did });
+    const status = error instanceof HttpError ? error.status : error.httpStatus;
+    return { decision: false, context: { error: { status, code: error.code, message: error.message } } };
+  };
   // One item's failure must not hide that another's grant was redeemed.
-  const answer = (question: DecideRequest): Promise<AuthzenDecision> =>
-    evaluate(gate, caller, question).catch(async (failure) => {
-      const { httpStatus: status, code, message } = await asTaskError(gate, failure, { sender: caller.did });
-      return { decision: false, context: { error: { status, code, message } } };
-    });
+  const answer = (question: DecideRequest | Error): Promise<AuthzenDecision> =>
+    question instanceof Error ? undecided(question) : evaluate(gate, caller, question).catch(undecided);
   if (stopAt === undefined) return Promise.all(questions.map(answer));
 
   const answers: AuthzenDecision[] = [];

@@ -16,7 +16,7 @@ const entity = z.object({ type: text, id: text }, "must be an object");
 const evaluationSchema = z.object({
   subject: entity,
   action: z.object({ name: text, properties: object.nullish() }, "must be an object"),
-  resource: entity,
+  resource: entity.extend({ properties: object.nullish() }),
   context: z
     .object({ policy: text, approval: text, delegation: text, taskId: text }, "must be an object")
     .partial()
@@ -38,21 +38,37 @@ const checkQuestion = payloadCheck(TASKS.decide.schema);
 /** An AuthZEN evaluation, as the question that `action/decide` would carry. */
 export function questionIn(body: JsonObject, path: (string | number)[] = []): DecideRequest {
   const { subject, action, resource, context } = read(evaluationSchema, body, path);
-  const params = action.properties ?? undefined;
-  const question = { ...context, action: { agent: subject.id, operation: action.name, target: resource.id, params } };
+  const question = {
+    // A gateway keeps no decision ids, so the gate finds the approval itself.
+    approval: "any",
+    ...context,
+    action: {
+      agent: subject.id,
+      operation: action.name,
+      target: resource.id,
+      params: action.properties ?? undefined,
+      resource: { type: resource.type, properties: resource.properties ?? undefined },
+    },
+  };
   checkQuestion(question);
   return question;
 }
 
 export interface AuthzenBatch {
-  questions: DecideRequest[];
+  /** An item that cannot be read is its error, and is answered with false. */
+  questions: (DecideRequest | Error)[];
   stopAt: boolean | undefined;
 }
 
-/** Reads every item before any is decided, so that a bad one leaves nothing half done. */
 export function batchIn(body: JsonObject): AuthzenBatch {
   const { evaluations, options } = read(batchSchema, body, []);
-  const questions = (evaluations ?? []).map((item, i) => questionIn({ ...body, ...item }, ["evaluations", i]));
+  const questions = (evaluations ?? []).map((item, i) => {
+    try {
+      return questionIn({ ...body, ...item }, ["evaluations", i]);
+    } catch (error) {
+      return error as Error;
+    }
+  });
   // Each item is recorded with its defaults filled in, so a small body could stand for a very large one.
   if (Buffer.byteLength(JSON.stringify(questions)) > MAX_BODY_BYTES) {
     throw badRequest(`With their defaults filled in, the evaluations are over ${MAX_BODY_BYTES} bytes.`);
