@@ -27,13 +27,14 @@ function judge(state, { agent, act, delegation, approval }, decisionId, presente
   if (running) return deny("attemptInProgress");
 
   const needs = needsOf(state, attempt, unknown);
-  if (escalation && covers(state, escalation, needs)) {
+  const needsNobody = unknown.length + needs.rules.length === 0;
+  const isMoot = needsNobody && approval === "any" && escalation?.state === "waiting";
+  if (escalation && !isMoot && covers(state, escalation, needs)) {
     if (escalation.state === "waiting") return { answer: "ESCALATE approvalPending" };
     escalation.state = "spent";
     return { answer: "ALLOW approved", allowed: { ...attempt, approval: escalation.id, despite: unknown } };
   }
-  if (unknown.length + needs.rules.length === 0)
-    return { answer: "ALLOW allowed", allowed: { ...attempt, despite: [] } };
+  if (needsNobody) return { answer: "ALLOW allowed", allowed: { ...attempt, despite: [] } };
   escalate(state, attempt, needs, decisionId);
   return { answer: unknown.length > 0 ? "ESCALATE outcomeUnknown" : "ESCALATE rule" };
 }
