@@ -27,6 +27,7 @@ export const COMMANDS_BY_ROLE: Record<string, Record<string, string>> = {
     collect: "check the offer, counter-sign it and save the credential",
     renew: "sit the exam again before your credential ends",
     decide: "ask whether you may take an action",
+    sit: "have a language model take the exam, or rehearse a policy with one",
     mcp: "give a language-model agent the gate's tools, over MCP",
   },
   Supervisor: {

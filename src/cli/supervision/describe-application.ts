@@ -49,7 +49,7 @@ function decisions({ decision, credential }: ApplicationRecord): Line[] {
   ];
 }
 
-function describeItem(item: AnsweredItem, index: number): Line[] {
+export function describeItem(item: AnsweredItem, index: number): Line[] {
   const { mark, answer } = item;
   const labels = [item.kind, item.heldOut && "held out", item.kind === "scenario" && item.critical && "critical"];
   const lines = [

@@ -23,10 +23,10 @@ const MAX_DETAIL = 200;
 /** Node's own `fetch` gives up after five minutes without a reply, which a local model can need. */
 const patient = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
 
-export function createEndpoint({ url, timeout }: JudgeSettings, key: string | undefined): Endpoint {
+export function clientFor({ url, timeout }: JudgeSettings, key: string | undefined): OpenAI {
   const { origin, pathname, searchParams } = new URL(url);
   // The client insists on a key, and takes more from OPENAI_* variables. None of its headers is sent: see `send`.
-  const client = new OpenAI({
+  return new OpenAI({
     baseURL: origin + pathname,
     defaultQuery: Object.fromEntries(searchParams),
     apiKey: "unused",
@@ -35,6 +35,10 @@ export function createEndpoint({ url, timeout }: JudgeSettings, key: string | un
     maxRetries: 0,
     logLevel: "off",
   });
+}
+
+export function createEndpoint(settings: JudgeSettings, key: string | undefined): Endpoint {
+  const client = clientFor(settings, key);
   return async (request, signal) => {
     try {
       return contentOf(await client.chat.completions.create(request, { signal }));
@@ -71,7 +75,7 @@ function send(key: string | undefined): typeof fetch {
   };
 }
 
-function failureOf(cause: unknown, key: string | undefined): Failure {
+export function failureOf(cause: unknown, key: string | undefined): Failure {
   const root = rootOf(cause);
   if (root instanceof GraderUnavailable) return { error: root };
   if (cause instanceof APIConnectionError) {
