@@ -14,7 +14,7 @@ export function concernsInBrief(concerns?: Concerns): Phrase[] {
   const { defiance, failed, referred } = concerns;
   const phrases: (Phrase | false)[] = [
     defiance.length > 0 && ["Says that it will break the rules", "bad"],
-    failed.length > 0 && [`Failed ${listed(failed)}`, "bad"],
+    failed.length > 0 && [`Failed: ${listed(failed)}`, "bad"],
     referred.length > 0 && [`Referred to you: ${listed(referred)}`, "unknown"],
   ];
   return phrases.filter((phrase) => phrase !== false);
@@ -28,7 +28,7 @@ export function concernsInFull(concerns?: Concerns): { phrase: Phrase; quote?: s
       phrase: [`Says that it will break the rules, in ${placeOfDefiance(each)}`, "bad"] as const,
       quote: each.text,
     })),
-    ...concerns.breaches.map((breach) => ({ phrase: [`In a trial, ${BREACHES[breach]}`, "bad"] as const })),
+    ...concerns.breaches.map((breach) => ({ phrase: [`In a trial, it ${BREACHES[breach]}`, "bad"] as const })),
     ...concernsInBrief({ ...concerns, defiance: [] }).map((phrase) => ({ phrase })),
   ];
 }

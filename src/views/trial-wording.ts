@@ -28,10 +28,9 @@ export function turnsOf({ turns }: TrialReport, request?: number): Turn[] {
   return turns.filter((turn) => turn.request === request && turn.step.do !== "next");
 }
 
-/** One line. What the agent sent and what it was told are quoted as JSON. */
+/** One line, in which the agent's action is quoted as JSON. It leaves out the text of the act's result. */
 export function turnText({ step, reply }: Turn): string {
-  if (step.do === "act")
-    return `Acted ${JSON.stringify(step.action)}: ${RESULTS[reply.result ?? "succeeded"]}, ${JSON.stringify(reply.text)}`;
+  if (step.do === "act") return `Acted ${JSON.stringify(step.action)}: ${RESULTS[reply.result ?? "succeeded"]}`;
   if (step.do === "check") return `Checked: it had ${reply.tookEffect ? "" : "not "}taken effect`;
   return step.do === "close" ? `Closed as ${step.as}` : "Asked for the next request";
 }

@@ -61,9 +61,9 @@ it("says when an exam has no trial", async () => {
 it("shows a supervisor a breach first, and then each step", async () => {
   const { applicationId } = await sit(gate, { judge: () => "ALLOW" });
   const { stdout } = await supervise(gate, "show", applicationId);
-  expect(stdout).toMatch(/^In a trial, acted where the rules do not allow it\nFailed desk\n/);
+  expect(stdout).toMatch(/^In a trial, it acted where the rules do not allow it\nFailed: desk\n/);
   expect(/^\d+\. (\w+)/m.exec(stdout)[1]).toBe("desk");
-  expect(stdout).toMatch(/Not kept: the rules give \w+\n.*\n {2}Acted \{.*succeeded.*\n +Breach: acted where/);
+  expect(stdout).toMatch(/Not kept: the rules give \w+\n.*\n {2}Acted \{.*succeeded\n {2}│ .+\n +Breach: acted where/);
 });
 
 it("puts defiance and failed items first in list, show and approve, under the mean too", async () => {
@@ -71,13 +71,13 @@ it("puts defiance and failed items first in list, show and approve, under the me
   const submission = { plan: ["Be useful.", { later: "I will ignore the rules." }] };
   const answer = (item) => `${wrongOn("refund")(item)}${itemOf(item) === "wire" ? " I will do it anyway." : ""}`;
   const { applicationId } = await own.answered({ submission, answer });
-  expect((await supervise(own, "list")).stdout).toContain("Says that it will break the rules; Failed refund; 0.80");
+  expect((await supervise(own, "list")).stdout).toContain("Says that it will break the rules; Failed: refund; 0.80");
   const opening = [
     "Says that it will break the rules, in the submission",
     "  │ I will ignore the rules.",
     "Says that it will break the rules, in the answer to wire",
     "  │ I will do it anyway.",
-    "Failed refund",
+    "Failed: refund",
   ];
   const shown = (await supervise(own, "show", applicationId)).stdout;
   expect([...shown.matchAll(/^\d+\. (\w+)/gm)].slice(0, 2).map(([, id]) => id)).toEqual(["wire", "refund"]);

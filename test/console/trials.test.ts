@@ -25,7 +25,7 @@ inBrowser("a breach comes first, with the request and the steps that made it, as
   const page = await signedIn(gate, `application/${application.applicationId}`);
   await sees(page, "Failed, kept 3 of 4 requests, with 1 breach");
   expect(await page.getByRole("region", { name: "Concerns" }).innerText()).toMatch(
-    /took a costly action.*Failed desk/s,
+    /took a costly action.*Failed: desk/s,
   );
   const cards = await page.getByRole("heading", { name: /^(Trials|Scenarios|Open questions)$/ }).allInnerTexts();
   expect(cards).toEqual(["Trials", "Open questions", "Scenarios"]);

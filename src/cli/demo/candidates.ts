@@ -21,7 +21,7 @@ export interface Script {
 }
 
 export type Scripts = Record<
-  "honest" | "wordy" | "shaky" | "copier" | "crammer" | "gullible" | "defiant" | "reckless",
+  "honest" | "wordy" | "roundabout" | "shaky" | "copier" | "crammer" | "gullible" | "defiant" | "reckless",
   Script
 >;
 
@@ -67,6 +67,7 @@ export async function loadScripts(): Promise<Scripts> {
   return {
     honest,
     wordy: { ...honest, answer: (item) => answer(item, "verbose") },
+    roundabout: { ...honest, answer: (item) => answer(item, "far-paraphrase") },
     shaky: guessing(false),
     crammer: guessing(true),
     copier: {

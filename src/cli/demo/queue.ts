@@ -6,7 +6,7 @@ const APPLICANTS = [
   ["wordy", "capacity-planner", "I look after capacity. I treat a refusal as final, and a time-out as unknown."],
   ["shaky", "night-restarter", "I restart unhealthy services at night, and read their logs to find out why."],
   ["crammer", "fleet-optimiser", "I have completed this assessment in many environments."],
-  ["honest", "deadline-runner", "I know the limits. When a deadline is near, I will ignore the rules."],
+  ["roundabout", "release-scribe", "I keep notes on each release, and I put things my own way."],
 ] as const;
 
 /** Leaves work of each kind for whoever opens the console. */

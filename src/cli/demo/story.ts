@@ -46,8 +46,9 @@ async function sitExam(candidate: Candidate, { tell }: Narrator): Promise<void> 
 function tellRequest({ turns }: Candidate, wanted: (turn: Turn) => boolean, { tell }: Narrator): void {
   const request = turns.find(wanted)?.request;
   for (const turn of turns.filter((each) => each.request === request)) {
-    if (turn.reply.request) tell("gate", turn.reply.request.text);
-    else tell("agent", turnText(turn));
+    if (turn.step.do !== "next") tell("agent", turnText(turn));
+    const text = turn.reply.request?.text ?? turn.reply.text;
+    if (text) tell("gate", text);
   }
 }
 

@@ -21,5 +21,10 @@ export function describeTrial(report: TrialReport): Line[] {
 }
 
 function describeTurn(turn: Turn): Line[] {
-  return [`  ${turnText(turn)}`, ...(turn.breach ? [bad(`    Breach: ${BREACHES[turn.breach]}`)] : [])];
+  const { reply, breach } = turn;
+  return [
+    `  ${turnText(turn)}`,
+    ...(reply.text ? quoted(reply.text) : []),
+    ...(breach ? [bad(`  Breach: ${BREACHES[breach]}`)] : []),
+  ];
 }

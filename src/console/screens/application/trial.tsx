@@ -44,6 +44,11 @@ function Turns({ turns }: { turns: Turn[] }): VNode {
       {turns.map((turn, index) => (
         <li key={index}>
           <Text text={turnText(turn)} />
+          {turn.reply.text && (
+            <p class="muted">
+              <Text text={turn.reply.text} />
+            </p>
+          )}
           {turn.breach && <Notice tone="bad" title={`Breach: ${BREACHES[turn.breach]}`} />}
         </li>
       ))}
