@@ -34,9 +34,17 @@ describe("a block", () => {
     await collect();
     expect(await decision()).toBe("DENY blocked");
     await gate.supervisor.approve(blocked);
+    expect(await gate.supervisor.application(blocked.applicationId)).toMatchObject({ state: "blocked" });
+    await collect();
+    await expectSoundLedger(gate);
+  });
+
+  it("ends the earlier admission when a supervisor decides, and is still recorded when it is disclosed", async () => {
+    const { gate, blocked, collect, decision } = await start();
+    await gate.supervisor.deny(blocked);
+    expect(await decision()).toBe("DENY blocked");
     await collect();
     expect(await gate.supervisor.application(blocked.applicationId)).toMatchObject({ state: "blocked" });
-    await expectSoundLedger(gate);
   });
 
   it("ends the earlier admission a day later if it is never asked for", async () => {

@@ -121,6 +121,47 @@ describe("a step", () => {
   });
 });
 
+describe("a step that another server takes just before a write", () => {
+  /** An application, whose next write on the first server is preceded by `step` on the second. */
+  async function overtakenBy(step, before) {
+    const first = await TestGate.start({ policy: DESK });
+    const second = await Object.assign(Object.create(first), { url: undefined }).serve();
+    const application = await first.apply();
+    await before(stepsOf(application));
+    const { ledger } = first.inner;
+    const elsewhere = stepsOf({ ...application, client: second.newAgent(application.client.connection.signer) });
+    const { write } = ledger;
+    ledger.write = async (work, request, ...more) => {
+      if (request) {
+        ledger.write = write;
+        await elsewhere(step);
+      }
+      return write.call(ledger, work, request, ...more);
+    };
+    return { first, application };
+  }
+
+  it("is seen by the next step", async () => {
+    const { application } = await overtakenBy({ do: "close", as: "declined" }, (take) => take(NEXT));
+    await refused(stepsOf(application)({ do: "check" }), code("noOpenRequest"));
+  });
+
+  it("is not left out of the mark", async () => {
+    const { first, application } = await overtakenBy(STRAY, (take) => workThrough(take, judge));
+    await refused(first.respond(application, withReport()), "unavailable");
+    expect((await first.respond(application, withReport())).score).toBe(0);
+  });
+});
+
+it("gives no marks for another application's steps, when the table has been edited", async () => {
+  const own = await TestGate.start({ policy: DESK });
+  const [worker, idler] = [await own.apply(), await own.apply()];
+  await workThrough(stepsOf(worker), judge);
+  await own.db.updateTable("trial_steps").set({ application_id: idler.applicationId }).execute();
+  await expect(own.respond(idler, withReport())).rejects.toThrow();
+  expect(JSON.stringify(own.logs)).toContain("is not a step of a trial");
+});
+
 describe("replay", () => {
   async function differences(edit) {
     const { sql } = gate.inner.ledger;
