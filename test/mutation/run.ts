@@ -16,24 +16,32 @@ async function measureTests() {
     for (const test of await testsIn(file)) {
       const { failed, reached, duration } = await runTest(test);
       if (failed) console.warn(`Left out, since it fails by itself: ${file}: ${test.name}`);
-      else measured.push({ ...test, reached, duration, killedIn: [] });
+      else measured.push({ ...test, reached, duration, focus: {}, killedIn: new Set() });
     }
   }
   return measured;
 }
 
-/** Quick tests first, and those that have killed mutants of the same file. */
+/** How much a test dwells on each source file: the mutants that it reaches there, and that few other tests do. */
+function rateFocus(tests) {
+  for (const { id, file } of inject("mutants")) {
+    const reaching = tests.filter(({ reached }) => reached.has(id));
+    for (const { focus } of reaching) focus[file] = (focus[file] ?? 0) + 1 / reaching.length;
+  }
+}
+
+/** First the tests that dwell on the mutant's file, have killed others in it, and are quick. */
 function likeliestKillers({ id, file }, tests) {
-  const cost = ({ duration, killedIn }) => duration / (1 + killedIn.filter((each) => each === file).length);
+  const promise = ({ focus, killedIn, duration }) => (focus[file] * (killedIn.has(file) ? 3 : 1)) / Math.sqrt(duration);
   const reaching = tests.filter(({ reached }) => reached.has(id));
-  return reaching.sort((a, b) => cost(a) - cost(b)).slice(0, Number(MUTATION_TRIES));
+  return reaching.sort((a, b) => promise(b) - promise(a)).slice(0, Number(MUTATION_TRIES));
 }
 
 async function tryToKill(mutant, tests) {
   const candidates = likeliestKillers(mutant, tests);
   for (const test of candidates) {
     if (!(await runTest(test, mutant.id)).failed) continue;
-    test.killedIn.push(mutant.file);
+    test.killedIn.add(mutant.file);
     return { killedBy: `${test.file}: ${test.name}` };
   }
   return { tried: candidates.length };
@@ -46,6 +54,7 @@ const results = SURVIVORS_ONLY && existsSync(RESULTS) ? JSON.parse(readFileSync(
 beforeAll(async () => {
   const deadline = Date.now() + Number(MUTATION_MINUTES) * 60_000;
   const tests = await measureTests();
+  rateFocus(tests);
   // In the order of their digests, so that a run that is cut short is a fair sample.
   const waiting = mutants.filter(({ id }) => !results[id]?.killedBy);
   for (const mutant of waiting.sort((a, b) => sha256Hex(a.id).localeCompare(sha256Hex(b.id)))) {

@@ -4,17 +4,18 @@ import picomatch from "picomatch";
 import { defineConfig } from "vitest/config";
 import { instrument } from "./mutants.ts";
 
-/** The code that authorises. The audit only checks afterwards. */
+/** The code that authorises. The audit and `policy diff` only look back. */
 const SOURCES = [
-  "src/{actions,standing}/**/!(audit).ts",
+  "src/{actions,actions/checks,actions/history,standing}/!(audit).ts",
   "src/admission/{approve,issue,issuance-checks,offer,counter-sign,revoke,deadlines,deadline-projection}.ts",
   "src/gate/{handler,grants,open-session,sessions}.ts",
   "src/protocol/{envelope,freshness}.ts",
 ];
 
 const TESTS = [
-  "test/{actions,standing,admission,gate,supervision,protocol,model}/**/!(*.slow).test.ts",
-  "test/server/{authzen,chores,clock,envelope,races}.test.ts",
+  "test/{actions,standing,admission,gate,supervision,model}/**/!(*.slow).test.ts",
+  "test/protocol/freshness.test.ts",
+  "test/server/{authzen,clock,envelope,stop-button}.test.ts",
 ];
 
 const filesIn = (folder, patterns) =>
