@@ -3,6 +3,7 @@ import { parseSync, Visitor } from "vite";
 // Every mutant of a file is compiled into it at once, behind the switch in switch.ts, so that nothing is loaded twice.
 
 const SHIFTED = { "<": "<=", "<=": "<", ">": ">=", ">=": ">" };
+const MAX_ROUNDS = 2000;
 const COMPARISONS = new Set(["===", "!==", ...Object.keys(SHIFTED)]);
 
 const isPredicate = ({ type, operator }) =>
@@ -31,8 +32,15 @@ export function instrument(file, source) {
   function forcePredicate(node) {
     if (node && isPredicate(node)) force(node, true, false);
   }
+  // No timeout interrupts a loop that never yields.
+  function bound(loop) {
+    wrap(loop, "{ let __rounds = 0; ", " }");
+    wrap(loop.body, `{ if (++__rounds > ${MAX_ROUNDS}) throw new Error("The mutant loops."); `, " }");
+  }
 
   new Visitor({
+    ForStatement: bound,
+    WhileStatement: bound,
     // A guard that always throws would be caught by any test at all, and only flatter the score.
     IfStatement: ({ test, consequent }) => (throws(consequent) ? force(test, false) : force(test, false, true)),
     ConditionalExpression: ({ test }) => force(test, false, true),

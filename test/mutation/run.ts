@@ -5,21 +5,32 @@ import { runTest, testsIn } from "./tests.js";
 
 // `npm run test:mutation`. docs/testing.md gives the method, and these settings.
 
-const { MUTATE = "", MUTATION_TESTS = "", MUTATION_TRIES = 8, MUTATION_MINUTES = Infinity } = process.env;
-const SURVIVORS_ONLY = Boolean(process.env.MUTATION_SURVIVORS);
+const { MUTATE = "", MUTATION_TRIES = 8, MUTATION_MINUTES = Infinity } = process.env;
 const RESULTS = "test/mutation/results.json";
+const resumes = process.env.MUTATION_RESUME && existsSync(RESULTS);
+const { results = {}, measured = {} } = resumes ? JSON.parse(readFileSync(RESULTS, "utf8")) : {};
+const save = () => writeFileSync(RESULTS, JSON.stringify({ results, measured }));
 
 /** Runs each test alone and unmutated, to learn which mutants it reaches. One that fails so could kill none. */
-async function measureTests() {
-  const measured = [];
-  for (const file of inject("testFiles").filter((file) => file.match(MUTATION_TESTS))) {
-    for (const test of await testsIn(file)) {
-      const { failed, reached, duration } = await runTest(test);
-      if (failed) console.warn(`Left out, since it fails by itself: ${file}: ${test.name}`);
-      else measured.push({ ...test, reached, duration, focus: {}, killedIn: new Set() });
-    }
+async function measure(file) {
+  const passing = [];
+  for (const test of await testsIn(file)) {
+    const { failed, reached, duration } = await runTest(test);
+    if (failed) console.warn(`Left out, since it fails by itself: ${test.title}`);
+    else passing.push({ ...test, reached: [...reached], duration });
   }
-  return measured;
+  return passing;
+}
+
+async function measureTests() {
+  const tests = [];
+  for (const file of inject("testFiles")) {
+    const version = sha256Hex(file + readFileSync(file, "utf8"));
+    measured[version] ??= await measure(file);
+    tests.push(...measured[version]);
+  }
+  save();
+  return tests.map((test) => ({ ...test, reached: new Set(test.reached), focus: {}, killedIn: new Set() }));
 }
 
 /** How much a test dwells on each source file: the mutants that it reaches there, and that few other tests do. */
@@ -37,18 +48,20 @@ function likeliestKillers({ id, file }, tests) {
   return reaching.sort((a, b) => promise(b) - promise(a)).slice(0, Number(MUTATION_TRIES));
 }
 
+/** A survivor of an earlier run meets only tests that it has not met. */
 async function tryToKill(mutant, tests) {
-  const candidates = likeliestKillers(mutant, tests);
-  for (const test of candidates) {
+  const met = results[mutant.id]?.met ?? [];
+  const unmet = tests.filter(({ title }) => !met.includes(title));
+  for (const test of likeliestKillers(mutant, unmet)) {
+    met.push(test.title);
     if (!(await runTest(test, mutant.id)).failed) continue;
     test.killedIn.add(mutant.file);
-    return { killedBy: `${test.file}: ${test.name}` };
+    return { killedBy: test.title };
   }
-  return { tried: candidates.length };
+  return { met };
 }
 
 const mutants = inject("mutants").filter(({ id }) => id.match(MUTATE));
-const results = SURVIVORS_ONLY && existsSync(RESULTS) ? JSON.parse(readFileSync(RESULTS, "utf8")) : {};
 
 // A hook with no time limit, since vitest lets no test run inside another.
 beforeAll(async () => {
@@ -57,17 +70,20 @@ beforeAll(async () => {
   rateFocus(tests);
   // In the order of their digests, so that a run that is cut short is a fair sample.
   const waiting = mutants.filter(({ id }) => !results[id]?.killedBy);
-  for (const mutant of waiting.sort((a, b) => sha256Hex(a.id).localeCompare(sha256Hex(b.id)))) {
+  waiting.sort((a, b) => sha256Hex(a.id).localeCompare(sha256Hex(b.id)));
+  for (const [i, mutant] of waiting.entries()) {
     if (Date.now() > deadline) break;
     results[mutant.id] = await tryToKill(mutant, tests);
-    writeFileSync(RESULTS, JSON.stringify(results, null, 1));
+    if (i % 10 === 0) save();
   }
+  save();
 }, 0);
 
 it("lists the mutants that survived", () => {
   const judged = mutants.filter(({ id }) => results[id]);
   const survivors = judged.filter(({ id }) => !results[id].killedBy);
-  for (const { id, file, line, what } of survivors) console.log(`${file}:${line} ${what} (${results[id].tried} tried)`);
+  for (const { id, file, line, what } of survivors)
+    console.log(`${file}:${line} ${what} (${results[id].met.length} tests)`);
   console.log(`Killed ${judged.length - survivors.length} of ${judged.length} mutants tried, of ${mutants.length}.`);
   expect(judged).not.toEqual([]);
 });

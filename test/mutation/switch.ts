@@ -1,11 +1,7 @@
-/** A mutant that has changed this many values in one test is taken to loop for ever. */
-const MAX_CHANGES = 100_000;
-
 /** What instrumented code calls, as the global `__mutant`. */
 export class MutantSwitch {
   /** The mutants that would have changed a value. A test that changes none for a mutant cannot kill it. */
   reached = new Set();
-  #changes = 0;
 
   /** With no id, the code runs as it is written. */
   constructor(private readonly active?: string) {}
@@ -13,9 +9,7 @@ export class MutantSwitch {
   force(id, forced, value) {
     if (Boolean(value) === forced) return value;
     this.reached.add(id);
-    if (id !== this.active) return value;
-    if (++this.#changes > MAX_CHANGES) throw new Error("The mutant loops.");
-    return forced;
+    return id === this.active ? forced : value;
   }
 
   /** A shifted comparison differs only where its two sides are equal. */

@@ -26,7 +26,7 @@ export async function testsIn(file) {
   const [collected] = await collectTests([resolve(file)], runner);
   await cleanUp();
   if (collected.result?.errors) throw new Error(`${file} cannot be loaded: ${collected.result.errors[0].message}`);
-  return getTests(collected).map(({ id, name }) => ({ file, id, name }));
+  return getTests(collected).map(({ id, name }) => ({ file, id, title: `${file}: ${name}` }));
 }
 
 /** Runs one test, with its file's set-up, under the given mutant or none. */

@@ -4,9 +4,9 @@ import picomatch from "picomatch";
 import { defineConfig } from "vitest/config";
 import { instrument } from "./mutants.ts";
 
-/** The code that authorises. The audit and `policy diff` only look back. */
+/** The code that authorises. The audit and `policy diff` only look back, and `active-agent` only shares out capacity. */
 const SOURCES = [
-  "src/{actions,actions/checks,actions/history,standing}/!(audit).ts",
+  "src/{actions,actions/checks,actions/history,standing}/!(audit|active-agent).ts",
   "src/admission/{approve,issue,issuance-checks,offer,counter-sign,revoke,deadlines,deadline-projection}.ts",
   "src/gate/{handler,grants,open-session,sessions}.ts",
   "src/protocol/{envelope,freshness}.ts",
