@@ -1,0 +1,37 @@
+import { beforeAll, expect, it } from "vitest";
+import { gist, read } from "../support/actions.js";
+import { refused, TestGate } from "../support/gate.js";
+
+// Someone who can write to the tables points an application at entries that are real, but not its own.
+
+let gate;
+const colleague = "did:web:colleague.example";
+beforeAll(async () => {
+  gate = await TestGate.prepare();
+  gate.writeSettings({ supervisors: [...gate.settings.supervisors, { did: colleague }] });
+  await gate.serve();
+});
+
+const rowOf = ({ applicationId }) => gate.inner.ledger.sql.find("applications", { id: applicationId });
+
+async function expectNoOffer({ client, applicationId }, changes) {
+  await gate.db.updateTable("applications").set(changes).where("id", "=", applicationId).execute();
+  await refused(client.requestOffer(applicationId), "agent-admission/issue:evidenceNotInLedger");
+}
+
+it("takes neither result from the same agent's earlier application, and leaves its admission alone", async () => {
+  const admitted = await gate.admit();
+  const { understanding_entry, supervisor_entry } = await rowOf(admitted);
+  await expectNoOffer(await gate.approved({ agent: admitted.client }), { understanding_entry, supervisor_entry });
+  expect(await gist(admitted.client.decide(read(admitted)))).toBe("ALLOW allowed");
+});
+
+it("does not credit an approval to another supervisor", async () => {
+  await expectNoOffer(await gate.approved(), { supervisor: colleague });
+});
+
+it("does not take a denial for an approval", async () => {
+  const application = await gate.answered();
+  await gate.supervisor.deny(application, "No.");
+  await expectNoOffer(application, { approved: 1, state: "approved" });
+});

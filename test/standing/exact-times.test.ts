@@ -1,0 +1,58 @@
+import { beforeAll, expect, it, vi } from "vitest";
+import { DAY, HOUR, MINUTE, timestamp } from "../../src/crypto/time.js";
+import { gist } from "../support/actions.js";
+import { backOffice } from "../support/back-office.js";
+import { refused } from "../support/gate.js";
+
+// The clock stands still, so that each limit is tried in its last millisecond and in the one after.
+
+let gate;
+beforeAll(async () => {
+  vi.useFakeTimers({ toFake: ["Date"], now: new Date("2030-01-01") });
+  gate = await backOffice("rules: [{ id: ask, action: pay, then: ESCALATE }]");
+});
+
+async function around(limit, look) {
+  gate.advance(limit - 1);
+  const before = await look();
+  gate.advance(1);
+  return [before, await look()];
+}
+
+it("ends a delegation at its expiry", async () => {
+  const helper = await gate.delegateOf(await gate.agent());
+  expect(await around(2 * HOUR, () => gist(helper.ask("ping")))).toEqual(["ALLOW allowed", "DENY delegationExpired"]);
+});
+
+it("ends a credential at its expiry", async () => {
+  const agent = await gate.agent();
+  const look = async () => [await gist(agent.ask("ping")), (await gate.relyingParty.status(agent)).standing];
+  expect(await around(30 * DAY, look)).toEqual([
+    ["ALLOW allowed", "admitted"],
+    ["DENY credentialExpired", "expired"],
+  ]);
+});
+
+it("ends a grant after a minute", async () => {
+  const agent = await gate.agent();
+  const grants = [await agent.ask("ping"), await agent.ask("ping")];
+  expect(await around(MINUTE, () => gist(gate.redeem(grants.pop())))).toEqual(["ALLOW allowed", "DENY grantExpired"]);
+});
+
+it("ends an escalation after four hours", async () => {
+  const agent = await gate.agent();
+  const escalated = await agent.ask("pay");
+  const look = () => gist(agent.ask("pay", undefined, { approval: escalated.decisionId }));
+  expect(await around(4 * HOUR, look)).toEqual(["ESCALATE approvalPending", "DENY escalationLapsed"]);
+  await refused(gate.supervisor.review(escalated, "approve"), "action/review:lapsed");
+});
+
+it("takes a delegation that ends from the next millisecond until its parent does", async () => {
+  const { client } = await gate.agent();
+  const until = (expiresAt) => client.delegate({ delegate: gate.newAgent().did, scope: ["ping"], expiresAt });
+  const lasting = (duration) => until(timestamp(gate.clock() + duration));
+  await refused(lasting(0), "authority/delegate:alreadyExpired");
+  await Promise.all([lasting(1), lasting(30 * DAY)]);
+  await refused(lasting(30 * DAY + 1), "authority/delegate:outlastsParent");
+  await refused(until("2031-02-30T00:00:00Z"), "malformedRequest");
+});
