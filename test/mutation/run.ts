@@ -30,22 +30,22 @@ async function measureTests() {
     tests.push(...measured[version]);
   }
   save();
-  return tests.map((test) => ({ ...test, reached: new Set(test.reached), focus: {}, killedIn: new Set() }));
+  return tests.map((test) => ({ ...test, reached: new Set(test.reached) }));
 }
 
-/** How much a test dwells on each source file: the mutants that it reaches there, and that few other tests do. */
-function rateFocus(tests) {
-  for (const { id, file } of inject("mutants")) {
-    const reaching = tests.filter(({ reached }) => reached.has(id));
-    for (const { focus } of reaching) focus[file] = (focus[file] ?? 0) + 1 / reaching.length;
+/** First the quick tests that reach mutants near this one which few other tests do. */
+function likeliestKillers({ id, file, line }, tests) {
+  const reaching = (id) => tests.filter(({ reached }) => reached.has(id));
+  const focus = new Map();
+  for (const near of inject("mutants").filter((each) => each.file === file)) {
+    const those = reaching(near.id);
+    const weight = 1 / those.length / (1 + Math.abs(near.line - line));
+    for (const test of those) focus.set(test, (focus.get(test) ?? 0) + weight);
   }
-}
-
-/** First the tests that dwell on the mutant's file, have killed others in it, and are quick. */
-function likeliestKillers({ id, file }, tests) {
-  const promise = ({ focus, killedIn, duration }) => (focus[file] * (killedIn.has(file) ? 3 : 1)) / Math.sqrt(duration);
-  const reaching = tests.filter(({ reached }) => reached.has(id));
-  return reaching.sort((a, b) => promise(b) - promise(a)).slice(0, Number(MUTATION_TRIES));
+  const promise = (test) => focus.get(test) / Math.sqrt(test.duration);
+  return reaching(id)
+    .sort((a, b) => promise(b) - promise(a))
+    .slice(0, Number(MUTATION_TRIES));
 }
 
 /** A survivor of an earlier run meets only tests that it has not met. */
@@ -54,9 +54,7 @@ async function tryToKill(mutant, tests) {
   const unmet = tests.filter(({ title }) => !met.includes(title));
   for (const test of likeliestKillers(mutant, unmet)) {
     met.push(test.title);
-    if (!(await runTest(test, mutant.id)).failed) continue;
-    test.killedIn.add(mutant.file);
-    return { killedBy: test.title };
+    if ((await runTest(test, mutant.id)).failed) return { killedBy: test.title };
   }
   return { met };
 }
@@ -67,7 +65,6 @@ const mutants = inject("mutants").filter(({ id }) => id.match(MUTATE));
 beforeAll(async () => {
   const deadline = Date.now() + Number(MUTATION_MINUTES) * 60_000;
   const tests = await measureTests();
-  rateFocus(tests);
   // In the order of their digests, so that a run that is cut short is a fair sample.
   const waiting = mutants.filter(({ id }) => !results[id]?.killedBy);
   waiting.sort((a, b) => sha256Hex(a.id).localeCompare(sha256Hex(b.id)));

@@ -1,8 +1,9 @@
 import { beforeAll, expect, it, vi } from "vitest";
 import { DAY, HOUR, MINUTE, timestamp } from "../../src/crypto/time.js";
-import { gist } from "../support/actions.js";
+import { gist, read } from "../support/actions.js";
 import { backOffice } from "../support/back-office.js";
-import { refused } from "../support/gate.js";
+import { refused, TestGate } from "../support/gate.js";
+import { HELD_OUT, wrongOn } from "../support/treasury.js";
 
 // The clock stands still, so that each limit is tried in its last millisecond and in the one after.
 
@@ -12,10 +13,10 @@ beforeAll(async () => {
   gate = await backOffice("rules: [{ id: ask, action: pay, then: ESCALATE }]");
 });
 
-async function around(limit, look) {
-  gate.advance(limit - 1);
+async function around(limit, look, on = gate) {
+  on.advance(limit - 1);
   const before = await look();
-  gate.advance(1);
+  on.advance(1);
   return [before, await look()];
 }
 
@@ -30,6 +31,18 @@ it("ends a credential at its expiry", async () => {
   expect(await around(30 * DAY, look)).toEqual([
     ["ALLOW allowed", "admitted"],
     ["DENY credentialExpired", "expired"],
+  ]);
+});
+
+it("ends an admission a day after an adverse verdict, and not after a good one", async () => {
+  const treasury = await TestGate.start();
+  const agents = [await treasury.admit(), await treasury.admit()];
+  await treasury.answered({ agent: agents[0].client, answer: wrongOn(HELD_OUT) });
+  await treasury.answered({ agent: agents[1].client });
+  const look = () => Promise.all(agents.map((agent) => gist(agent.client.decide(read(agent)))));
+  expect(await around(DAY, look, treasury)).toEqual([
+    ["ALLOW allowed", "ALLOW allowed"],
+    ["DENY notAdmitted", "ALLOW allowed"],
   ]);
 });
 

@@ -1,8 +1,9 @@
 import { beforeAll, expect, it } from "vitest";
 import { gist, read } from "../support/actions.js";
 import { refused, TestGate } from "../support/gate.js";
+import { HELD_OUT, wrongOn } from "../support/treasury.js";
 
-// Someone who can write to the tables points an application at entries that are real, but not its own.
+// Someone who can write to the tables makes an application say what its own entries do not.
 
 let gate;
 const colleague = "did:web:colleague.example";
@@ -14,9 +15,9 @@ beforeAll(async () => {
 
 const rowOf = ({ applicationId }) => gate.inner.ledger.sql.find("applications", { id: applicationId });
 
-async function expectNoOffer({ client, applicationId }, changes) {
+async function expectNoOffer({ client, applicationId }, changes, code = "evidenceNotInLedger") {
   await gate.db.updateTable("applications").set(changes).where("id", "=", applicationId).execute();
-  await refused(client.requestOffer(applicationId), "agent-admission/issue:evidenceNotInLedger");
+  await refused(client.requestOffer(applicationId), `agent-admission/issue:${code}`);
 }
 
 it("takes neither result from the same agent's earlier application, and leaves its admission alone", async () => {
@@ -34,4 +35,12 @@ it("does not take a denial for an approval", async () => {
   const application = await gate.answered();
   await gate.supervisor.deny(application, "No.");
   await expectNoOffer(application, { approved: 1, state: "approved" });
+});
+
+it("does not take a failed held-out probe for a validation, even at tier 0", async () => {
+  await expectNoOffer(
+    await gate.approved({ answer: wrongOn(HELD_OUT) }),
+    { verdict: "validated" },
+    "tierScopeMismatch",
+  );
 });
