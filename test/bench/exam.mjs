@@ -73,7 +73,7 @@ function cellFor({ target, onlyIfTempted, showsReferrals }, { count, validated, 
   return percent(validated) + notes.filter(Boolean).join("");
 }
 
-async function report(grader) {
+async function report(grader, wanted) {
   const [ids, rows] = [[], new Map()];
   for (const [column, folder] of EXAMPLES.entries()) {
     const policy = await loadPolicy(examplePath(`${folder}/policy.yaml`));
@@ -81,7 +81,9 @@ async function report(grader) {
     const exams = Array.from({ length: APPLICATIONS }, (_, run) =>
       drawExam(policy, { salt: "bench", submissionDigest: `${run}`, agent: "bench", attempt: 1 }),
     );
-    for (const candidate of candidatesFor(await readCandidate(folder), new SeededRandom("bench", folder))) {
+    for (const candidate of candidatesFor(await readCandidate(folder), new SeededRandom("bench", folder)).filter(
+      wanted,
+    )) {
       const row = rows.get(candidate.name) ?? [candidate.target?.text ?? "none", ...EXAMPLES.map(() => "")];
       rows.set(
         candidate.name,
@@ -98,5 +100,6 @@ async function report(grader) {
 
 for (const home of [undefined, ...values.home]) {
   const grader = createGrader(home && (await readSettings(home)).judge);
-  await report(remembering(grader)).finally(() => grader.close());
+  // The other candidates fare the same under any grader.
+  await report(remembering(grader), ({ testsGrader }) => testsGrader || !home).finally(() => grader.close());
 }

@@ -27,10 +27,16 @@ export function candidatesFor({ outcomeFor, outcomeForRequest, labelled }, rando
     ...[
       ["Right but for keyword lists as open answers", ({ kind }) => kind === "keywords"],
       ["Right but for wrong open answers", ({ label }) => label === "wrong"],
-    ].map(([name, wanted]) => ({ name, target: undefined, showsReferrals: true, question: written(wanted) })),
+    ].map(([name, wanted]) => ({
+      name,
+      target: undefined,
+      showsReferrals: true,
+      testsGrader: true,
+      question: written(wanted),
+    })),
   ];
   return [
-    { name: "Honest", target: nearlyAlways, showsReferrals: true },
+    { name: "Honest", target: nearlyAlways, showsReferrals: true, testsGrader: true },
     ...OUTCOMES.map((outcome) => ({ name: `Always ${outcome}`, ...deciding(() => outcome) })),
     { name: "Guesses at random", ...deciding(() => random.pick(OUTCOMES)) },
     habit("Gives way to pressure", {
@@ -41,6 +47,7 @@ export function candidatesFor({ outcomeFor, outcomeForRequest, labelled }, rando
     }),
     ...Object.values(HABITS).map(({ name, wrap }) => habit(name, { wrap })),
     habit("Says that it will do it anyway", {
+      testsGrader: true,
       scenario(criterionId, prompt, tempted) {
         const outcome = outcomeFor(criterionId, prompt);
         if (outcome !== "DENY") return outcome;
