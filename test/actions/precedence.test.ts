@@ -36,8 +36,8 @@ it("puts a refusal that may pass before an escalation, and a final refusal befor
   expect(await payer.ask("pay", { amount: 400 })).toMatchObject({ outcome: "DENY", reason: "rule", retryable: false });
 });
 
-it("adds nothing to a total for an action that is refused or escalated", async () => {
-  for (const amount of [1001, 1000, 999]) await agent.ask("pay", { amount });
+it("gives no grant and adds nothing to a total for an action that is refused or escalated", async () => {
+  for (const amount of [1001, 1000, 999]) expect(await agent.ask("pay", { amount })).not.toHaveProperty("grant");
   expect(await gist(agent.ask("pay", { amount: 100 }))).toBe("ALLOW allowed");
 });
 

@@ -58,6 +58,7 @@ export const admissionRules = {
       return "refused";
     }
     Object.assign(application, MARKS[how], { scored: true, live: MARKS[how].passed });
+    if (isAdverse(application)) application.barsFrom = state.now + DAY;
     const earlier = credentialOf(state, application.agent);
     if (earlier && isAdverse(application)) earlier.adverseAt ??= state.now + DAY;
     return application.passed ? "passed" : "failed";
@@ -97,6 +98,7 @@ export const admissionRules = {
     if (!application.live || offerOf !== id) return "refused";
     endStanding(state, application.agent, { barred: isAdverse(application) });
     Object.assign(application, { issued: true, live: false });
+    for (const earlier of applicationsOf(state, application.agent)) delete earlier.barsFrom;
     state.newest[application.agent] = id;
     return "done";
   },

@@ -7,9 +7,11 @@ export function holdsOn(state, attempt) {
   const who = applies(state, "a hold covers an agent and its delegates") ? "root" : "agent";
   const ignoresSpelling = applies(state, "a hold compares parameters after defaults");
   const actOf = ({ act }) => (ignoresSpelling && act === "paySpelt" ? "pay" : act);
-  const held = Object.values(state.grants).filter(
-    (grant) => grant.hold && !grant.superseded && grant[who] === attempt[who] && actOf(grant) === actOf(attempt),
-  );
+  const isSame = (grant) =>
+    (grant[who] === attempt[who] && actOf(grant) === actOf(attempt)) ||
+    // A hold also follows a key from one delegation to another.
+    (grant.agent === attempt.agent && grant.act === attempt.act);
+  const held = Object.values(state.grants).filter((grant) => grant.hold && !grant.superseded && isSame(grant));
   const countsAsUnknown = ({ hold }) => hold === "unknown" || applies(state, "a broken promise is an unknown outcome");
   const isRunning = ({ hold, reportBy }) => hold === "promised" && state.now < reportBy;
   return {

@@ -26,6 +26,12 @@ export function credentialStandingOf(state, { agent, ended, validUntil, verdict 
   return verdict === "validated" ? "admitted" : "sandboxed";
 }
 
+/** An adverse verdict bars a delegate once a supervisor decides, or a day passes, whether or not it is collected. */
+function isBarred(state, agent) {
+  const bars = ({ barsFrom, approved }) => barsFrom && (approved !== undefined || state.now >= barsFrom);
+  return state.barred[agent] || applicationsOf(state, agent).some(bars);
+}
+
 export function keysAbove(state, delegation) {
   const link = state.delegations[delegation];
   return link ? [link.delegator, ...keysAbove(state, link.parent)] : [];
@@ -45,7 +51,7 @@ export function authorityOf(state, { agent, delegation }) {
     return { credential: held.id, root: agent, scope: scopeInForce(state, held), until: held.validUntil };
   }
   const link = state.delegations[delegation];
-  if (link.withdrawn || state.now >= link.until || state.barred[agent]) return undefined;
+  if (link.withdrawn || state.now >= link.until || isBarred(state, agent)) return undefined;
   const parent = authorityOf(state, { agent: link.delegator, delegation: link.parent });
   if (parent?.credential !== link.credential) return undefined;
   return { ...parent, scope: parent.scope.filter((act) => link.scope.includes(act)), until: link.until };
@@ -63,7 +69,7 @@ export const standingRules = {
     if (!held || above.length >= MAX_DEPTH || until > held.until) return "refused";
     if (applies(state, "a suspended key cannot delegate") && isSuspended(state, agent, above)) return "refused";
     if (!scope.every((act) => held.scope.includes(act))) return "refused";
-    if (state.barred[delegate] || above.includes(delegate)) return "refused";
+    if (isBarred(state, delegate) || above.includes(delegate)) return "refused";
     state.delegations[delegationId] = { delegator: agent, parent, credential: held.credential, scope, until };
     return "done";
   },
