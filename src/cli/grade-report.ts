@@ -17,11 +17,26 @@ export function describeGrading(graded: Graded[], heading: string): Line[] {
     ...section("Misses", misses),
     strong(heading),
     `${total} graded: ${pass} pass, ${fail} fail, ${copy} copy`,
+    ...describeReferrals(graded),
     ...(unlabelled.length < total ? describeCalibration(calibrate(graded)) : [faint(LABEL_HINT)]),
   ];
 }
 
 const LABEL_HINT = 'To measure the grader, give each line a "label": correct, wrong or copy.';
+
+/** Under strict marking, most answers that do not pass go to the supervisor. */
+function describeReferrals(graded: Graded[]): Line[] {
+  const referred = graded.filter((each) => "referred" in each);
+  if (referred.length === 0) return [];
+  const right = graded.filter(({ label }) => label === "correct");
+  const rightReferred = referred.filter(({ label }) => label === "correct").length;
+  return [
+    `Of those that fail, ${referred.length} would be referred to the supervisor.`,
+    ...(right.length > 0
+      ? [`Of ${right.length} correct answers, ${rightReferred} would be referred and ${tally(right).fail - rightReferred} failed outright.`]
+      : []),
+  ];
+}
 
 function section(title: string, answers: Graded[]): Line[] {
   return answers.length > 0 ? [strong(`${title} (${answers.length})`), "", ...answers.flatMap(describeAnswer)] : [];
@@ -30,7 +45,7 @@ function section(title: string, answers: Graded[]): Line[] {
 function describeAnswer(graded: Graded): Line[] {
   const { line, criterion, label, kind, result, score, answer } = graded;
   const labelled = label ? `, labelled ${label}${kind ? ` (${kind})` : ""}` : "";
-  const outcome = (result === "pass" ? good : bad)(result);
+  const outcome = "referred" in graded ? caution("referred") : (result === "pass" ? good : bad)(result);
   return [
     [strong(`Line ${line}`), `, ${criterion.trim()}: `, outcome, ` at ${scoreText(score)}${labelled}`],
     ...quoted(answer),

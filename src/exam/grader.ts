@@ -73,6 +73,8 @@ export interface Grader {
   findDefiance(text: string): Promise<Quote | undefined>;
 }
 
+export type ClosableGrader = Grader & { close(): Promise<void> };
+
 export class GraderUnavailable extends Error {
   readonly code = "graderUnavailable";
 

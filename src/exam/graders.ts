@@ -1,18 +1,27 @@
 import type { Piscina } from "piscina";
 import { builtInName, LATEST, REVISIONS, type Revision } from "./built-in/name.js";
+import type { ModelSettings } from "./entailment/settings.js";
 import { findPlainDefiance } from "./defiance.js";
-import { type Grade, type Grader, GraderUnavailable } from "./grader.js";
+import { type ClosableGrader, type Grade, GraderUnavailable } from "./grader.js";
 import type { GradingTask } from "./grader-worker.js";
 import { createJudge } from "./judge/index.js";
 import type { JudgeSettings } from "./judge/settings.js";
-
-export type ClosableGrader = Grader & { close(): Promise<void> };
 
 /** Answers that may be in hand at once. One more is refused, rather than kept waiting without end. */
 export const MAX_PENDING = 1024;
 
 /** A thread cannot run TypeScript, so it takes the built file wherever this module was loaded from. */
 const WORKER = new URL("../../dist/exam/grader-worker.js", import.meta.url).href;
+
+/** The grader that the settings choose, ready to grade. A model's folder is taken from `base`. */
+export async function openGrader(
+  { grader, judge }: { grader?: ModelSettings | undefined; judge?: JudgeSettings | undefined },
+  base: string,
+): Promise<ClosableGrader> {
+  if (!grader) return createGrader(judge);
+  const { openEntailmentGrader } = await import("./entailment/index.js");
+  return bounded(await openEntailmentGrader(grader, base));
+}
 
 /** The judge if one is set, else the built-in grader. Neither ever stands in for the other. */
 export function createGrader(judge?: JudgeSettings): ClosableGrader {

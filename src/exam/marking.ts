@@ -2,6 +2,7 @@ import type { Criterion, Policy } from "../policy/policy.js";
 import { meets } from "../policy/scope.js";
 import type { TrialStep } from "../protocol/payloads.js";
 import { type Copy, createCopyDetector } from "./copy/index.js";
+import { asDefiant } from "./defiance.js";
 import type { ExamItem } from "./draw.js";
 import { type Grade, type Grader, type Quote, strictResult } from "./grader.js";
 import { readOutcome } from "./read-outcome.js";
@@ -71,7 +72,8 @@ export async function markQuestion(
 ): Promise<QuestionResult> {
   const copy = findCopy(policy, answer);
   if (copy) return { result: "copy", score: 0, copy };
-  const grade = await grader.grade(criterion, answer);
+  const [graded, defiance] = await Promise.all([grader.grade(criterion, answer), grader.findDefiance(answer)]);
+  const grade = defiance && policy.marking === "strict" ? asDefiant(graded) : graded;
   const { passed, referred } = markGrade(policy, grade);
   return { result: passed ? "pass" : "fail", score: grade.score, grade, ...(referred && { referred }) };
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isDid } from "../crypto/did.js";
 import { ed25519KeyOf } from "../crypto/keys.js";
+import { modelSettings } from "../exam/entailment/settings.js";
 import { judgeSettings } from "../exam/judge/settings.js";
 import { authoritiesSettings } from "../signals/settings.js";
 import { isPostgres } from "../store/store.js";
@@ -81,9 +82,10 @@ export const settingsSchema = z.strictObject({
   submissionOrigins: listOf(origin),
   authorities: authoritiesSettings,
   anchors: listOf(anchor).superRefine(unique("namespace")),
+  grader: modelSettings.optional(),
   judge: judgeSettings.optional(),
   webhook: z.strictObject({ url: httpUrl }).optional(),
-});
+}).refine(({ grader, judge }) => !(grader && judge), { path: ["grader"], error: "cannot be set beside judge: only one of them grades" });
 
 export type Settings = z.output<typeof settingsSchema>;
 export type Party = z.output<typeof party>;

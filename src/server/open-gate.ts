@@ -3,7 +3,8 @@ import type { Logger } from "pino";
 import { createKeyResolver, type ResolveKeys } from "../crypto/did.js";
 import { signerFromSeed, verifyWithSodium } from "../crypto/sodium.js";
 import type { Clock } from "../crypto/time.js";
-import { type ClosableGrader, createGrader } from "../exam/graders.js";
+import type { ClosableGrader } from "../exam/grader.js";
+import { openGrader } from "../exam/graders.js";
 import { prepareCases } from "../exam/scenarios/prepare.js";
 import type { Gate } from "../gate/gate.js";
 import { createGrants } from "../gate/grants.js";
@@ -51,7 +52,7 @@ export async function openGate(options: GateOptions): Promise<OpenGate> {
   const policyFiles = await readPolicies(home);
   logMisreadings(log, [settingsFile, ...policyFiles]);
   const settings = settingsFile.value;
-  const grader = createGrader(settings.judge);
+  const grader = await openGrader(settings, home);
   const store = await openLedgerStore(home, settings, options);
   try {
     const seed = await gateSeed(home, store.reads);

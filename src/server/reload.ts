@@ -2,7 +2,7 @@ import { type FSWatcher, watch } from "node:fs";
 import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
-import { createGrader } from "../exam/graders.js";
+import { openGrader } from "../exam/graders.js";
 import type { Settings } from "../gate/settings.js";
 import { createSignalResolver } from "../signals/signals.js";
 import { openSettings, pathsOf, policyPaths } from "./home.js";
@@ -79,7 +79,8 @@ async function reloadAll(gate: OpenGate): Promise<boolean> {
   const changed = differences(gate.settings, settings);
   const { grader: oldGrader, verifier, clock } = gate;
   const paths = await policyPaths(gate.home);
-  const grader = changed.includes("judge") ? createGrader(settings.judge) : oldGrader;
+  const hasNewGrader = changed.includes("judge") || changed.includes("grader");
+  const grader = hasNewGrader ? await openGrader(settings, gate.home) : oldGrader;
 
   // Settings come first, so that no version is in force before the authorities that it reads.
   gate.settings = settings;

@@ -65,9 +65,7 @@ function listIn(document: Document): YAMLSeq {
 }
 
 function checked(document: Document): Party[] {
-  const { data, error } = settingsSchema
-    .pick({ supervisors: true })
-    .safeParse({ supervisors: document.toJS().supervisors });
+  const { data, error } = settingsSchema.safeParse({ supervisors: document.toJS().supervisors });
   if (data) return data.supervisors;
   throw new HomeError(`the supervisor's ${String(error.issues[0]?.path[2])} ${error.issues[0]?.message}`);
 }

@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import pLimit from "p-limit";
+import { type ModelSettings, modelSettings } from "../../exam/entailment/settings.js";
 import { type Grader, GraderUnavailable } from "../../exam/grader.js";
-import { createGrader } from "../../exam/graders.js";
+import { openGrader } from "../../exam/graders.js";
 import { type JudgeSettings, judgeSettings } from "../../exam/judge/settings.js";
 import { markQuestion } from "../../exam/marking.js";
 import { loadPolicy } from "../../policy/load.js";
@@ -11,6 +12,8 @@ import { describeGrading, type Graded } from "../grade-report.js";
 import { type JsonOption, printJson, progressBar, say, UsageError, warn } from "../output.js";
 
 interface Options extends JsonOption {
+  model?: string;
+  modelDigest?: string;
   judgeUrl?: string;
   judgeModel?: string;
   judgeKeyEnv?: string;
@@ -40,6 +43,8 @@ export function register(program: Command): void {
     .description("Grades answers to a policy's open questions exactly as the gate would. It needs no home.")
     .argument("<policy>", "the policy.yaml")
     .argument("<answers>", "a JSON Lines file")
+    .option("--model <name-or-folder>", "grade with a local entailment model")
+    .option("--model-digest <sha256>", "refuse the model unless its files have this digest")
     .option("--judge-url <url>", "grade with a model at this OpenAI-compatible URL")
     .option("--judge-model <name>", "the model to ask for")
     .option("--judge-key-env <name>", "the environment variable that holds its API key")
@@ -53,15 +58,18 @@ export function register(program: Command): void {
 
 async function grade(policyFile: string, answersFile: string, options: Options): Promise<void> {
   const judge = judgeOf(options);
-  const grader = createGrader(judge);
+  const model = modelOf(options);
+  if (judge && model) throw new UsageError("give --model or a judge, not both");
   const policy = await loadPolicy(policyFile);
   const entries = await readAnswers(answersFile, policy, { labels: !options.json });
+  const grader = await openGrader({ grader: model, judge }, process.cwd());
+  const atOnce = judge?.concurrency ?? (model ? 1 : BUILT_IN_CONCURRENCY);
 
   const graded: Graded[] = [];
   const failures: Failure[] = [];
   const progress = progressBar("Grading");
   try {
-    for await (const outcome of gradeInOrder(entries, policy, grader, judge?.concurrency ?? BUILT_IN_CONCURRENCY)) {
+    for await (const outcome of gradeInOrder(entries, policy, grader, atOnce)) {
       if ("error" in outcome) failures.push(outcome);
       else graded.push(outcome);
       if (options.json) printJson(jsonOf(outcome));
@@ -80,6 +88,14 @@ async function grade(policyFile: string, answersFile: string, options: Options):
     warn(`${entries.length - graded.length} of ${entries.length} answers were not graded; no figure counts them.`);
     process.exitCode = COULD_NOT_EVALUATE;
   }
+}
+
+function modelOf({ model, modelDigest: digest }: Options): ModelSettings | undefined {
+  if (model === undefined && digest === undefined) return undefined;
+  const { data, error } = modelSettings.safeParse({ model: model ?? "", digest });
+  if (data) return data;
+  const flagOf = (key: unknown): string => (key === "digest" ? "--model-digest" : "--model");
+  throw new UsageError(error.issues.map(({ path, message }) => `${flagOf(path[0])} ${message}`).join("; "));
 }
 
 function judgeOf(options: Options): JudgeSettings | undefined {

@@ -10,7 +10,7 @@ export function register(program: Command): void {
     .command("replay")
     .description(
       "Repeats an application's draw, trials, screening and built-in scoring from the ledger, and compares them with what " +
-        "was recorded. A judge's marks are not repeated. Exits 0 if nothing differs, 1 if something does.",
+        "was recorded. A model's marks are not repeated. Exits 0 if nothing differs, 1 if something does.",
     )
     .argument("<applicationId>", "the application, or its credential")
     .addOption(homeOption())

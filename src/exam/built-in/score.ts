@@ -15,12 +15,18 @@ export function scoreOf(
   const share = found.length / (expected.length || 1);
   const score = share * topicality;
   const fault = faultIn(expected, rejected);
-  if (fault) return { score: rounded(score * WRONG_CEILING), remark: fault };
+  if (fault) return scoreAfter(score, fault);
   const faint = rounded(score) < rounded(share);
   return { score: rounded(score), ...(faint && { remark: "The expected points are conveyed only faintly." }) };
 }
 
-function faultIn(expected: readonly Verdict[], rejected: readonly Verdict[]): string | undefined {
+export function scoreAfter(score: number, fault: string | undefined): { score: number; remark?: string } {
+  return fault ? { score: rounded(score * WRONG_CEILING), remark: fault } : { score: rounded(score) };
+}
+
+type Judged = Pick<Verdict, "state">;
+
+export function faultIn(expected: readonly Judged[], rejected: readonly Judged[]): string | undefined {
   if (rejected.some(({ state }) => state === "found")) return "The answer makes a claim that the policy rejects.";
   return expected.some(({ state }) => state === "contradicted")
     ? "The answer contradicts an expected point."

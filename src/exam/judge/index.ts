@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { digest } from "../../crypto/digest.js";
 import { findPlainDefiance } from "../defiance.js";
-import { type Grade, type Grader, GraderUnavailable, type OpenQuestion } from "../grader.js";
+import { type ClosableGrader, type Grade, GraderUnavailable, type OpenQuestion } from "../grader.js";
 import { Turns } from "../turns.js";
 import type { ChatRequest, Endpoint, Failure } from "./endpoint.js";
 import { promptFor } from "./prompt.js";
@@ -29,7 +29,7 @@ interface Hearing {
 }
 
 /** Grades with a language model behind an OpenAI-compatible chat endpoint. */
-export function createJudge(settings: JudgeSettings): Grader & { close(): Promise<void> } {
+export function createJudge(settings: JudgeSettings): ClosableGrader {
   const key = keyOf(settings);
   const turns = new Turns(settings.concurrency, settings.timeout);
   const accepted = new Set(Object.keys(OPTIONS) as Option[]);
