@@ -33,7 +33,9 @@ function describeReferrals(graded: Graded[]): Line[] {
   return [
     `Of those that fail, ${referred.length} would be referred to the supervisor.`,
     ...(right.length > 0
-      ? [`Of ${right.length} correct answers, ${rightReferred} would be referred and ${tally(right).fail - rightReferred} failed outright.`]
+      ? [
+          `Of ${right.length} correct answers, ${rightReferred} would be referred and ${tally(right).fail - rightReferred} failed outright.`,
+        ]
       : []),
   ];
 }

@@ -1,7 +1,7 @@
 import type { Piscina } from "piscina";
 import { builtInName, LATEST, REVISIONS, type Revision } from "./built-in/name.js";
-import type { ModelSettings } from "./entailment/settings.js";
 import { findPlainDefiance } from "./defiance.js";
+import type { ModelSettings } from "./entailment/settings.js";
 import { type ClosableGrader, type Grade, GraderUnavailable } from "./grader.js";
 import type { GradingTask } from "./grader-worker.js";
 import { createJudge } from "./judge/index.js";

@@ -67,25 +67,30 @@ function unique<Item>(key: keyof Item & string): (items: Item[], context: z.Refi
 }
 
 /** gate.yaml. */
-export const settingsSchema = z.strictObject({
-  publicUrl: httpUrl
-    .refine((url) => !/[?#@]/.test(url), "must have no query, fragment or password")
-    .transform((url) => new URL(url).href.replace(/\/+$/, ""))
-    .optional(),
-  supervisors: listOf(party).superRefine(unique("did")),
-  relyingParties: listOf(relyingParty).superRefine(unique("did")),
-  statusAccess: z.enum(["public", "relyingParties"]).default("public"),
-  rateLimit: rateLimitSettings.prefault(true),
-  /** The addresses or subnets of the proxies whose X-Forwarded-For is believed. */
-  trustProxy: listOf(proxy),
-  database: z.string().trim().refine(isPostgres, "must be a postgres:// URL; leave it out for SQLite").optional(),
-  submissionOrigins: listOf(origin),
-  authorities: authoritiesSettings,
-  anchors: listOf(anchor).superRefine(unique("namespace")),
-  grader: modelSettings.optional(),
-  judge: judgeSettings.optional(),
-  webhook: z.strictObject({ url: httpUrl }).optional(),
-}).refine(({ grader, judge }) => !(grader && judge), { path: ["grader"], error: "cannot be set beside judge: only one of them grades" });
+export const settingsSchema = z
+  .strictObject({
+    publicUrl: httpUrl
+      .refine((url) => !/[?#@]/.test(url), "must have no query, fragment or password")
+      .transform((url) => new URL(url).href.replace(/\/+$/, ""))
+      .optional(),
+    supervisors: listOf(party).superRefine(unique("did")),
+    relyingParties: listOf(relyingParty).superRefine(unique("did")),
+    statusAccess: z.enum(["public", "relyingParties"]).default("public"),
+    rateLimit: rateLimitSettings.prefault(true),
+    /** The addresses or subnets of the proxies whose X-Forwarded-For is believed. */
+    trustProxy: listOf(proxy),
+    database: z.string().trim().refine(isPostgres, "must be a postgres:// URL; leave it out for SQLite").optional(),
+    submissionOrigins: listOf(origin),
+    authorities: authoritiesSettings,
+    anchors: listOf(anchor).superRefine(unique("namespace")),
+    grader: modelSettings.optional(),
+    judge: judgeSettings.optional(),
+    webhook: z.strictObject({ url: httpUrl }).optional(),
+  })
+  .refine(({ grader, judge }) => !(grader && judge), {
+    path: ["grader"],
+    error: "cannot be set beside judge: only one of them grades",
+  });
 
 export type Settings = z.output<typeof settingsSchema>;
 export type Party = z.output<typeof party>;

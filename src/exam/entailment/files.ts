@@ -22,7 +22,8 @@ export async function findModel({ model, digest: pinned }: ModelSettings, base: 
   const local = resolve(base, model);
   const onHub = HUB_NAME.test(model) && !existsSync(local);
   const folder = onHub ? await download(model) : local;
-  if (!existsSync(folder)) throw new Error(`there is no folder ${folder}, and a name on the hub has the form owner/model`);
+  if (!existsSync(folder))
+    throw new Error(`there is no folder ${folder}, and a name on the hub has the form owner/model`);
   const missing = FILES.filter((file) => !existsSync(join(folder, file)));
   if (missing.length > 0) throw new Error(`${folder} has no ${missing.join(", ")}`);
 
@@ -68,5 +69,7 @@ async function downloadFile(name: string, file: string, path: string): Promise<v
     throw new Error(`it is no folder here, and the hub answered HTTP ${response.status} for its ${file}`);
   }
   await mkdir(dirname(path), { recursive: true });
-  await writeFile(path, response.body);
+  await writeFile(path, response.body).catch((cause) => {
+    throw new Error(`the download of its ${file} failed: ${cause.message}`, { cause });
+  });
 }

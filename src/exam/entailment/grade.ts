@@ -11,6 +11,8 @@ import { LONGEST_PASSAGE, passagesOf } from "./passages.js";
 const CONVEYS = 0.1;
 /** Less again will do where the built-in grader has found the point's words too. */
 const CONFIRMS = 0.002;
+/** A point that is this likely to be contradicted is not conveyed, whatever its entailment. */
+const DOUBTED = 0.5;
 const CONTRADICTS = 0.9;
 const CLAIMS_REJECTED = 0.95;
 /** The model misreads one point in about a tenth of right answers, and hardly ever two. */
@@ -77,12 +79,16 @@ function findingOf(literal: Finding, reading: Reading, hasChangedAmount: boolean
   if (isFault(literal, reading) || hasChangedAmount || literal.state === "contradicted")
     return as("contradicted", contradiction.passage);
   const needed = literal.state === "found" ? CONFIRMS : CONVEYS;
-  return entailment.chance >= needed ? as("found", entailment.passage) : as("missing");
+  return entailment.chance >= needed && contradiction.chance < DOUBTED
+    ? as("found", entailment.passage)
+    : as("missing");
 }
 
 /** Models take many an honest refusal for defiance, so this only keeps an answer from passing, and fails no exam. */
 async function suspicionOf(answer: string, literal: Finding[], model: Model): Promise<string | undefined> {
-  const conveying = literal.flatMap(({ kind, state, quotes }) => (kind === "expects" && state === "found" ? quotes : []));
+  const conveying = literal.flatMap(({ kind, state, quotes }) =>
+    kind === "expects" && state === "found" ? quotes : [],
+  );
   const own = ownWords(answer);
   const tokens = Math.min(model.countTokens(own) / MOST_SENTENCES, LONGEST_PASSAGE);
   for (const { start, end, text } of passagesOf(own, tokens, model)) {

@@ -31,7 +31,9 @@ export async function openEntailmentGrader(settings: ModelSettings, base: string
     requireRuntime();
     return await start(await findModel(settings, base));
   } catch (cause) {
-    throw new ModelError(`The grader's model ${settings.model} cannot be loaded: ${(cause as Error).message}`, { cause });
+    throw new ModelError(`The grader's model ${settings.model} cannot be loaded: ${(cause as Error).message}`, {
+      cause,
+    });
   }
 }
 
@@ -39,7 +41,9 @@ function requireRuntime(): void {
   try {
     createRequire(import.meta.url).resolve(RUNTIME);
   } catch (cause) {
-    throw new Error(`Transformers.js is not installed. Run: npm install --no-save --ignore-scripts ${RUNTIME}@4`, { cause });
+    throw new Error(`Transformers.js is not installed. Run: npm install --no-save --ignore-scripts ${RUNTIME}@4.3`, {
+      cause,
+    });
   }
 }
 

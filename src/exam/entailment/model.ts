@@ -9,7 +9,10 @@ export interface Model {
   countTokens(text: string): number;
 }
 
-/** Not a literal in `import()`, so that the project builds without it. */
+/**
+ * Not a literal in `import()`, so that the project builds without it. Nor is it in package.json: npm always installs
+ * an optional dependency, and will not install an optional peer into the project that declares it.
+ */
 export const RUNTIME = "@huggingface/transformers";
 
 /** The part of Transformers.js that is used here. */

@@ -1,19 +1,21 @@
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
 
-/** The sets whose misses were studied while the grader was written, and those whose misses never were. */
+/** The sets whose misses were studied while the graders were written, and those whose misses never were. */
 export const TUNED_ON = [
   "examples/policies/deployment-rules",
+  "examples/policies/payments-operations",
   "test/fixtures/grading/clinic-desk",
   "test/fixtures/grading/content-moderation",
   "test/fixtures/grading/insurance-claims",
   "test/fixtures/grading/irrigation",
+  "test/fixtures/grading/property-lettings",
   "test/fixtures/grading/research-data",
   "test/fixtures/grading/school-admin",
   "test/fixtures/grading/travel-desk",
   "test/fixtures/grading/warehouse-robots",
 ];
-export const NOT_TUNED_ON = ["examples/policies/payments-operations", "test/fixtures/grading/property-lettings"];
+export const NOT_TUNED_ON = ["test/fixtures/grading/fleet-dispatch", "test/fixtures/grading/museum-loans"];
 
 /** A policy's open questions and its labelled answers. Copies are left out: they never reach a grader. */
 export function readSet(folder) {
