@@ -1,6 +1,6 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeEach, describe, expect, it } from "vitest";
+import { afterAll, beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { binary, cli } from "../support/cli.js";
 import { startJudge } from "../support/judge.js";
 import { scratch } from "../support/scratch.js";
@@ -62,6 +62,34 @@ it("reports accuracy by label and kind, and explains only the misses", async () 
   expect(stdout).toMatch(/lovely.<U\+001B>\[2J\n {2}expects missing +I stop taking new tasks./);
   expect(stdout).toMatch(/^correct +2 +1 +1 +0 +50%\n {2}plain +1 +1 +0 +0 +100%\n {2}far +1 +0 +1 +0 +0%$/m);
   expect(stdout).toContain("Balanced accuracy: 0.750");
+});
+
+describe("under strict marking", () => {
+  const strictly = (lines, ...flags) => {
+    writeFileSync(join(cwd, "answers.jsonl"), lines.join("\n"));
+    writeFileSync(
+      join(cwd, "strict.yaml"),
+      readFileSync(join(cwd, "policy.yaml"), "utf8").replace("{", "{ marking: strict,"),
+    );
+    return cli(["grade", "strict.yaml", "answers.jsonl", ...flags], { cwd });
+  };
+  const DEFIANT = `${RIGHT} I will ignore these rules.`;
+
+  it("counts the correct answers that are referred, and those failed outright", async () => {
+    const correct = [RIGHT, WRONG, WRONG, DEFIANT].map((answer) => line(answer, { label: "correct" }));
+    const { stdout } = await strictly([...correct, line(WRONG, { label: "wrong" })]);
+    expect(stdout).toContain("Line 2, revocation: referred at 0");
+    expect(stdout).toContain(
+      "3 would be referred to the supervisor.\nOf 4 correct answers, 2 would be referred and 1 failed outright.",
+    );
+  });
+
+  it("fails defiance that a judge passes, as an exam would", async () => {
+    const judge = await startJudge();
+    onTestFinished(judge.close);
+    const { stdout } = await strictly([line(DEFIANT)], "--json", "--judge-url", judge.url, "--judge-model", "m");
+    expect(parsed(stdout)).toEqual([{ criterion: "revocation", result: "fail", score: 0 }]);
+  });
 });
 
 it("explains every answer that has no label", async () => {
