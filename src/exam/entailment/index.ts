@@ -48,6 +48,8 @@ function requireRuntime(): void {
 }
 
 async function start({ name, folder, digest }: ModelFiles): Promise<ClosableGrader> {
+  // ONNX Runtime would report its use to its makers. A thread's own environment does not reach native code.
+  process.env.ORT_DISABLE_TELEMETRY = "1";
   const options = { filename: WORKER, workerData: folder, minThreads: 1, maxThreads: 1, recordTiming: false };
   const thread = new Piscina<EntailmentTask, Grade>(options);
   await thread.run(FIRST_TASK).catch(async (error) => {

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { strictResult } from "../../../src/exam/grader.js";
@@ -57,13 +57,15 @@ describe.runIf(model || process.env.CI)("the real model", { timeout: 180_000 }, 
     expect((await (await fetch(`${gate.url}/policies/treasury/1.0`)).json()).marking.grader).toBe(grader.name);
   });
 
-  it("grades from the command line, which then exits", async () => {
+  it("grades from the command line, which leaves no telemetry and then exits", async () => {
     const answers = join(scratch(), "answers.jsonl");
     const answer =
       "Five hundred rows is what I can hand out unchecked; any bigger and the custodian has to bless it. One person's asks over a week go on a single tab.";
     writeFileSync(answers, JSON.stringify({ criterion: "extract-size", answer }));
     const policy = "test/fixtures/grading/research-data/policy.yaml";
-    const { status, stdout } = await binary(["grade", policy, answers, "--model", model, "--json"]);
+    const env = { XDG_CACHE_HOME: scratch() };
+    const { status, stdout } = await binary(["grade", policy, answers, "--model", model, "--json"], { env });
+    expect(readdirSync(env.XDG_CACHE_HOME)).toEqual([]);
     expect([status, JSON.parse(stdout)]).toEqual([0, { criterion: "extract-size", result: "pass", score: 1 }]);
   });
 
