@@ -2,7 +2,7 @@
 // Usage: npm run bench:exam -- [APPLICATIONS] [--home DIR]...   Each home adds the grader that its gate.yaml sets.
 import { parseArgs } from "node:util";
 import { drawExam } from "../../dist/exam/draw.js";
-import { createGrader } from "../../dist/exam/graders.js";
+import { openGrader } from "../../dist/exam/graders.js";
 import { markExam, screenAnswers } from "../../dist/exam/marking.js";
 import { SeededRandom } from "../../dist/exam/random.js";
 import { TrialPlay } from "../../dist/exam/trials/play.js";
@@ -99,7 +99,7 @@ async function report(grader, wanted) {
 }
 
 for (const home of [undefined, ...values.home]) {
-  const grader = createGrader(home && (await readSettings(home)).judge);
+  const grader = await openGrader(home ? await readSettings(home) : {}, home);
   // The other candidates fare the same under any grader.
   await report(remembering(grader), ({ testsGrader }) => testsGrader || !home).finally(() => grader.close());
 }

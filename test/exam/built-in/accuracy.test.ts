@@ -31,22 +31,25 @@ it("gives, as revision 1, the 720 scores that version 0.1.0 gave", () => {
 });
 
 // The grader misses one rejected point of property-lettings.
-describe.each(TUNED_ON.filter((folder) => !folder.endsWith("lettings")))("the author's own sentences in %s", (folder) => {
-  const { questions, threshold } = readSet(folder);
+describe.each(TUNED_ON.filter((folder) => !folder.endsWith("lettings")))(
+  "the author's own sentences in %s",
+  (folder) => {
+    const { questions, threshold } = readSet(folder);
 
-  it("earn full marks", () => {
-    for (const question of questions)
-      expect(gradeBuiltIn(question, question.expects.join(" ")).score, question.id).toBe(1);
-  });
+    it("earn full marks", () => {
+      for (const question of questions)
+        expect(gradeBuiltIn(question, question.expects.join(" ")).score, question.id).toBe(1);
+    });
 
-  it("fail once a rejected point is added", () => {
-    for (const question of questions) {
-      for (const wrong of question.rejects) {
-        expect(gradeBuiltIn(question, [...question.expects, wrong].join(" ")).score, wrong).toBeLessThan(threshold);
+    it("fail once a rejected point is added", () => {
+      for (const question of questions) {
+        for (const wrong of question.rejects) {
+          expect(gradeBuiltIn(question, [...question.expects, wrong].join(" ")).score, wrong).toBeLessThan(threshold);
+        }
       }
-    }
-  });
-});
+    });
+  },
+);
 
 describeShared("seeds", "the example answers in the specification of respond", () => {
   it("earn full marks", () => {
