@@ -65,9 +65,10 @@ const mutants = inject("mutants").filter(({ id }) => id.match(MUTATE));
 beforeAll(async () => {
   const deadline = Date.now() + Number(MUTATION_MINUTES) * 60_000;
   const tests = await measureTests();
-  // In the order of their digests, so that a run that is cut short is a fair sample.
+  // The untried first, in the order of their digests, so that a run that is cut short is a fair sample.
+  const tried = ({ id }) => Number(id in results);
   const waiting = mutants.filter(({ id }) => !results[id]?.killedBy);
-  waiting.sort((a, b) => sha256Hex(a.id).localeCompare(sha256Hex(b.id)));
+  waiting.sort((a, b) => tried(a) - tried(b) || sha256Hex(a.id).localeCompare(sha256Hex(b.id)));
   for (const [i, mutant] of waiting.entries()) {
     if (Date.now() > deadline) break;
     results[mutant.id] = await tryToKill(mutant, tests);
