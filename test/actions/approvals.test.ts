@@ -6,6 +6,7 @@ import { NS } from "../../src/protocol/catalogue.js";
 import { gist } from "../support/actions.js";
 import { backOffice, expectSoundLedger } from "../support/back-office.js";
 import { refused } from "../support/gate.js";
+import { standIn } from "../support/stand-in.js";
 
 const policy = ({ large = 100, approvals = 1 } = {}) => `
 actions:
@@ -107,6 +108,15 @@ it("queues an action once, however often it is asked for, unless there is more t
   gate.risk.answer = () => ({ value: 0.9, asOf: timestamp(gate.clock()) });
   await pay(500);
   expect(await waiting()).toHaveLength(2);
+});
+
+it("notifies supervisors of a new escalation, and of no other decision", async () => {
+  const { gate, pay } = await start();
+  gate.writeSettings({ webhook: { url: (await standIn(() => undefined)).url } });
+  await gate.restart();
+  const escalated = await pay(500);
+  await Promise.all([pay(500), pay(500, escalated), pay(1), pay("much")]);
+  expect(await gate.db.selectFrom("outbox").select("subject").execute()).toEqual([{ subject: escalated.decisionId }]);
 });
 
 it("finds the newest escalation itself, and a denial for four hours", async () => {

@@ -103,6 +103,12 @@ it("needs the policy named when the agent holds several", async () => {
   expect(await ask(read(both), { policy: "unheard-of" })).toMatchObject({ outcome: "DENY", evaluation: "incomplete" });
 });
 
+it("needs no policy named when only one of the agent's credentials is in force", async () => {
+  const both = await gate.admit();
+  await gate.supervisor.revoke(await gate.admit({ agent: both.client, policy: "second" }), "Ended.");
+  expect(await gist(ask(read(both)))).toBe("ALLOW allowed");
+});
+
 describe("a signal", () => {
   const aged = (value, seconds) => () => ({ value, asOf: timestamp(gate.clock() - seconds * 1000) });
 

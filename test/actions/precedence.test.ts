@@ -2,6 +2,7 @@ import { beforeAll, expect, it } from "vitest";
 import { timestamp } from "../../src/crypto/time.js";
 import { gist } from "../support/actions.js";
 import { backOffice } from "../support/back-office.js";
+import { refused } from "../support/gate.js";
 
 // What is answered when several checks have something to say about one action.
 
@@ -12,9 +13,12 @@ beforeAll(async () => {
 actions:
   pay: { params: { amount: number } }
   wire: { params: { amount: number } }
+  ship: { params: { amount: number } }
 history:
   paid: { of: pay, sum: params.amount }
 rules:
+  - { id: bulky, action: ship, when: params.amount > 100, then: ESCALATE }
+  - { id: stormy, action: ship, when: signals.risk > 0.7, then: DEGRADE, permit: [ping] }
   - { id: large, action: pay, when: params.amount > 100, then: ESCALATE }
   - { id: cap, action: pay, when: history.paid + params.amount > 1000, then: DENY }
   - { id: risky, action: wire, when: signals.risk > 0.7 && params.amount > 100, then: DENY, whenUnknown: ESCALATE }
@@ -53,4 +57,32 @@ it.each([
   expect(escalated).toMatchObject({ outcome: "ESCALATE", ...expected });
   const pending = await agent.ask("wire", { amount }, { approval: escalated.decisionId });
   expect(pending).toMatchObject({ ...expected, reason: "approvalPending" });
+});
+
+const setRisk = (value) => {
+  gate.risk.answer = () => ({ value, asOf: timestamp(gate.clock()) });
+};
+
+it("lets no approval, awaited or given, override DEGRADE, and does not spend it", async () => {
+  setRisk(0.1);
+  const escalated = await agent.ask("ship", { amount: 200 });
+  const ship = () => agent.ask("ship", { amount: 200 }, { approval: escalated.decisionId });
+  setRisk(0.9);
+  expect(await gist(ship())).toBe("DEGRADE rule");
+  await gate.supervisor.review(escalated, "approve");
+  expect(await gist(ship())).toBe("DEGRADE rule");
+  setRisk(0.1);
+  const granted = await ship();
+  expect(await gist(granted)).toBe("ALLOW approved");
+  setRisk(0.9);
+  expect(await gist(gate.redeem(granted))).toBe("DEGRADE rule");
+});
+
+it("puts DEGRADE before an unknown outcome, and asks no supervisor", async () => {
+  setRisk(0.1);
+  await gate.execute(await agent.ask("ship", { amount: 1 }), "unknown");
+  setRisk(0.9);
+  const degraded = await agent.ask("ship", { amount: 1 });
+  expect(await gist(degraded)).toBe("DEGRADE rule");
+  await refused(gate.supervisor.review(degraded, "approve"), "action/review:unknownDecision");
 });

@@ -1,4 +1,5 @@
 import { beforeAll, expect, it } from "vitest";
+import { resultsOf } from "../../src/actions/reported-results.js";
 import { RelyingPartyClient } from "../../src/client/relying-party.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { gist, pay, read } from "../support/actions.js";
@@ -97,4 +98,12 @@ it("is not cleared by news of another attempt that was already under way", async
 
 it("does not tell a stranger which decisions exist", async () => {
   await refused(report({ decisionId: "dec-none" }, "enforcement", "failed", signerFromSeed()), "permissionDenied");
+});
+
+it.each([
+  ["execution", ["unknown", "failed"], "unknown"],
+  ["observation", ["unknown", "failed"], "failed"],
+  ["observation", ["succeeded", "failed"], "unknown"],
+])("takes reports of %s that say %j for an effect of %s", (stage, results, effect) => {
+  expect(resultsOf(results.map((result) => ({ stage, result }))).effect).toBe(effect);
 });

@@ -132,6 +132,23 @@ it("counts a delegate's escalations against its root", async () => {
   expect(await gist(helper.decide(pay({ agent: helper.did }, 6000), { delegation }))).toBe("DENY tooManyEscalations");
 });
 
+it("gives a revoked agent's waiting escalations back to its allowance", async () => {
+  const agent = await gate.admit();
+  await Promise.all(Array.from({ length: 100 }, (_, i) => gate.relyingParty.decide(pay(agent, 6000 + i))));
+  await gate.supervisor.revoke(agent, "Ended.");
+  await gate.admit({ agent: agent.client });
+  expect(await gist(gate.relyingParty.decide(pay(agent, 7000)))).toBe("ESCALATE rule");
+});
+
+it("keeps an escalation waiting when only its agent's next offer is withdrawn", async () => {
+  const agent = await gate.admit();
+  const escalated = await agent.client.decide(pay(agent, 8000));
+  const { applicationId } = await gate.approved({ agent: agent.client });
+  await agent.client.requestOffer(applicationId);
+  await gate.supervisor.revoke({ agent: agent.agent, credentialId: applicationId }, "Approved by mistake.");
+  expect(await gist(withApproval(escalated, pay(agent, 8000)))).toBe("ESCALATE approvalPending");
+});
+
 it("does not revive an approval or a grant when a revoked agent is admitted again", async () => {
   const agent = await gate.admit();
   const [escalated, { grant }] = [

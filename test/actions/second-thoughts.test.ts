@@ -35,6 +35,14 @@ it("lets no second execution report settle an unknown one", async () => {
   expect(await gist(pay(1))).toBe("ESCALATE outcomeUnknown");
 });
 
+it("lets no execution report settle an enforcement that the redeemer called unknown", async () => {
+  const decision = await pay(5);
+  await gate.redeem(decision);
+  await gate.report(decision, "unknown", "enforcement");
+  await gate.report(decision, "failed");
+  expect(await gist(pay(5))).toBe("ESCALATE outcomeUnknown");
+});
+
 it("lets no enforcement report end a hold, and none of the agent's begin one", async () => {
   const [held, free] = [await pay(2), await pay(3)];
   await gate.redeem(held, PROMISE);

@@ -1,4 +1,5 @@
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
+import { KeysUnavailable } from "../../src/crypto/did.js";
 import { refused, TestGate } from "../support/gate.js";
 import { counterSignPayload } from "../support/requests.js";
 
@@ -34,4 +35,17 @@ it("completes no credential if a ledger fault is found after the offer", async (
 
   await refused(counterSign(), code("ledgerDoesNotVerify"));
   expect(await gate.db.selectFrom("credentials").select("id").execute()).toEqual([{ id: null }]);
+});
+
+it("completes no credential while the agent's proof of it cannot be checked", async () => {
+  const { gate, application, counterSign } = await offered();
+  const { verifier } = gate.inner;
+  const { resolveKeys } = verifier;
+  // The first look-up is for the request's own proof.
+  vi.spyOn(verifier, "resolveKeys")
+    .mockImplementationOnce(resolveKeys)
+    .mockRejectedValueOnce(new KeysUnavailable("a test"));
+
+  expect((await refused(counterSign(), "indeterminate")).message).toContain("Your keys");
+  await refused(gate.relyingParty.status(application), "agent-admission/status:unknownAgent");
 });

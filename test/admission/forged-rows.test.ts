@@ -27,6 +27,13 @@ it("takes neither result from the same agent's earlier application, and leaves i
   expect(await gist(admitted.client.decide(read(admitted)))).toBe("ALLOW allowed");
 });
 
+it("does not offer a credential in the name of another application's agent", async () => {
+  const [other, application] = [await gate.apply(), await gate.approved()];
+  const { position } = await rowOf(other);
+  await gate.db.deleteFrom("applications").where("id", "=", other.applicationId).execute();
+  await expectNoOffer(application, { position });
+});
+
 it("does not credit an approval to another supervisor", async () => {
   await expectNoOffer(await gate.approved(), { supervisor: colleague });
 });

@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, it } from "vitest";
+import { beforeAll, describe, expect, it, vi } from "vitest";
 import { digest } from "../../src/crypto/digest.js";
 import { createProof } from "../../src/crypto/proof.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
@@ -48,6 +48,34 @@ it("names the missing gate, and says when to ask again", async () => {
   await gate.supervisor.deny(denied);
   expect((await refused(offerFor(denied), code("missingSupervisorGate"))).retryable).toBe(false);
   await refused(offerFor({ ...application, client: gate.newAgent() }), code("unknownApplication"));
+});
+
+it("records nothing when it is asked too early", async () => {
+  const application = await gate.answered();
+  const size = await gate.size();
+  await refused(offerFor(application), code("missingSupervisorGate"));
+  expect(await gate.size()).toBe(size);
+});
+
+it("offers nothing for an approved application that a newer one replaced", async () => {
+  const replaced = await gate.approved();
+  await gate.apply({ agent: replaced.client });
+  await refused(offerFor(replaced), code("unknownApplication"));
+});
+
+it("offers nothing if a ledger fault is found between its checks and its write, and then names the fault first", async () => {
+  const damaged = await TestGate.start();
+  const [application, unanswered] = [await damaged.approved(), await damaged.apply()];
+  const { ledger } = damaged.inner;
+  const prove = ledger.prove.bind(ledger);
+  vi.spyOn(ledger, "prove").mockImplementationOnce(async (records) => {
+    const proved = await prove(records);
+    await ledger.setFault("a test");
+    return proved;
+  });
+  await refused(offerFor(application), code("ledgerDoesNotVerify"));
+  expect(await damaged.db.selectFrom("credentials").selectAll().execute()).toEqual([]);
+  await refused(offerFor(unanswered), code("ledgerDoesNotVerify"));
 });
 
 it("issues nothing on the word of a supervisor who has since been removed", async () => {

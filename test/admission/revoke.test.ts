@@ -56,3 +56,10 @@ it.each([true, false])(
     expect((await gate.relyingParty.status(earlier)).standing).toBe("admitted");
   },
 );
+
+it("records one entry when the agent had nothing under way", async () => {
+  const admitted = await gate.admit();
+  const size = await gate.size();
+  await gate.supervisor.revoke(admitted, "Ended.");
+  expect(await gate.size()).toBe(size + 1);
+});

@@ -89,6 +89,13 @@ it("is withdrawn by its delegator or a supervisor, with all that came from it", 
   expect(await gist(gate.relyingParty.redeem(grant, pay(leaf, 1)))).toBe("DENY delegationWithdrawn");
 });
 
+it("cannot be passed on once it is withdrawn", async () => {
+  const root = await gate.admit();
+  const middle = await delegate(root);
+  await root.client.withdraw(middle.delegation);
+  await refused(delegate(middle), "permissionDenied");
+});
+
 it("ends when its time is up, or the policy no longer allows its depth", async () => {
   const { middle, leaf } = await chain();
   gate.writePolicy({ version: "1.1", delegationDepth: 1 });

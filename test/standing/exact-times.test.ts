@@ -46,6 +46,16 @@ it("ends an admission a day after an adverse verdict, and not after a good one",
   ]);
 });
 
+it.each([true, false])("ends an approval after seven days (offer fetched: %s)", async (fetched) => {
+  const { client, applicationId } = await gate.approved({ answer: () => "ALLOW" });
+  if (fetched) await client.requestOffer(applicationId);
+  const inTime = await gate.approved({ answer: () => "ALLOW" });
+  gate.advance(7 * DAY - 1);
+  await inTime.client.collect(inTime.applicationId);
+  gate.advance(1);
+  await refused(client.requestOffer(applicationId), "agent-admission/issue:offerLapsed");
+});
+
 it("ends a grant after a minute", async () => {
   const agent = await gate.agent();
   const grants = [await agent.ask("ping"), await agent.ask("ping")];

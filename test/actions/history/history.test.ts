@@ -72,6 +72,26 @@ it("leaves out, at redeem, the action itself and those allowed after it", async 
   expect([await gist(gate.redeem(first)), await gist(gate.redeem(second))]).toEqual(["ALLOW allowed", "DENY rule"]);
 });
 
+it("lets a reservation lapse whose redemption was refused", async () => {
+  const gate = await backOffice(capped());
+  const agent = await gate.agent();
+  const { grant, action } = await pay(agent, 600);
+  expect(await gist(gate.redeem({ grant, action: { ...action, target: "other" } }))).toBe("DENY grantMismatch");
+  expect(await paid(gate, agent)).toBe("600");
+  gate.advance(MINUTE);
+  expect(await paid(gate, agent)).toBe("0");
+});
+
+it("loses no term of a total that a version leaves unchanged, though the clock was ahead", async () => {
+  const gate = await backOffice(capped());
+  const agent = await gate.agent();
+  await gate.execute(await pay(agent, 600));
+  gate.advance(2 * DAY);
+  await gate.publish(capped("within: 24h", 900));
+  gate.advance(-2 * DAY);
+  expect(await paid(gate, agent)).toBe("600");
+});
+
 it("does not redeem a lapsed grant whose share has gone to another, when the clock is set back", async () => {
   const gate = await backOffice(capped());
   const agent = await gate.agent();
