@@ -7,6 +7,7 @@ import { runTest, testsIn } from "./tests.js";
 
 const { MUTATE = "", MUTATION_TRIES = 8, MUTATION_MINUTES = Infinity } = process.env;
 const RESULTS = "test/mutation/results.json";
+const KILL_WEIGHT = 0.2;
 const resumes = process.env.MUTATION_RESUME && existsSync(RESULTS);
 const { results = {}, measured = {} } = resumes ? JSON.parse(readFileSync(RESULTS, "utf8")) : {};
 const save = () => writeFileSync(RESULTS, JSON.stringify({ results, measured }));
@@ -33,14 +34,16 @@ async function measureTests() {
   return tests.map((test) => ({ ...test, reached: new Set(test.reached) }));
 }
 
-/** First the quick tests that reach mutants near this one which few other tests do. */
+/** First the quick tests that killed mutants near this one, or reach those that few other tests do. */
 function likeliestKillers({ id, file, line }, tests) {
   const reaching = (id) => tests.filter(({ reached }) => reached.has(id));
   const focus = new Map();
   for (const near of inject("mutants").filter((each) => each.file === file)) {
     const those = reaching(near.id);
-    const weight = 1 / those.length / (1 + Math.abs(near.line - line));
-    for (const test of those) focus.set(test, (focus.get(test) ?? 0) + weight);
+    for (const test of those) {
+      const weight = 1 / those.length + (results[near.id]?.killedBy === test.title ? KILL_WEIGHT : 0);
+      focus.set(test, (focus.get(test) ?? 0) + weight / (1 + Math.abs(near.line - line)));
+    }
   }
   const promise = (test) => focus.get(test) / Math.sqrt(test.duration);
   return reaching(id)
