@@ -141,6 +141,17 @@ it("finds the newest escalation itself, and a denial for four hours", async () =
   expect(await gist(pay(500, "any"))).toBe("ESCALATE rule");
 });
 
+it("waits for an escalation that is no longer needed only if it is named, and spends one that was approved", async () => {
+  const { gate, pay } = await start();
+  const [waiting, approved] = [await pay(500), await pay(600)];
+  await gate.supervisor.review(approved, "approve");
+  await gate.publish(policy({ large: 800 }));
+  expect(await gist(pay(500, waiting))).toBe("ESCALATE approvalPending");
+  expect(await gist(pay(500, "any"))).toBe("ALLOW allowed");
+  expect(await gist(pay(600, "any"))).toBe("ALLOW approved");
+  expect(await gist(pay(600, approved))).toBe("DENY approvalSpent");
+});
+
 it("takes an escalation out of the queue when its grounds end", async () => {
   const { gate, agent, pay, waiting } = await start();
   const other = await gate.agent();

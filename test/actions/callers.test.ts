@@ -46,6 +46,14 @@ it("does not tell a stranger which applications exist", async () => {
   await refused(stranger.approve({ agent: agent.agent, applicationId: "app-none" }), "permissionDenied");
 });
 
+it("does not tell a stranger which escalations exist, nor whether a grant is the gate's", async () => {
+  const connection = gate.connect(signerFromSeed());
+  const unknown = { decisionId: "dec-none", actionDigest: "0".repeat(64) };
+  await refused(new SupervisorClient(connection).review(unknown, "approve"), "permissionDenied");
+  const action = { agent: agent.agent, operation: "read" };
+  await refused(new RelyingPartyClient(connection).redeem("forged", action), "permissionDenied");
+});
+
 it("suspends a DID that is not a key", async () => {
   const { ext } = await gate.supervisor.suspend({ policy: "treasury", agent: "did:web:agent.example" }, "An incident.");
   expect(ext[NS]).toEqual({ changed: true, suspended: true });

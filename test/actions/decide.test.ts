@@ -1,3 +1,5 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { createRemoteJWKSet, jwtVerify } from "jose";
 import { beforeAll, describe, expect, it } from "vitest";
 import { RelyingPartyClient } from "../../src/client/relying-party.js";
@@ -6,6 +8,7 @@ import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { DAY, HOUR, timestamp } from "../../src/crypto/time.js";
 import { NS } from "../../src/protocol/catalogue.js";
 import { gist, pay, read, wire } from "../support/actions.js";
+import { backOffice } from "../support/back-office.js";
 import { refused, TestGate } from "../support/gate.js";
 import { HELD_OUT, wrongOn } from "../support/treasury.js";
 
@@ -158,6 +161,44 @@ it("records every input, accepted ones too", async () => {
     ...Object.fromEntries(["delegation", "approval", "consumption"].map((name) => [name, "not-required"])),
   });
   expect(inputs.action.provenance).toBe("asserted");
+});
+
+it("records why an action did not fit, and needs no signal for it", async () => {
+  const sandboxed = await gate.admit({ answer: wrongOn(HELD_OUT) });
+  const negative = (reason) => ({ state: "established-negative", reason });
+  const asked = gate.risk.received.length;
+  expect(await gate.inputsOf(await ask(wire(sandboxed)))).toMatchObject({
+    action: negative("outOfScope"),
+    "signal:risk": { state: "not-required" },
+  });
+  expect(gate.risk.received).toHaveLength(asked);
+  expect((await gate.inputsOf(await ask(pay(admitted, "100")))).action).toMatchObject(negative("invalidParams"));
+});
+
+it("asks no authority about unfit parameters or a used grant", async () => {
+  const office = await backOffice(`
+actions: { pay: { params: { amount: number } } }
+rules: [{ id: risky, action: pay, when: signals.risk > 0.7, then: DENY }]`);
+  const agent = await office.agent();
+  const used = await office.execute(await agent.ask("pay", { amount: 1 }));
+  office.risk.received.length = 0;
+  expect(await gist(agent.ask("pay", { amount: "much" }))).toBe("DENY invalidParams");
+  expect(await gist(office.redeem(used))).toBe("DENY grantUsed");
+  expect(office.risk.received).toEqual([]);
+});
+
+it("cannot tell once it no longer holds the policy, except that the revoked stay out", async () => {
+  const office = await backOffice("actions: { read: { reversible: true } }");
+  const [agent, revoked] = [await office.agent(), await office.agent()];
+  const granted = await agent.ask("read");
+  await office.supervisor.revoke(revoked, "Ended.");
+  office.writePolicy({ id: "second" });
+  rmSync(join(office.home, "policies/treasury"), { recursive: true });
+  await office.restart();
+  const undecided = { outcome: "DENY", evaluation: "incomplete", retryable: true };
+  expect([await agent.ask("read"), await office.redeem(granted)]).toMatchObject([undecided, undecided]);
+  expect(await revoked.ask("read")).toMatchObject({ outcome: "DENY", reason: "revoked", retryable: false });
+  await refused(office.delegateOf(agent), "unavailable");
 });
 
 it("denies the revoked, the blocked and the expired, each finally", async () => {

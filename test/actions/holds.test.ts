@@ -53,6 +53,13 @@ it("lets a supervisor allow another attempt after a broken promise", async () =>
   expect(await gist(pay(4))).toBe("ALLOW allowed");
 });
 
+it("holds nothing back for a promise whose redemption was refused", async () => {
+  const { grant, action } = await pay(8);
+  const refusal = gate.redeem({ grant, action: { ...action, target: "other" } }, PROMISE);
+  expect(await gist(refusal)).toBe("DENY grantMismatch");
+  expect(await gist(pay(8))).toBe("ALLOW allowed");
+});
+
 it("ends the wait when the report is unknown", async () => {
   const first = await pay(5);
   await gate.redeem(first, PROMISE);
@@ -99,6 +106,16 @@ it("outlasts a version that adds a default, for the agent and its delegates", as
   expect(await askBoth()).toEqual(Array(2).fill("ESCALATE outcomeUnknown"));
   await gate.report(first, "failed", "observation");
   expect(await askBoth()).toEqual(Array(2).fill("ALLOW allowed"));
+});
+
+it("ends with a later attempt's result, where no approval was needed for that attempt", async () => {
+  const gate = await backOffice("actions: { push: { idempotent: true }, pull: { idempotent: true } }");
+  const agent = await gate.agent();
+  for (const operation of ["push", "pull"]) await gate.execute(await agent.ask(operation), "unknown");
+  await gate.execute(await agent.ask("push"));
+  await gate.publish("actions: { push: {}, pull: {} }");
+  expect(await gist(agent.ask("push"))).toBe("ALLOW allowed");
+  expect(await gist(agent.ask("pull"))).toBe("ESCALATE outcomeUnknown");
 });
 
 it("is not escaped with a grant from before its action was costly", async () => {

@@ -75,6 +75,15 @@ it("refuses a review that is not of this escalation as it stands", async () => {
   await refused(gate.supervisor.review(escalated, "approve"), code("alreadyReviewed"));
 });
 
+it("refuses an approval that names no escalation, or whose agent has been revoked", async () => {
+  expect(await gist(withApproval({ decisionId: "dec-none" }))).toBe("DENY approvalMismatch");
+  const agent = await gate.admit();
+  const escalated = await agent.client.decide(pay(agent, 8000));
+  await gate.supervisor.review(escalated, "approve");
+  await gate.supervisor.revoke(agent, "Ended.");
+  expect(await gist(withApproval(escalated, pay(agent, 8000)))).toBe("DENY revoked");
+});
+
 it("holds a hundred waiting escalations for an agent, and no more", async () => {
   const busy = await gate.admit();
   const decisions = await Promise.all(

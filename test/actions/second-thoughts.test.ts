@@ -53,6 +53,12 @@ it("lets no enforcement report end a hold, and none of the agent's begin one", a
   expect([await gist(pay(2)), await gist(pay(3))]).toEqual(["DENY attemptInProgress", "ALLOW allowed"]);
 });
 
+it("lets no observation replace one that was known", async () => {
+  const decision = await gate.execute(await pay(6));
+  await gate.report(decision, "succeeded", "observation");
+  await refused(gate.report(decision, "failed", "observation"), "action/report:alreadyReported");
+});
+
 it("keeps an observation's result against a later unknown one from the execution", async () => {
   const decision = await pay(4);
   await gate.redeem(decision);

@@ -71,6 +71,13 @@ it("is no way in for the sandboxed or the revoked", async () => {
   );
 });
 
+it("bars a delegate only under the policy that revoked it", async () => {
+  const elsewhere = await gate.admit({ policy: "second" });
+  await gate.supervisor.revoke(elsewhere, "Ended.");
+  const helper = await delegate(await gate.admit(), {}, elsewhere.client);
+  expect(await tries(helper, pay(helper, 1))).toBe("ALLOW allowed");
+});
+
 it("ends the whole chain with its root's credential, for good", async () => {
   const { root, leaf } = await chain();
   await gate.supervisor.revoke(root, "Ended.");

@@ -24,6 +24,11 @@ it("stops a key wherever it is in a chain, and nobody else", async () => {
   await suspend(gate, middle);
   expect(await pings(root, middle, leaf, other)).toEqual([ALLOWED, SUSPENDED, SUSPENDED, ALLOWED]);
   expect(await gist(gate.redeem(granted))).toBe(SUSPENDED);
+  const recorded = async (who) => (await gate.inputsOf(await who.ask("ping"))).suspension;
+  expect([await recorded(leaf), await recorded(root)]).toMatchObject([
+    { reason: "suspended", value: middle.agent },
+    { reason: "none" },
+  ]);
   await resume(gate, middle);
   await suspend(gate, root);
   expect(await pings(root, middle, leaf, other)).toEqual([SUSPENDED, SUSPENDED, SUSPENDED, ALLOWED]);
