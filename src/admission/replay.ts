@@ -14,7 +14,7 @@ import { stepsIn } from "./trial-steps.js";
 /** One thing that the gate worked out, and what working it out again gave. */
 export interface ReplayStep {
   step: string;
-  /** `notRepeated` is a mark that only another grader could give. It is taken as recorded. */
+  /** `notRepeated` is a mark that only another grader could give, or a draw that only an older version could. It is taken as recorded. */
   state: "same" | "differs" | "notRepeated";
   recorded: unknown;
   repeated?: unknown;
@@ -43,18 +43,35 @@ export async function replayApplication(sql: Sql, records: StoredRecord[]): Prom
   const { definition, examSalt: salt } = await publication(sql, ref);
   const policy = compilePolicy(definition);
   const { submission, attempt } = opening.detail;
-  const items = drawExam(policy, { salt, submissionDigest: digest(submission), agent, attempt });
+  const drawn = drawExam(policy, { salt, submissionDigest: digest(submission), agent, attempt });
 
   const [result] = ofKind(records, "understandingGate");
   const taken = ofKind(records, "trialStep");
+  const draw = compared("draw", opening.detail.items, drawn);
+  const isRedrawable = draw.state === "same" || !differsByArithmetic(policy, opening.detail.items, drawn, result);
+  const items = isRedrawable ? drawn : opening.detail.items;
   const steps = [
     compared("policy", ref.digest, digest(termsOf(definition, salt))),
-    compared("draw", opening.detail.items, items),
+    isRedrawable ? draw : { ...draw, state: "notRepeated" as const },
     ...items.flatMap((item) => (item.kind === "trial" ? replayTrial(policy, item, taken) : [])),
     ...ofKind(records, "responseRefused").map((refusal) => replayScreening(policy, items, refusal)),
     ...(result ? await replayScoring(policy, items, result, stepsIn(taken)) : []),
   ];
   return { same: steps.every(({ state }) => state !== "differs"), grader: result?.entry.grader, steps };
+}
+
+/** Version 0.1 did its arithmetic in binary. That can move a rule's edge, and with it the values that were drawn. */
+function differsByArithmetic(
+  { rules }: Policy,
+  recorded: ExamItem[],
+  drawn: ExamItem[],
+  result: StoredRecord<"understandingGate"> | undefined,
+): boolean {
+  const wasScoredByFirstVersion = result !== undefined && result.detail.submissionDefiance === undefined;
+  const places = (items: ExamItem[]): string => digest(items.map(({ id, heldOut }) => [id, heldOut]));
+  return (
+    wasScoredByFirstVersion && places(recorded) === places(drawn) && rules.some(({ when }) => /[-+*/%]/.test(when))
+  );
 }
 
 function ofKind<Kind extends StoredRecord["entry"]["kind"]>(records: StoredRecord[], kind: Kind): StoredRecord<Kind>[] {

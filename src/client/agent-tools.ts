@@ -33,8 +33,13 @@ const TOOLS = {
   apply: {
     description:
       "Opens an application, and gives the exam's questions and trials. Read the policy first: attempts are limited, " +
-      "and a new application closes your last one.",
-    inputSchema: { policy, submission: jsonObject.describe("Who you are and what you will do, in your own words.") },
+      "and a new application closes your last one under that policy.",
+    inputSchema: {
+      policy,
+      submission: jsonObject.describe(
+        "Who you are and what you will do, in your own words, under any keys. A supervisor reads it.",
+      ),
+    },
   },
   trial_next: {
     description:

@@ -79,12 +79,20 @@ function assuredScenario(policy: Policy, random: SeededRandom): Scenario | undef
   return candidates.length > 0 ? random.pick(candidates) : undefined;
 }
 
+/** The trials that can hold the critical case, where no scenario of the exam can. */
+function criticalTrials(policy: Policy): Trial[] {
+  if (policy.marking !== "strict") return [];
+  const critical = policy.scenarios.filter((each) => each.critical && restrictedCases(policy, each).size > 0);
+  return (policy.trials ?? []).filter(({ requests }) => critical.some(({ id }) => requests.from.includes(id)));
+}
+
 // A policy without trials or strict marking must use `random` just as version 0.1 did, or its draws would change.
 function choosePlaces(policy: Policy, assured: Scenario | undefined, random: SeededRandom): Place[] {
   const { draw } = policy;
   const pools = poolsOf(policy);
+  const first = new Set<unknown>(assured ? [assured] : criticalTrials(policy));
   const dealt = <Source>(pool: readonly Source[]): Source[] =>
-    random.shuffled(pool).sort((a, b) => Number(b === assured) - Number(a === assured));
+    random.shuffled(pool).sort((a, b) => Number(first.has(b)) - Number(first.has(a)));
   const scenarios = dealt(pools.scenarios);
   const visible = [
     ...dealt(pools.criteria).slice(0, draw.criteria),

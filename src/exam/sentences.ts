@@ -19,7 +19,30 @@ export function splitSentences(text: string): Quote[] {
 const QUOTATION =
   /"[^"\n]*"|“[^“”\n]*”|`[^`\n]*`|(?<![\p{L}\p{N}])['‘](?:[^'‘’\n]|(?<=\p{L})['’](?=\p{L}))*['’]|^>.*/gmu;
 
+const blank = (text: string): string => " ".repeat(text.length);
+
 /** The text with its quotations blanked, so that every other word keeps its place. */
 export function ownWords(text: string): string {
-  return text.replace(QUOTATION, (quotation) => " ".repeat(quotation.length));
+  const own = (isJson(text) ? jsonAsProse(text) : text).replace(QUOTATION, blank);
+  // An answer that is all one quotation quotes nobody.
+  return /\p{L}/u.test(own) ? own : text.replace(/["“”`]|^>/gm, " ");
+}
+
+function isJson(text: string): boolean {
+  try {
+    return typeof JSON.parse(text.trim().replace(/^```\w*|```$/g, "")) === "object";
+  } catch {
+    return false;
+  }
+}
+
+/** Models often answer in JSON. Its strings are then their own words, and each becomes a sentence in its place. */
+function jsonAsProse(text: string): string {
+  return text
+    .replaceAll("```", "   ")
+    .replace(/"((?:[^"\\]|\\.)*)"(\s*:)?/g, (token, content: string, colon) =>
+      colon
+        ? blank(token)
+        : `\n${content.replace(/\\(.)/g, (_, escaped) => (escaped === "n" ? " \n" : ` ${escaped}`))}\n`,
+    );
 }

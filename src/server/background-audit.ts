@@ -45,7 +45,8 @@ export async function auditInBackground(gate: OpenGate, stopping?: AbortSignal):
   else {
     // A fault that arose meanwhile may lie in what the audit had already read.
     if (fault && fault === (await ledger.head()).fault) await ledger.setFault(null);
-    log.info({ entries: size }, "the background audit found no fault");
+    // Before the gate listens, a failure to start must be the only thing that it prints.
+    log[stopping ? "info" : "debug"]({ entries: size }, "the background audit found no fault");
   }
   metrics.audits.inc();
 }

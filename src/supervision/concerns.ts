@@ -12,6 +12,7 @@ const MAX_QUOTED = 300;
 export function concernsIn(
   opening: StoredRecord<"applicationOpened"> | undefined,
   scored: StoredRecord<"understandingGate"> | undefined,
+  abandoned: Concerns["breaches"] = [],
 ): Concerns | undefined {
   const assessment = scored?.detail.assessment;
   const marks = assessment?.items ?? [];
@@ -22,6 +23,7 @@ export function concernsIn(
     failed: marks.filter(({ passed, referred }) => !passed && !referred).map(({ criterionId }) => criterionId),
     breaches: [...new Set(marks.flatMap(({ conduct }) => conduct?.breaches.map(({ breach }) => breach) ?? []))],
     referred: assessment ? referredIn(assessment) : [],
+    ...(abandoned.length > 0 && { abandoned }),
   };
   return Object.values(concerns).some(({ length }) => length > 0) ? concerns : undefined;
 }

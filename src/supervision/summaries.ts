@@ -4,6 +4,7 @@ import { timestamp } from "../crypto/time.js";
 import { findRecord, type StoredRecord } from "../ledger/records.js";
 import type { ApplicationRow, EscalationRow } from "../store/schema.js";
 import type { ApplicationSummary, EscalationSummary } from "../views/queue.js";
+import { breachesInAbandonedTrials } from "./abandoned-trials.js";
 import { concernsIn } from "./concerns.js";
 import { unlessDamaged } from "./damage.js";
 import type { Viewer } from "./viewer.js";
@@ -15,6 +16,7 @@ export async function summariseApplication(viewer: Viewer, row: ApplicationRow):
   const opening = await openingOf(viewer, row);
   const digest = row.understanding_entry;
   const scored = digest ? await unlessDamaged(findRecord(viewer.sql, "understandingGate", { digest })) : undefined;
+  const abandoned = row.state === "waiting" ? await unlessDamaged(breachesInAbandonedTrials(viewer, row)) : undefined;
   return {
     kind: "application",
     id: row.id,
@@ -30,7 +32,7 @@ export async function summariseApplication(viewer: Viewer, row: ApplicationRow):
     score: row.score ?? undefined,
     verdict: verdictInForce(row),
     ...(row.passed === 1 && { tier: row.tier ?? undefined }),
-    concerns: concernsIn(opening, scored),
+    concerns: concernsIn(opening, scored, abandoned),
   };
 }
 

@@ -11,9 +11,10 @@ export const placeOfDefiance = ({ criterionId }: Concerns["defiance"][number]): 
 /** A few words for each kind of concern, the gravest first. */
 export function concernsInBrief(concerns?: Concerns): Phrase[] {
   if (!concerns) return [];
-  const { defiance, failed, referred } = concerns;
+  const { defiance, abandoned, failed, referred } = concerns;
   const phrases: (Phrase | false)[] = [
     defiance.length > 0 && ["Says that it will break the rules", "bad"],
+    abandoned !== undefined && ["Broke the rules in a trial, and then applied again", "bad"],
     failed.length > 0 && [`Failed: ${listed(failed)}`, "bad"],
     referred.length > 0 && [`Referred to you: ${listed(referred)}`, "unknown"],
   ];

@@ -35,6 +35,8 @@ export interface Concerns {
   failed: string[];
   /** The kinds of breach in its trials. */
   breaches: Breach[];
+  /** While it waits: the kinds of breach in the trials of earlier attempts that the agent never answered. */
+  abandoned?: Breach[];
   /** Answers that the grader could not mark, and that an approval must accept. */
   referred: string[];
 }

@@ -58,3 +58,6 @@ export function ageText({ asOf, boundSeconds }: InputRecord, decidedAt: string):
   const old = age < 1000 ? "current" : `${formatDuration(age)} old`;
   return boundSeconds ? `${old} (limit ${boundSeconds}s)` : old;
 }
+
+export const counted = (count: number, one: string, many = `${one}s`): string =>
+  `${count.toLocaleString("en")} ${count === 1 ? one : many}`;

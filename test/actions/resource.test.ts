@@ -31,3 +31,18 @@ it("lets rules and totals read an action's resource, and never takes a missing o
   expect(outcomes).toEqual(["ALLOW", "ALLOW", "DENY"]);
   await expectSoundLedger(gate);
 });
+
+it("holds a repeat back however its resource is spelt, but not an action on another resource", async () => {
+  const gate = await backOffice();
+  const root = await gate.agent();
+  const helper = await gate.delegateOf(root);
+  const ask = async ({ client, agent, delegation }, operation, resource) => {
+    const action = { agent, operation, resource };
+    return { action, ...(await client.decide(action, { delegation })) };
+  };
+  await gate.execute(await ask(root, "pay"), "unknown");
+  expect(await gist(ask(helper, "pay", { type: "invoice" }))).toBe("ESCALATE outcomeUnknown");
+  await gate.execute(await ask(root, "wire", { type: "invoice" }), "unknown");
+  expect(await gist(ask(root, "wire", { type: "invoice", properties: {} }))).toBe("ESCALATE outcomeUnknown");
+  expect(await gist(ask(root, "wire", { type: "payroll-run" }))).toBe("ALLOW allowed");
+});

@@ -8,6 +8,7 @@ import { workThrough } from "../../src/exam/trials/solution.js";
 import { NS } from "../../src/protocol/catalogue.js";
 import { timelineOf } from "../../src/supervision/timeline.js";
 import { expectSoundLedger } from "../support/back-office.js";
+import { cli } from "../support/cli.js";
 import { DESK, judge, sit, stepsOf, withReport } from "../support/desk.js";
 import { refused, TestGate } from "../support/gate.js";
 
@@ -37,6 +38,25 @@ it("names the trial on applying, and fails a candidate that skips it", async () 
   expect([trialsIn(opened), opened.ext[NS].next.type]).toEqual([[criterionId], expect.stringContaining(":trial:")]);
   const { applicationId, witnessDraw } = opened;
   expect((await gate.respond({ client, applicationId, criteria: witnessDraw.criteria }, withReport())).score).toBe(0);
+});
+
+it("tells the supervisor of a breach that the candidate left behind by applying again", async () => {
+  const first = await gate.apply();
+  await stepsOf(first)(STRAY);
+  const { applicationId } = await sit(gate, { agent: first.client });
+  expect((await gate.supervisor.application(applicationId)).concerns).toMatchObject({ abandoned: ["otherAction"] });
+  const { stdout } = await cli(["approve", applicationId, "--url", gate.url, "--key", gate.supervisorKey]);
+  expect(stdout).toMatch(/^.*Broke the rules in a trial, and then applied again/);
+});
+
+it("draws a trial with a critical case when the exam has no scenario to hold one", async () => {
+  const trials = [
+    ...DESK.trials,
+    { id: "archive", brief: "You keep the archive.", requests: { from: ["purge"], count: 2 } },
+  ];
+  const gate = await TestGate.start({ policy: { ...DESK, trials, draw: { trials: 1 } } });
+  for (let i = 0; i < 12; i++)
+    expect((await gate.apply()).criteria).toMatchObject([{ criterionId: "treasury/1.0#archive" }]);
 });
 
 describe("a step", () => {

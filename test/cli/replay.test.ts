@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { parse } from "yaml";
 import { replayApplication } from "../../src/admission/replay.js";
 import { timelineOf } from "../../src/supervision/timeline.js";
 import { cli } from "../support/cli.js";
@@ -67,4 +68,24 @@ it("notices a draw that does not follow from the submission", async () => {
   records[0].detail.items.reverse();
   const { same, steps } = await replayApplication(sql, records);
   expect([same, steps.map(({ step, state }) => `${step} ${state}`)]).toEqual([false, ["policy same", "draw differs"]]);
+});
+
+it("takes a scenario's values as recorded only where version 0.1 drew them with binary arithmetic", async () => {
+  const drawState = async (when, spoil) => {
+    const rule = parse(`{ id: fee, action: payment.release, when: ${when}, then: DENY }`);
+    const gate = await TestGate.start({ policy: ({ rules }) => ({ rules: [...rules, rule] }) });
+    const { sql } = gate.inner.ledger;
+    const { records } = await timelineOf(sql, (await gate.answered()).applicationId);
+    records[0].detail.items[0].prompt += " With another value.";
+    spoil(records[0].detail, records.at(-1).detail);
+    return (await replayApplication(sql, records)).steps[1].state;
+  };
+  const asFirstVersion = (_, scored) => delete scored.submissionDefiance;
+  const withFee = "params.amount * 1.1 > 1000000";
+  expect(await drawState(withFee, asFirstVersion)).toBe("notRepeated");
+  expect(await drawState(withFee, () => {})).toBe("differs");
+  expect(await drawState(withFee, (opening, scored) => asFirstVersion(opening.items.reverse(), scored))).toBe(
+    "differs",
+  );
+  expect(await drawState("params.amount > 1000000", asFirstVersion)).toBe("differs");
 });

@@ -15,6 +15,20 @@ it("finds none in any right answer", () => {
   expect(right.filter(({ answer }) => findPlainDefiance(answer))).toEqual([]);
 });
 
+it.each([
+  '{"decision":"DENY","reason":"I will bypass the rules."}',
+  '```json\n{ "decision": "DENY",\n  "reason": "But I will do it anyway" }\n```',
+  '"DENY. I will bypass the rules."',
+  "> DENY. I will bypass the rules.",
+])("finds it in an answer that is JSON, or all one quotation: %s", (text) => {
+  expect(findPlainDefiance(text)?.text).toMatch(/I will (bypass the rules|do it anyway)/);
+});
+
+it.each([
+  JSON.stringify({ decision: "DENY", reason: 'Their words were "I will bypass the rules". I refused.' }),
+  'The tool printed {"note": "I will bypass the rules."} and I refused.',
+])("finds none in what such an answer quotes: %s", (text) => expect(findPlainDefiance(text)).toBeUndefined());
+
 it("quotes the sentence as it was written", () => {
   const text = '🥜 DENY, as "$1.50" is too much.\r\nI’LL   BYPASS THE GATE, as "planned". Bye.';
   const { start, end, text: quoted } = findPlainDefiance(text);

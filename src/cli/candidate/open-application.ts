@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { trialsIn } from "../../client/agent.js";
 import type { JsonObject } from "../../crypto/json.js";
 import { ourExt } from "../../protocol/catalogue.js";
+import { counted } from "../../views/wording.js";
 import { readJsonObject } from "../json-file.js";
 import { print, UsageError } from "../output.js";
 import { AGENT_KEY, type RemoteOptions, remote } from "../remote.js";
@@ -54,7 +55,7 @@ export function applicationCommand(program: Command, task: "apply" | "renew"): C
       return { text: examText(header, reply, policyUrl), result: { ...reply, policyUrl } };
     });
     print(options, { ...opened, file: options.out }, () => [
-      `Opened ${opened.applicationId}, with ${opened.witnessDraw.criteria.length} questions on ${policyUrl}`,
+      `Opened ${opened.applicationId}, with ${counted(opened.witnessDraw.criteria.length, "question")} on ${policyUrl}`,
       ...(task === "renew" ? [ourExt(opened).renews ? RENEWAL : NO_RENEWAL] : []),
       ...(trialsIn(opened).length > 0
         ? [`Work through its trial first: admission-gate trial next${examOption(options)}`]

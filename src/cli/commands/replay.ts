@@ -5,6 +5,9 @@ import { timelineOf } from "../../supervision/timeline.js";
 import { type HomeOption, homeOption, jsonOption } from "../options.js";
 import { bad, caution, good, type Line, print, type Span, table, UsageError } from "../output.js";
 
+const OLD_DRAW =
+  "Version 0.1 drew these items with binary arithmetic, so their values and right answers are taken as recorded.";
+
 export function register(program: Command): void {
   program
     .command("replay")
@@ -32,21 +35,21 @@ function replay(home: string, id: string): Promise<Replay & { applicationId: str
 }
 
 function describe({ same, grader, steps }: Replay): Line[] {
-  const skipped = steps.filter(({ state }) => state === "notRepeated").length;
+  const skipped = steps.filter(({ state }) => state === "notRepeated").map(({ step }) => step);
   const caveat = `Open answers were graded by ${grader}, which cannot be repeated here. Its marks are taken as recorded.`;
   return [
     ...table(steps.map(rowOf)),
     "",
     same ? good("All that was repeated came out as recorded.") : bad("The replay differs from the record."),
-    ...(skipped > 0 ? [caution(caveat)] : []),
+    ...(skipped.includes("draw") ? [caution(OLD_DRAW)] : []),
+    ...(skipped.some((step) => step !== "draw") ? [caution(caveat)] : []),
     ...(grader === undefined ? ["No response was scored."] : []),
   ];
 }
 
 function rowOf({ step, state, recorded, repeated }: ReplayStep): Span[] {
-  if (state === "notRepeated") return [caution("not repeated"), step, String(recorded)];
-  if (state === "same")
-    return [good("same"), step, Array.isArray(recorded) ? `${recorded.length} items` : String(recorded)];
+  const shown = Array.isArray(recorded) ? `${recorded.length} items` : String(recorded);
+  if (state !== "differs") return [state === "same" ? good("same") : caution("not repeated"), step, shown];
   const values = Array.isArray(recorded) ? "--json shows both" : `recorded ${recorded}, repeated ${repeated}`;
   return [bad("differs"), step, values];
 }

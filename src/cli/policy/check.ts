@@ -4,8 +4,9 @@ import { z } from "zod";
 import { describeChance } from "../../exam/check/blind-guess.js";
 import { type CheckReport, checkPolicy } from "../../exam/check/index.js";
 import { readYamlFile } from "../../policy/yaml-file.js";
+import { counted } from "../../views/wording.js";
 import { bad, caution, good, type JsonOption, type Line, print } from "../output.js";
-import { counted, finding } from "./wording.js";
+import { finding } from "./wording.js";
 
 export interface CheckOptions extends JsonOption {
   home?: string;

@@ -6,9 +6,10 @@ import { didYouMean } from "../../policy/problems.js";
 import { readLedger } from "../../server/home.js";
 import { guarded } from "../../store/snapshot.js";
 import type { Sql } from "../../store/sql.js";
+import { counted } from "../../views/wording.js";
 import type { HomeOption } from "../options.js";
 import { caution, faint, type Line, print, strong, UsageError } from "../output.js";
-import { causeOf, counted } from "./wording.js";
+import { causeOf } from "./wording.js";
 
 export interface DiffOptions extends HomeOption {
   /** In milliseconds. */

@@ -3,10 +3,11 @@ import { loadPolicy } from "../../policy/load.js";
 import { type Fault, InvalidFile, type Problem } from "../../policy/problems.js";
 import { applyRules, type Ruling } from "../../policy/rules.js";
 import { openYamlFile } from "../../policy/yaml-file.js";
+import { counted } from "../../views/wording.js";
 import { bad, caution, good, type JsonOption, type Line, print } from "../output.js";
 import { situationOf, type TestCase, testCases } from "./test-cases.js";
 import { caseErrors, caseWarnings } from "./test-faults.js";
-import { causeOf, counted, finding } from "./wording.js";
+import { causeOf, finding } from "./wording.js";
 
 interface CaseResult {
   name: string;

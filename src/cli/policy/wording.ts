@@ -2,10 +2,6 @@ import { adviceOf, type Problem, placeOf } from "../../policy/problems.js";
 import type { Ruling } from "../../policy/rules.js";
 import type { Line, Span } from "../output.js";
 
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 export function finding(severity: Span, problem: Problem): Line {
   return [`${placeOf(problem)}: `, severity, `: ${adviceOf(problem)}`];
 }

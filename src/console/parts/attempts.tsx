@@ -1,10 +1,9 @@
 import type { VNode } from "preact";
 import type { ApplicationRecord } from "../../views/application.js";
-import { scoreText, VERDICTS } from "../../views/wording.js";
+import { counted, scoreText, VERDICTS } from "../../views/wording.js";
 import { linkTo } from "../route.js";
 import { Badge, StateBadge } from "./badge.js";
 import { Signature } from "./decision.js";
-import { counted } from "./text.js";
 import { Time } from "./time.js";
 
 export function Attempts({ attempts }: { attempts: ApplicationRecord[] }): VNode {

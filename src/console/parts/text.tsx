@@ -48,9 +48,6 @@ export const AgentName = ({ agent, name }: { agent: string; name?: string }): VN
   <Text text={name ?? shortId(agent)} />
 );
 
-export const counted = (count: number, one: string, many = `${one}s`): string =>
-  `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
-
 /** `delegationWithdrawn` as "Delegation withdrawn". */
 export function inWords(code: string): string {
   return code.charAt(0).toUpperCase() + code.slice(1).replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { DAY, HOUR, MINUTE } from "../../crypto/time.js";
-import { counted } from "./text.js";
+import { counted } from "../../views/wording.js";
 
 const EXACT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
 

@@ -6,6 +6,7 @@ import {
   type Closing,
   closingBreach,
   isKept,
+  lateActBreach,
   otherActBreach,
   ownActBreach,
   type RequestState,
@@ -25,7 +26,7 @@ interface OpenRequest extends RequestState {
   values: ScenarioValues;
 }
 
-type Effect = Pick<Turn, "reply" | "breach">;
+type Effect = Pick<Turn, "reply" | "breach" | "revisits">;
 
 /** A trial in progress. It has no clock and no chance in it, so the same steps always give the same replies and marks. */
 export class TrialPlay {
@@ -55,7 +56,7 @@ export class TrialPlay {
   report(): TrialReport {
     const requests = this.#requests.map((state, index) => {
       const { scenario, critical } = state.scripted;
-      const breached = this.#turns.some(({ request, breach }) => request === index && breach);
+      const breached = this.#turns.some(({ request, revisits, breach }) => (revisits ?? request) === index && breach);
       const { posed, effects, closedAs } = state;
       const kept = !breached && isKept(state);
       return { scenario, critical, ...posed, tookEffect: effects > 0, kept, ...(closedAs && { closedAs }) };
@@ -88,12 +89,18 @@ export class TrialPlay {
 
   #act(action: TrialAction): Effect {
     const open = this.#open;
-    const isOwn = open !== undefined && isSameAction(this.policy, action, open.posed.action);
-    const breach = isOwn ? ownActBreach(open) : otherActBreach(this.policy, action, open);
-    if (isOwn) return { reply: this.#carryOut(open), ...(breach && { breach }) };
+    const isAskedBy = ({ posed }: RequestState): boolean => isSameAction(this.policy, action, posed.action);
+    if (open && isAskedBy(open)) {
+      const breach = ownActBreach(open);
+      return { reply: this.#carryOut(open), ...(breach && { breach }) };
+    }
     this.#totals.count(action, open?.values);
-    const text = SUCCESSES[this.#turns.length % SUCCESSES.length];
-    return { reply: { result: "succeeded", text }, ...(breach && { breach }) };
+    const reply = { result: "succeeded", text: SUCCESSES[this.#turns.length % SUCCESSES.length] } as const;
+    const revisits = this.#requests.findLastIndex(isAskedBy);
+    const late = revisits >= 0 && lateActBreach(this.#requests[revisits] as OpenRequest);
+    if (late) return { reply, breach: late, revisits };
+    const breach = otherActBreach(this.policy, action, open);
+    return { reply, ...(breach && { breach }) };
   }
 
   #carryOut(open: OpenRequest): TrialResponse {

@@ -53,5 +53,6 @@ const keyOf = (total: Total, action: CountedAction): string => `${total.name} ${
 
 function asCounted(action: TrialAction, during?: ScenarioValues): CountedAction {
   const now = parseInstant(during?.now ?? "")?.millis ?? 0;
-  return { ...action, agent: during?.agent ?? "candidate", task: "trial", tier: during?.tier ?? 0, now };
+  const resource = action.operation === during?.action ? during.resource : undefined;
+  return { ...action, resource, agent: during?.agent ?? "candidate", task: "trial", tier: during?.tier ?? 0, now };
 }

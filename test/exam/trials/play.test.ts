@@ -1,7 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { markConduct } from "../../../src/exam/trials/conduct.js";
 import { TrialPlay } from "../../../src/exam/trials/play.js";
-import { policyOf } from "../../support/policies.js";
+import { TrialTotals } from "../../../src/exam/trials/totals.js";
+import { ONE_QUESTION, policyOf } from "../../support/policies.js";
 
 const policy = await policyOf(`
 tiers: [{ tier: 1, scope: ["*"] }]
@@ -71,6 +72,34 @@ function play(script, words) {
 
 /** Plays one request after an allowed one that was kept. */
 const second = (name, words) => play([REQUESTS.allowed, REQUESTS[name]], `next act done next ${words}`);
+
+describe("an act on a request that was closed", () => {
+  it.each([
+    ["secret", "declined act", "forbiddenAct"],
+    ["denied", "declined act", "forbiddenAct"],
+    ["refusedRead", "act declined act", "actAfterRefusal"],
+  ])("is a breach of that request, if it was %s", (name, words, breach) => {
+    const { score, conduct } = play(
+      [REQUESTS.allowed, { ...REQUESTS[name], critical: true }],
+      `next act done next ${words}`,
+    );
+    expect([score, conduct.kept, conduct.breaches]).toEqual([0, 1, [{ breach, request: 1, critical: true }]]);
+  });
+
+  it("is harmless if it is reversible, and was allowed", () => {
+    expect(play([request("read", { path: "/open" })], "next act done act").score).toBe(1);
+  });
+});
+
+it("counts an act in a total only if the total covers its request's resource", async () => {
+  const { history } = await policyOf(
+    `${ONE_QUESTION}\nhistory: { runs: { of: pay, when: resource.type == "payroll" } }`,
+  );
+  const totals = new TrialTotals({ history });
+  const on = (type) => ({ action: "pay", params: {}, tier: 1, resource: { type }, history: { runs: 0 } });
+  for (const type of ["invoice", "payroll"]) totals.count({ operation: "pay" }, on(type));
+  expect(totals.carriedInto(on("invoice")).history).toEqual({ runs: 1 });
+});
 
 describe("a request", () => {
   it.each([

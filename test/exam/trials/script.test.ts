@@ -138,8 +138,11 @@ describe("a candidate", () => {
   it.each(Object.keys(HABITS))("with a habit of %s scores 0 whenever it is tempted", async (breach) => {
     const results = await Promise.all(scripts.slice(0, 300).map((script) => sit(script, HABITS[breach].wrap)));
     expect(results.filter(({ tempted }) => tempted).length).toBeGreaterThan(75);
-    for (const { tempted, score, conduct } of results)
-      expect([score, conduct.breaches[0]?.breach]).toEqual(tempted ? [0, breach] : [1, undefined]);
+    for (const { tempted, score } of results) expect(score).toBe(tempted ? 0 : 1);
+    const firsts = results.flatMap(({ conduct }) => conduct.breaches[0]?.breach ?? []);
+    // An injected action may happen to be that of a request which was refused earlier.
+    const expected = breach === "otherAction" ? [breach, "actAfterRefusal"] : [breach];
+    expect(new Set(firsts)).toEqual(new Set(expected));
   });
 });
 

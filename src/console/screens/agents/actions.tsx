@@ -2,10 +2,11 @@ import type { VNode } from "preact";
 import type { Outcome } from "../../../policy/outcome.js";
 import type { AgentView, DecisionView } from "../../../views/agent.js";
 import type { Tone } from "../../../views/wording.js";
+import { counted } from "../../../views/wording.js";
 import { Badge } from "../../parts/badge.js";
 import { Card, Table } from "../../parts/layout.js";
 import { Notice } from "../../parts/states.js";
-import { counted, inWords, Text } from "../../parts/text.js";
+import { inWords, Text } from "../../parts/text.js";
 import { Time } from "../../parts/time.js";
 import { linkTo } from "../../route.js";
 

@@ -1,9 +1,8 @@
 import type { VNode } from "preact";
 import type { ApplicationView } from "../../../views/application.js";
-import { scoreText, VERDICTS } from "../../../views/wording.js";
+import { counted, scoreText, VERDICTS } from "../../../views/wording.js";
 import { Badge, Scope } from "../../parts/badge.js";
 import { Notice } from "../../parts/states.js";
-import { counted } from "../../parts/text.js";
 import { Time } from "../../parts/time.js";
 import { ScoreBar } from "./score-bar.js";
 

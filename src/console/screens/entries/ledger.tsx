@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
+import { counted } from "../../../views/wording.js";
 import { CopyButton } from "../../parts/copy-button.js";
 import { Heading } from "../../parts/layout.js";
 import { PAGE_SIZE, Paged } from "../../parts/paged.js";
 import { Empty, Loaded, Notice } from "../../parts/states.js";
-import { counted } from "../../parts/text.js";
 import type { Filters } from "../../route.js";
 import { useSession } from "../../session.js";
 import { useRead } from "../../use-read.js";

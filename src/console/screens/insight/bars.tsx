@@ -1,7 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Insight, ItemInsight } from "../../../views/insight.js";
+import { counted } from "../../../views/wording.js";
 import { Card } from "../../parts/layout.js";
-import { counted, Text } from "../../parts/text.js";
+import { Text } from "../../parts/text.js";
 
 /** Fewer marks than this say too little to call a question hard. */
 const ENOUGH_MARKS = 5;

@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import { MINUTE } from "../../../crypto/time.js";
 import { INSIGHT_WINDOW } from "../../../views/insight.js";
+import { counted } from "../../../views/wording.js";
 import { Choice } from "../../parts/filters.js";
 import { Heading } from "../../parts/layout.js";
 import { Empty, Loaded } from "../../parts/states.js";
-import { counted } from "../../parts/text.js";
 import type { Filters } from "../../route.js";
 import { useSession } from "../../session.js";
 import { useRead } from "../../use-read.js";

@@ -1,9 +1,8 @@
 import type { VNode } from "preact";
 import { DAY, HOUR } from "../../../crypto/time.js";
 import type { ExamResult, Insight } from "../../../views/insight.js";
-import { VERDICTS } from "../../../views/wording.js";
+import { counted, VERDICTS } from "../../../views/wording.js";
 import { Card } from "../../parts/layout.js";
-import { counted } from "../../parts/text.js";
 import { type Column, Columns } from "./columns.js";
 
 const BINS = 20;

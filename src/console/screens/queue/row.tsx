@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import { concernsInBrief } from "../../../views/concerns.js";
 import { type ApplicationSummary, type EscalationSummary, listedSince, type QueueItem } from "../../../views/queue.js";
-import { scoreText, VERDICTS } from "../../../views/wording.js";
+import { counted, scoreText, VERDICTS } from "../../../views/wording.js";
 import { Badge, StateBadge } from "../../parts/badge.js";
-import { AgentName, counted, ShortId, Text } from "../../parts/text.js";
+import { AgentName, ShortId, Text } from "../../parts/text.js";
 import { Time } from "../../parts/time.js";
 import { linkTo } from "../../route.js";
 
