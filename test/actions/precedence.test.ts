@@ -86,3 +86,12 @@ it("puts DEGRADE before an unknown outcome, and asks no supervisor", async () =>
   expect(await gist(degraded)).toBe("DEGRADE rule");
   await refused(gate.supervisor.review(degraded, "approve"), "action/review:unknownDecision");
 });
+
+it("takes the result of an action that was approved while a signal was missing", async () => {
+  gate.risk.answer = () => undefined;
+  const escalated = await agent.ask("wire", { amount: 2 });
+  await gate.supervisor.review(escalated, "approve");
+  await gate.execute(await agent.ask("wire", { amount: 2 }, { approval: escalated.decisionId }), "unknown");
+  setRisk(0.1);
+  expect(await gist(agent.ask("wire", { amount: 2 }))).toBe("ESCALATE outcomeUnknown");
+});

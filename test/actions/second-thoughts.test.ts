@@ -53,6 +53,13 @@ it("lets no enforcement report end a hold, and none of the agent's begin one", a
   expect([await gist(pay(2)), await gist(pay(3))]).toEqual(["DENY attemptInProgress", "ALLOW allowed"]);
 });
 
+it("lets no report on a refused redemption settle the one that was allowed", async () => {
+  const decision = await pay(7);
+  await gate.redeem(decision, PROMISE);
+  await refused(gate.report(await gate.redeem(decision), "failed"), "permissionDenied");
+  expect(await gist(pay(7))).toBe("DENY attemptInProgress");
+});
+
 it("lets no observation replace one that was known", async () => {
   const decision = await gate.execute(await pay(6));
   await gate.report(decision, "succeeded", "observation");

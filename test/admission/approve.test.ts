@@ -3,6 +3,7 @@ import { SupervisorClient } from "../../src/client/supervisor.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { HOUR } from "../../src/crypto/time.js";
 import { refused, TestGate } from "../support/gate.js";
+import { wrong } from "../support/treasury.js";
 
 const code = (name) => `agent-admission/approve:${name}`;
 const elsewhere = signerFromSeed();
@@ -53,4 +54,13 @@ it("takes one of two decisions that race", async () => {
   const application = await gate.answered();
   const results = await Promise.allSettled([gate.supervisor.approve(application), gate.supervisor.deny(application)]);
   expect(results.map(({ reason }) => reason?.code).sort()).toEqual([code("alreadyDecided"), undefined]);
+});
+
+it("points to the offer only after it approves an exam that was passed", async () => {
+  const replies = [
+    await gate.supervisor.approve(await gate.answered()),
+    await gate.supervisor.approve(await gate.answered({ answer: wrong })),
+    await gate.supervisor.deny(await gate.answered(), "No."),
+  ];
+  expect(replies.map(({ ext }) => JSON.stringify(ext).includes("Nothing will be issued"))).toEqual([false, true, true]);
 });

@@ -34,6 +34,11 @@ it("does not offer a credential in the name of another application's agent", asy
   await expectNoOffer(application, { position });
 });
 
+it("does not hand one agent's application to another", async () => {
+  const [{ applicationId }, client] = [await gate.approved(), gate.newAgent()];
+  await expectNoOffer({ client, applicationId }, { agent: client.did });
+});
+
 it("does not credit an approval to another supervisor", async () => {
   await expectNoOffer(await gate.approved(), { supervisor: colleague });
 });

@@ -210,6 +210,15 @@ function counterSign({ client, applicationId }, credential, changes) {
   return client.connection.send("counterSign", { ...payload, ...changes });
 }
 
+it("completes no credential that was not offered, nor with a proof that names another", async () => {
+  const application = await gate.approved();
+  await refused(counterSign(application, {}), code("unknownApplication"));
+  const { credential } = (await offerFor(application)).payload;
+  const { proof } = await completed(credential, application.client.connection.signer);
+  const chained = { ...credential, proof: [proof[0], { ...proof[1], previousProof: "urn:example:first" }] };
+  expect((await refused(counterSign(application, chained), code("notBilateral"))).message).toMatch(/another proof/);
+});
+
 it("completes a credential only with exactly the gate's proof and the agent's", async () => {
   const application = await gate.approved({ answer: wrongOn("refund") });
   const { signer } = application.client.connection;

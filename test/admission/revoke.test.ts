@@ -23,6 +23,11 @@ it("is for supervisors of the policy, and needs the right agent", async () => {
   expect((await gate.relyingParty.status(admitted)).revoked).toBe(false);
 });
 
+it("does not tell a stranger which credentials exist", async () => {
+  const unknown = { agent: elsewhere.did, credentialId: "0".repeat(64) };
+  await refused(new SupervisorClient(gate.connect()).revoke(unknown, "No."), "permissionDenied");
+});
+
 it("is permanent, and closes what the agent had under way", async () => {
   const admitted = await gate.admit();
   const next = await gate.approved({ agent: admitted.client });

@@ -1,5 +1,6 @@
 import { beforeAll, expect, it } from "vitest";
 import { DAY, HOUR, timestamp } from "../../src/crypto/time.js";
+import { chainFrom } from "../../src/standing/agent-authority.js";
 import { gist, pay, read } from "../support/actions.js";
 import { refused, TestGate } from "../support/gate.js";
 import { HELD_OUT, wrongOn } from "../support/treasury.js";
@@ -101,6 +102,13 @@ it("cannot be passed on once it is withdrawn", async () => {
   const middle = await delegate(root);
   await root.client.withdraw(middle.delegation);
   await refused(delegate(middle), "permissionDenied");
+});
+
+it("follows no cycle in damaged rows", async () => {
+  const { delegation: id } = await delegate(await gate.admit());
+  const { sql } = gate.inner.ledger;
+  const ownParent = { ...(await sql.find("delegations", { id })), parent_id: id };
+  expect(await chainFrom(sql, ownParent)).toEqual([ownParent]);
 });
 
 it("ends when its time is up, or the policy no longer allows its depth", async () => {

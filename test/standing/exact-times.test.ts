@@ -10,7 +10,11 @@ import { HELD_OUT, wrongOn } from "../support/treasury.js";
 let gate;
 beforeAll(async () => {
   vi.useFakeTimers({ toFake: ["Date"], now: new Date("2030-01-01") });
-  gate = await backOffice("rules: [{ id: ask, action: pay, then: ESCALATE }]");
+  gate = await backOffice(`
+history: { sent: { of: send } }
+rules:
+  - { id: ask, action: pay, then: ESCALATE }
+  - { id: few, action: send, when: history.sent > 9, then: DENY }`);
 });
 
 async function around(limit, look, on = gate) {
@@ -62,6 +66,40 @@ it("ends a grant after a minute", async () => {
   expect(await around(MINUTE, () => gist(gate.redeem(grants.pop())))).toEqual(["ALLOW allowed", "DENY grantExpired"]);
 });
 
+it("keeps a grant's share of a total until the grant ends", async () => {
+  const agent = await gate.agent();
+  const first = await agent.ask("send");
+  gate.advance(MINUTE - 1);
+  await agent.ask("send");
+  expect(await gist(gate.redeem(first))).toBe("ALLOW allowed");
+  gate.advance(1);
+});
+
+it("offers no credential once a newer version's re-examination is due", async () => {
+  const office = await backOffice();
+  const { client, applicationId } = await office.approved({ answer: () => "ALLOW" });
+  await office.publish("reexamineWithin: 2d");
+  office.advance(2 * DAY);
+  await refused(client.requestOffer(applicationId), "agent-admission/issue:offerLapsed");
+});
+
+it.each([
+  [MINUTE, undefined, undefined],
+  [MINUTE + 1, undefined, "malformedRequest"],
+  [1 - 6 * MINUTE, undefined, undefined],
+  [-6 * MINUTE, undefined, "expired"],
+  [-HOUR, 1, undefined],
+  [-HOUR, 0, "expired"],
+  [1, 1, "malformedRequest"],
+  [1 - 30 * DAY - MINUTE, DAY, undefined],
+  [-30 * DAY - MINUTE, DAY, "expired"],
+])("answers a request issued at %d ms that expires at %s with the error %s", async (issued, expires, code) => {
+  const at = (offset) => (offset === undefined ? undefined : new Date(gate.clock() + offset).toISOString());
+  const times = { issuedAt: at(issued), expiresAt: at(expires) };
+  const document = await gate.document(gate.relyingPartySigner, "openSession", {}, times);
+  expect((await gate.post(document)).code).toBe(code);
+});
+
 it("ends an escalation after four hours", async () => {
   const agent = await gate.agent();
   const escalated = await agent.ask("pay");
@@ -77,5 +115,6 @@ it("takes a delegation that ends from the next millisecond until its parent does
   await refused(lasting(0), "authority/delegate:alreadyExpired");
   await Promise.all([lasting(1), lasting(30 * DAY)]);
   await refused(lasting(30 * DAY + 1), "authority/delegate:outlastsParent");
-  await refused(until("2031-02-30T00:00:00Z"), "malformedRequest");
+  for (const unreal of ["2031-02-30T00:00:00Z", "2030-12-31T23:59:60Z"])
+    await refused(until(unreal), "malformedRequest");
 });

@@ -186,6 +186,25 @@ it("fills a total that a version adds or changes, and keeps one across restarts,
   expect(await verifyExport(lines(), options)).toMatchObject({ sound: true });
 });
 
+it("fills a total from more actions than are read at once", async () => {
+  const gate = await backOffice(ACTIONS);
+  const agent = await gate.agent();
+  await Promise.all(Array.from({ length: 257 }, () => agent.ask("look", { order: "7" })));
+  await gate.publish(`${ACTIONS}
+history: { looked: { of: look } }
+rules: [{ id: enough, action: look, when: history.looked >= 257, then: DENY }]`);
+  expect(await gist(agent.ask("look", { order: "7" }))).toBe("DENY rule");
+});
+
+it("takes no report of enforcement for a result", async () => {
+  const gate = await backOffice(capped());
+  const agent = await gate.agent();
+  const granted = await pay(agent, 600);
+  await gate.redeem(granted);
+  await agent.client.reportEnforcement(granted.decisionId, "failed");
+  expect(await paid(gate, agent)).toBe("600");
+});
+
 it("is checked by the audit", async () => {
   const gate = await backOffice(capped());
   await gate.execute(await pay(await gate.agent(), 5));
