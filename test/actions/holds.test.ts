@@ -60,6 +60,15 @@ it("holds nothing back for a promise whose redemption was refused", async () => 
   expect(await gist(pay(8))).toBe("ALLOW allowed");
 });
 
+it("is not revived by a second unknown report, once an approved attempt has taken its place", async () => {
+  const first = await gate.execute(await pay(9), "unknown");
+  const escalated = await pay(9);
+  await gate.supervisor.review(escalated, "approve");
+  await gate.execute(await pay(9, { approval: escalated.decisionId }));
+  await gate.report(first, "unknown", "observation");
+  expect(await gist(pay(9))).toBe("ALLOW allowed");
+});
+
 it("ends the wait when the report is unknown", async () => {
   const first = await pay(5);
   await gate.redeem(first, PROMISE);

@@ -78,6 +78,16 @@ it("offers nothing if a ledger fault is found between its checks and its write, 
   await refused(offerFor(unanswered), code("ledgerDoesNotVerify"));
 });
 
+it("does not take a read that failed for a ledger fault", async () => {
+  const application = await gate.approved();
+  vi.spyOn(gate.inner.ledger, "prove").mockRejectedValueOnce(new Error("a test"));
+  const document = await gate.document(application.client.connection.signer, "requestOffer", {
+    applicationId: application.applicationId,
+  });
+  expect((await gate.post(document)).code).toBe("internalError");
+  expect((await offerFor(application)).payload.verdict).toBe("validated");
+});
+
 it("issues nothing on the word of a supervisor who has since been removed", async () => {
   const lone = await TestGate.start();
   const application = await lone.approved();

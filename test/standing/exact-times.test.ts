@@ -100,6 +100,13 @@ it.each([
   expect((await gate.post(document)).code).toBe(code);
 });
 
+it("refuses a read that says it is too old", async () => {
+  const { agent } = await gate.agent();
+  const document = await gate.document(gate.relyingPartySigner, "status", { agent });
+  const look = async () => (await gate.post(document)).code;
+  expect(await around(6 * MINUTE, look)).toEqual([undefined, "expired"]);
+});
+
 it("ends an escalation after four hours", async () => {
   const agent = await gate.agent();
   const escalated = await agent.ask("pay");
