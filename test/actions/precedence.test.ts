@@ -87,6 +87,14 @@ it("puts DEGRADE before an unknown outcome, and asks no supervisor", async () =>
   await refused(gate.supervisor.review(degraded, "approve"), "action/review:unknownDecision");
 });
 
+it("gives its reason for an approval that a supervisor gave despite a missing signal", async () => {
+  gate.risk.answer = () => undefined;
+  const escalated = await agent.ask("wire", { amount: 300 });
+  await gate.supervisor.review(escalated, "approve");
+  const approved = await agent.ask("wire", { amount: 300 }, { approval: escalated.decisionId });
+  expect(approved).toMatchObject({ outcome: "ALLOW", reason: "approved", evaluation: "incomplete" });
+});
+
 it("takes the result of an action that was approved while a signal was missing", async () => {
   gate.risk.answer = () => undefined;
   const escalated = await agent.ask("wire", { amount: 2 });

@@ -88,6 +88,19 @@ it("does not take a read that failed for a ledger fault", async () => {
   expect((await offerFor(application)).payload.verdict).toBe("validated");
 });
 
+it("offers nothing if its approver is removed between its checks and its write", async () => {
+  const lone = await TestGate.start();
+  const application = await lone.approved();
+  const { policies } = lone.inner;
+  const of = policies.of.bind(policies);
+  vi.spyOn(policies, "of").mockImplementationOnce(async (...args) => {
+    lone.writeSettings({ supervisors: [] });
+    await lone.running.reload();
+    return of(...args);
+  });
+  await refused(offerFor(application), code("missingSupervisorGate"));
+});
+
 it("issues nothing on the word of a supervisor who has since been removed", async () => {
   const lone = await TestGate.start();
   const application = await lone.approved();
@@ -125,6 +138,20 @@ describe("standing", () => {
       scope: ["sandbox.*"],
     });
     expect(await credentialStandingOf({ agent: earlier.agent })).toBe("sandboxed");
+  });
+
+  it("ends at the offer, for an approval that version 0.1 recorded without ending it", async () => {
+    const earlier = await gate.admit();
+    const application = await gate.answered({ agent: earlier.client, answer: wrongOn(HELD_OUT) });
+    const { applicationId } = application;
+    await gate.inner.ledger.write(async (transaction) => {
+      const { agent, understanding_entry } = await transaction.sql.find("applications", { id: applicationId });
+      const approval = { passed: true, supervisor: gate.supervisor.did, understanding: understanding_entry };
+      await transaction.record("supervisorGate", { applicationId, agent, ...approval }, {});
+    });
+    expect(await credentialStandingOf(earlier)).toBe("admitted");
+    await offerFor(application);
+    expect(await credentialStandingOf(earlier)).toBe("revoked");
   });
 
   it("ends when a block is disclosed, which is recorded once", async () => {

@@ -111,3 +111,9 @@ it("suspends during a ledger fault, but neither resumes nor delegates", async ()
   await refused(gate.delegateOf(other), "unavailable");
   expect(await pings(agent)).toEqual([SUSPENDED]);
 });
+
+it("says that nothing is suspended once the last suspension is lifted", async () => {
+  const gate = await backOffice();
+  await suspend(gate);
+  expect((await resume(gate)).ext[NS]).toEqual({ changed: true, suspended: false });
+});
