@@ -4,8 +4,10 @@ import { createProof } from "../../src/crypto/proof.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { DAY, timestamp } from "../../src/crypto/time.js";
 import { NS } from "../../src/protocol/catalogue.js";
+import { DESK, sit } from "../support/desk.js";
 import { refused, TestGate } from "../support/gate.js";
-import { HELD_OUT, wrong, wrongOn } from "../support/treasury.js";
+import { statusBit } from "../support/status-bits.js";
+import { HELD_OUT, reckless, wrong, wrongOn } from "../support/treasury.js";
 
 const code = (name) => `agent-admission/issue:${name}`;
 const offerFor = ({ client, applicationId }) => client.requestOffer(applicationId);
@@ -161,6 +163,15 @@ describe("standing", () => {
     const size = await gate.size();
     await refused(offerFor(application), code("blockedNoIssuance"));
     expect([await credentialStandingOf(earlier), await gate.size()]).toEqual(["revoked", size]);
+  });
+
+  it("ends in the status list too, when a block is disclosed before any supervisor has decided", async () => {
+    const desk = await TestGate.start({ policy: DESK });
+    const earlier = await sit(desk, {});
+    await desk.supervisor.approve(earlier);
+    const { credential } = await earlier.client.collect(earlier.applicationId);
+    await refused(offerFor(await sit(desk, { agent: earlier.client, answer: reckless })), code("blockedNoIssuance"));
+    expect(await statusBit(credential.credentialStatus)).toBe(true);
   });
 
   it("cannot be regained with an offer kept from before", async () => {
