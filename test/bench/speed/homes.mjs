@@ -61,6 +61,8 @@ export async function fillHome(home, policy, size) {
   );
 
   const gate = await openGate({ home, log: pino({ level: "silent" }) });
+  // With no listener, nothing else keeps the process alive while a thread works out the cases.
+  const keepAlive = setInterval(() => {}, 1000);
   const dispatcher = new Dispatcher(gate);
   const dispatch = async (document) => {
     const ticket = gate.rateLimits.arrive({ socket: { remoteAddress: "127.0.0.1" }, headers: {} });
@@ -76,5 +78,6 @@ export async function fillHome(home, policy, size) {
   }
   const admitted = await gate.ledger.sql.db.selectFrom("standings").select("agent").execute();
   await closeGate(gate);
+  clearInterval(keepAlive);
   return admitted.map(({ agent }) => agent);
 }
