@@ -1,7 +1,7 @@
 import { expect, it, vi } from "vitest";
 import { digest } from "../../src/crypto/digest.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
-import { gateSeed } from "../../src/server/home.js";
+import { gateSeed } from "../../src/server/gate-key.js";
 import { expectCleanAudit } from "../support/audit.js";
 import { TestGate } from "../support/gate.js";
 import { applyPayload } from "../support/requests.js";
