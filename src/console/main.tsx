@@ -5,6 +5,7 @@ import "./styles/parts.css";
 import "./styles/lists.css";
 import "./styles/review.css";
 import "./styles/charts.css";
+import "./styles/actions.css";
 import { render } from "preact";
 import { Identity } from "./identity/identity.js";
 
