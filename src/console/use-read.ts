@@ -4,7 +4,7 @@ import { MINUTE, SECOND } from "../crypto/time.js";
 const LIVE = 4 * SECOND;
 
 export interface Read<Value> {
-  /** The last value that was read. It stays while a refresh fails, with `error` beside it. */
+  /** The last value that was read for this question. It stays while a refresh fails, with `error` beside it. */
   value?: Value;
   error?: Error;
   reload(): void;
@@ -40,5 +40,5 @@ export function useRead<Value>(read: () => Promise<Value>, question: unknown, ev
     };
   }, [asked, reloads, every]);
 
-  return { value: state.value, error: state.error, reload };
+  return state.asked === asked ? { value: state.value, error: state.error, reload } : { reload };
 }
