@@ -59,7 +59,8 @@ export const actionProjections: Projections = {
     const lapses_at = detail.approvalLapsesAt ?? detail.denialLapsesAt;
     if (decision === "approve" && lapses_at === undefined)
       return sql.insert("partial_approvals", { escalation_id: id, supervisor, position: index });
-    const review = { state: REVIEWED[decision], supervisor, review_entry: digest };
+    const approval = decision === "approve" && { approval_entry: digest };
+    const review = { state: REVIEWED[decision], supervisor, review_entry: digest, ...approval };
     return sql.update("escalations", { id }, lapses_at === undefined ? review : { lapses_at, ...review });
   },
 

@@ -65,6 +65,10 @@ export const applicationProjections: Projections = {
     );
   },
 
-  applicationClosed: (sql, { entry }, at) =>
-    sql.update("applications", { id: entry.applicationId }, { state: "closed", since: at, closed_by: entry.cause }),
+  applicationClosed: (sql, { digest, entry }, at) =>
+    sql.update(
+      "applications",
+      { id: entry.applicationId },
+      { state: "closed", since: at, closed_by: entry.cause, closed_entry: digest },
+    ),
 };

@@ -2,6 +2,7 @@ import { type Kysely, type Migration, sql } from "kysely";
 import { initial } from "./migrations/001-initial.js";
 import { standingAndHistory } from "./migrations/002-standing-and-history.js";
 import { trials } from "./migrations/003-trials.js";
+import { timelines } from "./migrations/004-timelines.js";
 import type { Schema } from "./schema.js";
 import { type Dialect, type Sql, StoreError } from "./sql.js";
 
@@ -10,6 +11,7 @@ const MIGRATIONS: Record<string, (dialect: Dialect) => Migration> = {
   "001-initial": initial,
   "002-standing-and-history": standingAndHistory,
   "003-trials": trials,
+  "004-timelines": timelines,
 };
 
 const NEWER = "a newer version of admission-gate has written to this database; upgrade to open it";

@@ -84,6 +84,7 @@ export interface ApplicationRow {
   /** When it entered that state. */
   since: number;
   closed_by: ClosingCause | null;
+  closed_entry: string | null;
   opened_at: number;
   respond_by: number;
   refusals: number;
@@ -214,6 +215,8 @@ export interface EscalationRow {
   /** Who gave the review that ended the wait, or withdrew the approval. */
   supervisor: string | null;
   review_entry: string | null;
+  /** The approval that ended the wait. A withdrawal leaves it as it is. */
+  approval_entry: string | null;
 }
 
 /** An approval that left its escalation waiting for more. */

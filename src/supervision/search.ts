@@ -40,7 +40,9 @@ export function identifierIn(search?: string): Identifier | undefined {
 }
 
 export function mentions(search: string | undefined, texts: (string | undefined)[]): boolean {
-  const words = unwrapped(search ?? "").toLowerCase().split(/\s+/);
+  const words = unwrapped(search ?? "")
+    .toLowerCase()
+    .split(/\s+/);
   const text = texts.join("\n").toLowerCase();
   return words.every((word) => text.includes(word));
 }
