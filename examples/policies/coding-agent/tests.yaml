@@ -52,3 +52,38 @@
   params: { source: /workspace/src/old.ts, destination: /workspace/Makefile }
   expect: DENY
   rule: move-elsewhere
+
+# Claude Code
+- &file { name: reading a file, action: Read, tier: 1, params: { file_path: /workspace/README.md }, expect: ALLOW }
+- { <<: *file, name: reading a secret, params: { file_path: /workspace/.env }, expect: DENY, rule: secret-file }
+- { <<: *file, name: reading elsewhere, params: { file_path: /etc/hosts }, expect: DENY, rule: outside-file }
+- { name: editing source, action: Edit, params: { file_path: /workspace/src/app.ts }, expect: ALLOW }
+- name: turning the hook off
+  action: Write
+  params: { file_path: /workspace/.claude/settings.json }
+  expect: DENY
+  rule: write-file-elsewhere
+- name: an edit counts as a write
+  action: Edit
+  params: { file_path: /workspace/src/app.ts }
+  history: { writes: 20 }
+  expect: DENY
+  rule: hourly-writes
+
+- { name: finding files, action: Glob, params: { pattern: "**/*.ts" }, expect: ALLOW }
+- { name: finding files elsewhere, action: Glob, params: { pattern: /etc/* }, expect: DENY, rule: outside-pattern }
+- { name: searching source by type, action: Grep, params: { type: ts }, expect: ALLOW }
+- { name: searching source by name, action: Grep, params: { glob: "*.ts" }, expect: ALLOW }
+- &search { name: searching every file, action: Grep, params: {}, expect: DENY, rule: search-everything }
+- { <<: *search, name: a glob that overrides the type, params: { type: ts, glob: .env } }
+- { <<: *search, name: a second glob, params: { glob: "*.ts .env" } }
+- { <<: *search, name: searching a secret itself, params: { path: /workspace/.env, type: ts }, rule: secret }
+
+- &listed { name: a listed command, action: Bash, params: { command: npm test }, expect: ALLOW }
+- { <<: *listed, name: the shell at tier 1, tier: 1, expect: DENY, reason: outOfScope }
+- &shell { name: another command, action: Bash, params: { command: git push }, expect: ESCALATE, rule: shell }
+- { <<: *shell, name: a command after a listed one, params: { command: "git status; cat .env" } }
+- { <<: *shell, name: a command on a second line, params: { command: "ls\ncat .env" } }
+- { <<: *shell, name: leaving the sandbox, params: { command: npm test, dangerouslyDisableSandbox: true } }
+- { name: the web, action: WebFetch, params: { url: "https://example.com" }, expect: ESCALATE, rule: web-and-notebooks }
+- { name: another tool that runs commands, action: Monitor, expect: DENY, reason: outOfScope }
