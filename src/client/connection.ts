@@ -1,9 +1,7 @@
-import { createKeyResolver } from "../crypto/did.js";
 import { isJsonObject, type JsonObject, parseJson } from "../crypto/json.js";
 import type { Signer } from "../crypto/keys.js";
 import type { Verifier } from "../crypto/proof.js";
 import { type Clock, MINUTE, parseTimestamp } from "../crypto/time.js";
-import { verifyWithWebCrypto } from "../crypto/webcrypto.js";
 import { type RequestOf, type ResponseOf, TASKS, type TaskName } from "../protocol/catalogue.js";
 import { asDocument, newStamp, signDocument, type TaskDocument } from "../protocol/document.js";
 import { checkEnvelope } from "../protocol/envelope.js";
@@ -19,6 +17,35 @@ export interface ConnectOptions {
   /** For one exchange, in milliseconds. Default: two minutes, since a model may be grading. */
   timeout?: number;
   clock?: Clock;
+  /** Checks the gate's signatures. Default: any supported DID method, on WebCrypto. */
+  verifier?: Verifier;
+  /** Default: `fetch`. */
+  transport?: Transport;
+}
+
+export interface HttpRequest {
+  method?: string;
+  headers: Record<string, string>;
+  body?: string;
+  signal: AbortSignal;
+}
+
+/** Makes one HTTP exchange, and follows no redirect. */
+export type Transport = (url: string, request: HttpRequest) => Promise<{ status: number; bytes: Uint8Array }>;
+
+const overFetch: Transport = async (url, request) => {
+  const response = await fetch(url, { ...request, redirect: "error" });
+  return { status: response.status, bytes: new Uint8Array(await response.arrayBuffer()) };
+};
+
+/** Loaded on first use, so that a short-lived process with a verifier of its own does not pay for it. */
+function defaultVerifier(): Verifier {
+  let loading: Promise<Verifier> | undefined;
+  const load = (): Promise<Verifier> => (loading ??= import("./verifier.js").then((file) => file.createVerifier()));
+  return {
+    resolveKeys: async (did) => (await load()).resolveKeys(did),
+    verifySignature: async (...signed) => (await load()).verifySignature(...signed),
+  };
 }
 
 /** The gate gave no answer that can be trusted. It says nothing about whether the request took effect. */
@@ -49,14 +76,17 @@ export class Connection {
   readonly url: string;
   readonly signer: Signer;
   readonly clock: Clock;
-  readonly verifier: Verifier = { resolveKeys: createKeyResolver(), verifySignature: verifyWithWebCrypto };
+  readonly verifier: Verifier;
+  readonly #transport: Transport;
   readonly #timeout: number;
   #gate: string | undefined;
 
-  constructor({ url, signer, gate, timeout = 2 * MINUTE, clock = Date.now }: ConnectOptions) {
+  constructor({ url, signer, gate, timeout = 2 * MINUTE, clock = Date.now, verifier, transport }: ConnectOptions) {
     this.url = url.replace(/\/+$/, "");
     this.signer = signer;
     this.clock = clock;
+    this.verifier = verifier ?? defaultVerifier();
+    this.#transport = transport ?? overFetch;
     this.#timeout = timeout;
     this.#gate = gate;
   }
@@ -141,12 +171,11 @@ export class Connection {
     return reply.payload;
   }
 
-  async #exchange(path: string, init: RequestInit): Promise<{ status: number; bytes: Uint8Array }> {
+  async #exchange(path: string, request: Omit<HttpRequest, "signal">): ReturnType<Transport> {
     const signal = AbortSignal.timeout(this.#timeout);
     for (let attempt = 0; ; attempt++) {
       try {
-        const response = await fetch(this.url + path, { ...init, signal, redirect: "error" });
-        return { status: response.status, bytes: new Uint8Array(await response.arrayBuffer()) };
+        return await this.#transport(this.url + path, { signal, ...request });
       } catch {
         const pause = signal.aborted ? undefined : RETRY_PAUSES[attempt];
         if (pause === undefined)

@@ -1,13 +1,12 @@
 import { LRUCache } from "lru-cache";
-import { createKeyResolver } from "../crypto/did.js";
 import { digest, randomSalt } from "../crypto/digest.js";
 import { isJsonObject, JsonError, parseJson } from "../crypto/json.js";
 import type { Signer } from "../crypto/keys.js";
 import { type Proof, type Verifier, verifyProof, withProof } from "../crypto/proof.js";
 import { type Clock, MINUTE } from "../crypto/time.js";
-import { verifyWithWebCrypto } from "../crypto/webcrypto.js";
 import type { Credential } from "../evidence/credential.js";
 import { VC_CONTEXT } from "../evidence/status-list.js";
+import { createVerifier } from "./verifier.js";
 
 // Anyone can copy a bundle. Only the agent can sign a verifier's fresh nonce with the credential's key.
 
@@ -58,7 +57,7 @@ const MAX_OPEN_CHALLENGES = 10_000;
  */
 export class Challenger {
   readonly #lapsesAt = new LRUCache<string, number>({ max: MAX_OPEN_CHALLENGES });
-  readonly #keys: Verifier = { resolveKeys: createKeyResolver(), verifySignature: verifyWithWebCrypto };
+  readonly #keys: Verifier = createVerifier();
 
   constructor(
     private readonly verifier: string,

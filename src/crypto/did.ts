@@ -3,7 +3,7 @@ import { base58, base64urlnopad } from "@scure/base";
 import { type DIDDocument, Resolver, type ResolverRegistry, type VerificationMethod } from "did-resolver";
 import { getResolver as didKey } from "key-did-resolver";
 import { LRUCache } from "lru-cache";
-import { ed25519KeyOf, type PublicKey } from "./keys.js";
+import { ed25519KeyOf, KeysUnavailable, type PublicKey } from "./keys.js";
 import { MINUTE } from "./time.js";
 
 /** To accept another DID method, add its resolver here. */
@@ -19,11 +19,6 @@ export interface DidKey extends PublicKey {
 
 /** Resolves to a DID's signing keys. An empty list means that it has none, not that they could not be fetched. */
 export type ResolveKeys = (did: string) => Promise<DidKey[]>;
-
-/** The DID document could not be obtained, which says nothing about the signature. */
-export class KeysUnavailable extends Error {
-  readonly code = "keysUnavailable";
-}
 
 const DID = /^did:[a-z0-9]+:[\w.:%-]{1,256}$/;
 

@@ -23,6 +23,11 @@ export type VerifySignature = (
   signature: Uint8Array,
 ) => boolean | Promise<boolean>;
 
+/** The DID document could not be obtained, which says nothing about the signature. */
+export class KeysUnavailable extends Error {
+  readonly code = "keysUnavailable";
+}
+
 export const SIGNATURE_BYTES = 64;
 
 /** A key as it is kept on disk: a W3C Multikey, with its DID as `controller`. */

@@ -1,7 +1,7 @@
 import { concatBytes } from "@noble/hashes/utils.js";
-import { type DidKey, KeysUnavailable, type ProofPurpose, type ResolveKeys } from "./did.js";
+import type { DidKey, ProofPurpose, ResolveKeys } from "./did.js";
 import { canonicalJson, isJsonObject, type JsonObject } from "./json.js";
-import { type Curve, fromMultibase, type Signer, toMultibase, type VerifySignature } from "./keys.js";
+import { type Curve, fromMultibase, KeysUnavailable, type Signer, toMultibase, type VerifySignature } from "./keys.js";
 import { sha256 } from "./sha256.js";
 import { MINUTE, parseTimestamp } from "./time.js";
 

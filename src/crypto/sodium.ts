@@ -1,6 +1,5 @@
 import sodium from "sodium-native";
 import { didKeyOf, SIGNATURE_BYTES, type Signer, type VerifySignature } from "./keys.js";
-import { verifyWithWebCrypto } from "./webcrypto.js";
 
 /** Signs with the Ed25519 key of a 32-byte seed, or with a new key. */
 export function signerFromSeed(seed: Uint8Array = randomSeed()): Signer {
@@ -26,4 +25,4 @@ export const verifyWithSodium: VerifySignature = (key, message, signature) =>
   key.curve === "Ed25519"
     ? signature.length === SIGNATURE_BYTES &&
       sodium.crypto_sign_verify_detached(Buffer.from(signature), Buffer.from(message), Buffer.from(key.bytes))
-    : verifyWithWebCrypto(key, message, signature);
+    : import("./webcrypto.js").then(({ verifyWithWebCrypto }) => verifyWithWebCrypto(key, message, signature));

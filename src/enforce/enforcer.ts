@@ -5,7 +5,6 @@ import { MAX_JSON_DEPTH, parseJson } from "../crypto/json.js";
 import { SECOND } from "../crypto/time.js";
 import { TASKS } from "../protocol/catalogue.js";
 import type { Action, DecideRequest, Decision, ReportRequest } from "../protocol/payloads.js";
-import { payloadCheck } from "../protocol/schemas.js";
 import { type Wait, whileInProgress } from "./in-progress.js";
 import { isFinal, Reports } from "./reports.js";
 
@@ -75,6 +74,7 @@ export class Enforcer {
       return this.#begin(granted.decisionId, action);
     } catch (error) {
       if (error instanceof Refused) throw error;
+      await checkShape(asked);
       this.options.onError(error as Error);
       throw new Refused("gateUnavailable", "The gate gave no decision, which is not a denial. Try later.");
     }
@@ -146,17 +146,29 @@ export class Enforcer {
   }
 }
 
-const checkQuestion = payloadCheck(TASKS.decide.schema);
+const invalid = ({ message }: Error): Refused =>
+  new Refused("invalidRequest", `The action cannot be put to the gate: ${message}`);
 
-/** Validates the request here, so that a malformed one is reported as the caller's fault and not as an outage. */
+/** The request as JSON will carry it. */
 function asSent(question: DecideRequest): DecideRequest {
   try {
     const bytes = Buffer.from(JSON.stringify(question));
     if (bytes.length > MAX_ACTION_BYTES) throw new Error(`it is over ${MAX_ACTION_BYTES} bytes`);
-    const sent = parseJson(bytes, MAX_JSON_DEPTH - 1);
-    checkQuestion(sent);
-    return sent as DecideRequest;
+    return parseJson(bytes, MAX_JSON_DEPTH - 1) as DecideRequest;
   } catch (error) {
-    throw new Refused("invalidRequest", `The action cannot be put to the gate: ${(error as Error).message}`);
+    throw invalid(error as Error);
+  }
+}
+
+/**
+ * Reports a malformed request as the caller's fault, and not as an outage. The gate makes the same check, and the
+ * validator is slow to load, so this runs only after a failure.
+ */
+async function checkShape(question: DecideRequest): Promise<void> {
+  const { payloadCheck } = await import("../protocol/schemas.js");
+  try {
+    payloadCheck(TASKS.decide.schema)(question);
+  } catch (error) {
+    throw invalid(error as Error);
   }
 }

@@ -1,5 +1,5 @@
 import { expect, it, vi } from "vitest";
-import { KeysUnavailable } from "../../src/crypto/did.js";
+import { KeysUnavailable } from "../../src/crypto/keys.js";
 import { refused, TestGate } from "../support/gate.js";
 import { counterSignPayload } from "../support/requests.js";
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { createKeyResolver, KeysUnavailable } from "../../src/crypto/did.js";
-import { didKeyOf } from "../../src/crypto/keys.js";
+import { createKeyResolver } from "../../src/crypto/did.js";
+import { didKeyOf, KeysUnavailable } from "../../src/crypto/keys.js";
 import { signerFromSeed, verifyWithSodium } from "../../src/crypto/sodium.js";
 import { DAY, timestamp } from "../../src/crypto/time.js";
 import { checkAttestation } from "../../src/evidence/attestations/check.js";

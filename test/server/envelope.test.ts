@@ -1,8 +1,8 @@
 import { generateKeyPairSync, sign } from "node:crypto";
 import { afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { createKeyResolver, KeysUnavailable } from "../../src/crypto/did.js";
+import { createKeyResolver } from "../../src/crypto/did.js";
 import { canonicalJson } from "../../src/crypto/json.js";
-import { toMultibase } from "../../src/crypto/keys.js";
+import { KeysUnavailable, toMultibase } from "../../src/crypto/keys.js";
 import { sha256 } from "../../src/crypto/sha256.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { HOUR, SECOND, timestamp } from "../../src/crypto/time.js";

@@ -1,5 +1,6 @@
 import { CompiledQuery } from "kysely";
-import { createKeyResolver, KeysUnavailable } from "../../crypto/did.js";
+import { createKeyResolver } from "../../crypto/did.js";
+import { KeysUnavailable } from "../../crypto/keys.js";
 import { type Verifier, verifyProof } from "../../crypto/proof.js";
 import { verifyWithSodium } from "../../crypto/sodium.js";
 import { MINUTE, parseTimestamp } from "../../crypto/time.js";
