@@ -1,7 +1,7 @@
 import { SECOND } from "../crypto/time.js";
 import type { Gate } from "../gate/gate.js";
 import { evaluationFor, type Request } from "../gate/handler.js";
-import { notifySupervisors } from "../gate/outbox.js";
+import { notify } from "../gate/outbox.js";
 import type { DecisionDetail } from "../ledger/details.js";
 import type { Transaction } from "../ledger/ledger.js";
 import { isReversible } from "../policy/rules.js";
@@ -50,8 +50,14 @@ export async function makeDecision(
     { evaluation, ...detailOf(context, checked, decisionId) },
   );
   if (checked.opens) {
-    const waiting = { event: "escalationWaiting", id: decisionId, policy: policy ?? "" } as const;
-    await notifySupervisors(transaction, gate, waiting, entry.index);
+    const { agent, operation, target } = query.action;
+    const waiting = { id: decisionId, policy: policy ?? "", agent, operation, target };
+    await notify(
+      transaction,
+      gate,
+      { event: "escalationWaiting", ...waiting },
+      { subject: decisionId, position: entry.index },
+    );
   }
   return { evidenceDigest: digest, ...decision };
 }

@@ -1,7 +1,7 @@
 import { DAY } from "../crypto/time.js";
 import type { ClosingCause, EndingCause } from "../evidence/entries.js";
 import type { Gate } from "../gate/gate.js";
-import { markAnchors } from "../gate/outbox.js";
+import { markAnchors, notify } from "../gate/outbox.js";
 import type { LedgerRecord } from "../ledger/details.js";
 import type { Transaction } from "../ledger/ledger.js";
 import type { Verdict } from "../policy/scope.js";
@@ -89,11 +89,11 @@ export async function closeApplication(
   if (offer) await endCredential(transaction, gate, offer, cause === "lapsed" ? "lapsed" : "withdrawn");
 }
 
-/** Sets the credential's status bit permanently, and queues a message for each anchor. */
+/** Sets the credential's status bit permanently, and queues a message for each anchor and hook. */
 export async function endCredential(
   transaction: Transaction,
   gate: Gate,
-  { id: credentialId, application_id: applicationId, agent, tier }: CredentialRow,
+  { id: credentialId, application_id: applicationId, agent, tier, policy_id: policy }: CredentialRow,
   cause: EndingCause,
   evaluation?: Evaluation,
 ): Promise<void> {
@@ -102,7 +102,12 @@ export async function endCredential(
     { applicationId, agent, credentialId, cause },
     { evaluation },
   );
-  if (credentialId) await markAnchors(transaction, gate, { event: "revoked", credentialId, tier }, entry.index);
+  if (!credentialId) return;
+  await markAnchors(transaction, gate, { event: "revoked", credentialId, tier }, entry.index);
+  if (cause !== "revoked" && cause !== "adverseVerdict") return;
+  // Under the credential's id, the reply to `revoke` would wait for the hooks as it does for the anchors.
+  const place = { subject: applicationId, position: entry.index };
+  await notify(transaction, gate, { event: "revoked", id: credentialId, policy, agent, cause }, place);
 }
 
 /** An agent has one standing under a policy, so whatever sets a new one first ends the credential behind the old. */

@@ -6,7 +6,7 @@ import { type Answers, markExam, type Refusal, screenAnswers, type TrialSteps } 
 import { defianceInSubmission } from "../exam/submission.js";
 import type { Gate } from "../gate/gate.js";
 import { type Command, evaluationFor, policyInput, type Request, type Write } from "../gate/handler.js";
-import { notifySupervisors } from "../gate/outbox.js";
+import { notify } from "../gate/outbox.js";
 import type { HeldPolicy } from "../gate/policies.js";
 import type { Details } from "../ledger/details.js";
 import type { Transaction } from "../ledger/ledger.js";
@@ -175,12 +175,9 @@ function score(attempt: ExamAttempt, marks: Details["understandingGate"], grader
       { ...marks, evaluation: evaluationWith(attempt, now, graded) },
     );
     if (passed) {
-      await notifySupervisors(
-        transaction,
-        attempt.gate,
-        { event: "applicationWaiting", id: application.id, policy },
-        record.entry.index,
-      );
+      const { id, agent } = application;
+      const waiting = { event: "applicationWaiting", id, policy, agent } as const;
+      await notify(transaction, attempt.gate, waiting, { subject: id, position: record.entry.index });
     }
     const ext = passed
       ? nextStep("requestOffer", "A supervisor must now approve. Ask for your offer until one has.")

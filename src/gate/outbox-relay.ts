@@ -1,17 +1,12 @@
-import type { Logger } from "pino";
 import { isJsonObject } from "../crypto/json.js";
-import type { Signer } from "../crypto/keys.js";
-import { withProof } from "../crypto/proof.js";
-import { type Clock, MINUTE, SECOND, timestamp } from "../crypto/time.js";
-import type { Ledger } from "../ledger/ledger.js";
-import { FetchFailure, fetchBytes, fetchJson } from "../net/http.js";
+import { FetchFailure, fetchJson } from "../net/http.js";
 import type { OutboxRow } from "../store/schema.js";
 import { prepared } from "../store/sql.js";
-import { type Settings, WEBHOOK } from "./settings.js";
+import { backoffAfter, DELIVERY_LIMITS, type Sender, signed } from "./delivery.js";
+import { deliverNotice } from "./notices/deliver.js";
+import { isHook } from "./notices/hooks.js";
 
-const LIMITS = { timeout: 3 * SECOND, maxBytes: 16 * 1024 };
 const MAX_REF_LENGTH = 256;
-const MAX_BACKOFF = 10 * MINUTE;
 const DUE_AT_ONCE = 32;
 
 const due = prepared((db, { now }: { now: number }) =>
@@ -34,9 +29,7 @@ const keyOf = ({ subject, destination, position }: OutboxRow): Partial<OutboxRow
 export class OutboxRelay {
   readonly #underway = new Map<string, Promise<void>>();
 
-  constructor(
-    private readonly gate: { ledger: Ledger; signer: Signer; clock: Clock; log: Logger; settings(): Settings },
-  ) {}
+  constructor(private readonly gate: Sender) {}
 
   /** Sends one subject's pending messages now, ignoring backoff. Returns all its messages, with their new state. */
   async deliver(subject: string): Promise<OutboxRow[]> {
@@ -52,7 +45,7 @@ export class OutboxRelay {
       const claimed = await ledger.write(async ({ sql, now }) => {
         const messages = await sql.all(due, { now });
         for (const message of messages) {
-          const backoff = Math.min(SECOND * 2 ** message.attempts, MAX_BACKOFF);
+          const backoff = backoffAfter(message.attempts);
           await sql.update("outbox", keyOf(message), { attempts: message.attempts + 1, due_at: now + backoff });
         }
         return messages;
@@ -87,32 +80,21 @@ export class OutboxRelay {
     const { ledger } = this.gate;
     const owed = (await ledger.sql.list("outbox", route)).filter(isOwed);
     for (const message of owed.sort((a, b) => a.position - b.position)) {
-      const ref = await this.#send(message);
-      await ledger.write(({ sql }) =>
-        ref === undefined
-          ? sql.remove("outbox", keyOf(message))
-          : sql.update("outbox", keyOf(message), { due_at: null, ref }),
-      );
+      if (isHook(route.destination)) await deliverNotice(message, this.gate);
+      else await this.#mark(message);
     }
   }
 
-  /** Resolves to the anchor's ref. A webhook has none, and leaves nothing to keep. */
-  async #send({ destination, body }: OutboxRow): Promise<string | undefined> {
-    const { signer, clock, settings } = this.gate;
-    const signed = await withProof(JSON.parse(body), signer, {
-      created: timestamp(clock()),
-      proofPurpose: "assertionMethod",
-    });
-    const { webhook, anchors } = settings();
-    if (destination === WEBHOOK) {
-      if (webhook) await fetchBytes(webhook.url, { ...LIMITS, body: signed });
-      return undefined;
-    }
-    const anchor = anchors.find(({ namespace }) => namespace === destination);
+  /** Sends a message to an anchor, and keeps the ref that it answers with. */
+  async #mark(message: OutboxRow): Promise<void> {
+    const { ledger, settings } = this.gate;
+    const anchor = settings().anchors.find(({ namespace }) => namespace === message.destination);
     if (!anchor) throw new FetchFailure("unreachable", "the anchor is no longer in the settings");
-    const answer = await fetchJson(anchor.url, { ...LIMITS, body: signed });
+    const body = await signed(JSON.parse(message.body), this.gate);
+    const answer = await fetchJson(anchor.url, { ...DELIVERY_LIMITS, body });
     const ref = isJsonObject(answer) ? answer.ref : undefined;
-    if (typeof ref === "string" && ref.length <= MAX_REF_LENGTH && !/\p{Cc}/u.test(ref)) return ref;
-    throw new FetchFailure("not-json", `its answer has no "ref" of at most ${MAX_REF_LENGTH} plain characters`);
+    if (typeof ref !== "string" || ref.length > MAX_REF_LENGTH || /\p{Cc}/u.test(ref))
+      throw new FetchFailure("not-json", `its answer has no "ref" of at most ${MAX_REF_LENGTH} plain characters`);
+    await ledger.write(({ sql }) => sql.update("outbox", keyOf(message), { due_at: null, ref }));
   }
 }

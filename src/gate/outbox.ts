@@ -1,21 +1,18 @@
-import type { JsonObject } from "../crypto/json.js";
-import { timestamp } from "../crypto/time.js";
 import type { Transaction } from "../ledger/ledger.js";
 import type { AnchorRef } from "../protocol/payloads.js";
 import type { OutboxRow } from "../store/schema.js";
 import type { Gate } from "./gate.js";
-import { WEBHOOK } from "./settings.js";
+import { hooksOf } from "./notices/hooks.js";
+import { type Notice, noticeOf, type Occurrence } from "./notices/notice.js";
 
 // Messages are queued in the transaction that causes them, so a crash cannot lose one. The relay delivers them.
 
 /** The message to an anchor. It holds no reason, and does not name the agent. */
 export type Mark = { event: "issued" | "revoked"; credentialId: string; tier: number };
 
-function enqueue(
-  { sql, now }: Transaction,
-  key: Pick<OutboxRow, "subject" | "destination" | "position">,
-  body: JsonObject,
-): Promise<void> {
+type Key = Pick<OutboxRow, "subject" | "destination" | "position">;
+
+function enqueue({ sql, now }: Transaction, key: Key, body: Mark | Notice): Promise<void> {
   return sql.insert("outbox", { ...key, body: JSON.stringify(body), attempts: 0, due_at: now });
 }
 
@@ -25,21 +22,19 @@ export async function markAnchors(transaction: Transaction, gate: Gate, mark: Ma
   }
 }
 
-export interface Waiting {
-  event: "applicationWaiting" | "escalationWaiting";
-  id: string;
-  policy: string;
-}
-
-export async function notifySupervisors(
+/** Queues a notice for each hook that chose its event. */
+export async function notify(
   transaction: Transaction,
   gate: Gate,
-  waiting: Waiting,
-  position: number,
+  occurrence: Occurrence,
+  { subject, position }: Omit<Key, "destination">,
 ): Promise<void> {
-  if (!gate.settings.webhook) return;
-  const body = { ...waiting, at: timestamp(transaction.now), console: `${gate.url}/console/` };
-  await enqueue(transaction, { subject: waiting.id, destination: WEBHOOK, position }, body);
+  for (const { destination } of hooksOf(gate.settings, occurrence.event))
+    await notifyHook(transaction, gate, occurrence, { subject, destination, position });
+}
+
+export function notifyHook(transaction: Transaction, gate: Gate, occurrence: Occurrence, key: Key): Promise<void> {
+  return enqueue(transaction, key, noticeOf(occurrence, gate.url, transaction.now));
 }
 
 /** The anchors that have acknowledged this event. */

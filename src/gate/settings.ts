@@ -5,16 +5,9 @@ import { modelSettings } from "../exam/entailment/settings.js";
 import { judgeSettings } from "../exam/judge/settings.js";
 import { authoritiesSettings } from "../signals/settings.js";
 import { isPostgres } from "../store/store.js";
+import { webhookSettings, webhooksSettings } from "./notices/hooks.js";
 import { rateLimitSettings } from "./rate-limit-settings.js";
-
-/** A key with nothing after it, as when every item is commented out, is an empty list. */
-const listOf = <Item extends z.ZodType>(item: Item) =>
-  z
-    .array(item)
-    .nullish()
-    .transform((items) => items ?? []);
-
-const httpUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL", abort: true });
+import { httpUrl, listOf, unique, variableFor } from "./setting-types.js";
 
 const did = z
   .string()
@@ -31,14 +24,8 @@ const party = z.strictObject({
 
 const relyingParty = party.extend({
   /** The environment variable that holds a fixed bearer token, for a gateway that cannot sign. */
-  tokenEnv: z
-    .string()
-    .regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, not the token")
-    .optional(),
+  tokenEnv: variableFor("token").optional(),
 });
-
-/** The webhook's name as a destination in the outbox. An anchor's namespace has a dot, so none is called this. */
-export const WEBHOOK = "webhook";
 
 const anchor = z.strictObject({
   namespace: z
@@ -59,13 +46,6 @@ const proxy = z
   .refine((text) => subnet.safeParse(text).success, "must be an IP address, or a subnet such as 10.0.0.0/8")
   .refine((text) => !text.endsWith("/0"), "would let anyone choose their own address; name the proxy");
 
-function unique<Item>(key: keyof Item & string): (items: Item[], context: z.RefinementCtx) => void {
-  return (items, context) => {
-    const index = items.findIndex((item, i) => items.slice(0, i).some((earlier) => earlier[key] === item[key]));
-    if (index >= 0) context.addIssue({ code: "custom", path: [index, key], message: "is listed twice" });
-  };
-}
-
 /** gate.yaml. */
 export const settingsSchema = z
   .strictObject({
@@ -85,7 +65,8 @@ export const settingsSchema = z
     anchors: listOf(anchor).superRefine(unique("namespace")),
     grader: modelSettings.optional(),
     judge: judgeSettings.optional(),
-    webhook: z.strictObject({ url: httpUrl }).optional(),
+    webhook: webhookSettings.optional(),
+    webhooks: webhooksSettings,
   })
   .refine(({ grader, judge }) => !(grader && judge), {
     path: ["grader"],

@@ -3,13 +3,16 @@ import { parseJson } from "../crypto/json.js";
 /** No usable answer came. The message leaves out the URL, which may hold a secret. */
 export class FetchFailure extends Error {
   readonly code = "fetchFailed";
+  /** With `bad-status`: the one that it answered with. */
+  readonly status: number | undefined;
 
   constructor(
     readonly reason: "unreachable" | "timed-out" | "too-large" | "bad-status" | "not-json",
     message: string,
-    options?: ErrorOptions,
+    options?: ErrorOptions & { status?: number },
   ) {
     super(message, options);
+    this.status = options?.status;
   }
 }
 
@@ -40,7 +43,9 @@ export async function fetchBytes(url: string | URL, options: FetchOptions): Prom
     if (options.status ? response.status === options.status : response.ok)
       return await readBody(response, options.maxBytes);
     await response.body?.cancel();
-    throw new FetchFailure("bad-status", `it answered with HTTP status ${response.status}`);
+    throw new FetchFailure("bad-status", `it answered with HTTP status ${response.status}`, {
+      status: response.status,
+    });
   } catch (cause) {
     if (cause instanceof FetchFailure) throw cause;
     throw signal.aborted

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { enforceDeadlines } from "../admission/deadlines.js";
+import { noticeExpiring } from "../admission/expiring.js";
 import { HOUR, MINUTE, SECOND } from "../crypto/time.js";
 import type { Gate } from "../gate/gate.js";
 import { hasRepliesToPrune } from "../store/replies.js";
@@ -14,6 +15,8 @@ type Job = (gate: OpenGate, stopping: AbortSignal) => Promise<void>;
 const jobsWith = (audits: AuditSchedule): [name: string, every: number, Job][] => [
   ["outbox", SECOND, ({ relay }) => relay.deliverDue()],
   ["deadlines", MINUTE, enforceDeadlines],
+  ["expiring", MINUTE, noticeExpiring],
+  ["fault notices", SECOND, ({ faultNotices, url }) => faultNotices.deliverDue(url)],
   ["ledger file", SECOND, async ({ store }) => store.file?.check()],
   ["old replies", MINUTE, pruneOldReplies],
   ["audit", SECOND, (_gate, stopping) => audits.runIfDue(stopping)],

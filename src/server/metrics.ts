@@ -10,7 +10,7 @@ import { ROLES } from "./limits/roles.js";
 
 const SECONDS = [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60];
 
-/** What /metrics serves. Every label's values are fixed by the source, never by a caller. */
+/** What /metrics serves. Every label's values are fixed by the source or the settings, never by a caller. */
 export class Metrics {
   readonly registry = new Registry();
   readonly #tasks = this.#counter(
@@ -28,6 +28,8 @@ export class Metrics {
     ["reason"],
   );
   readonly audits = this.#counter("admission_gate_audits_total", "Background audits that finished, clean or not.");
+  readonly notices = this.#counter("admission_gate_notices_total", "Tries to send a notice.", ["hook", "result"]);
+  readonly #givenUp = this.#gauge("admission_gate_hook_given_up", "1 while a hook that refuses is given up.", ["hook"]);
   readonly #duration = new Histogram({
     name: "admission_gate_task_duration_seconds",
     help: "From a document's arrival to its answer.",
@@ -64,6 +66,12 @@ export class Metrics {
 
   countIfTurnedAway(error: TaskError): void {
     if (error instanceof TurnedAway) this.#turnedAway.inc({ reason: error.reason });
+  }
+
+  showHooks(hooks: { destination: string }[], givenUp: { destination: string }[]): void {
+    this.#givenUp.reset();
+    for (const { destination } of hooks) this.#givenUp.set({ hook: destination }, 0);
+    for (const { destination } of givenUp) this.#givenUp.set({ hook: destination }, 1);
   }
 
   /** `head` is absent when the database does not answer, which is when the rest matters most. */

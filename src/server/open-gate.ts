@@ -6,8 +6,10 @@ import type { Clock } from "../crypto/time.js";
 import type { ClosableGrader } from "../exam/grader.js";
 import { openGrader } from "../exam/graders.js";
 import { prepareCases } from "../exam/scenarios/prepare.js";
+import type { Sender } from "../gate/delivery.js";
 import type { Gate } from "../gate/gate.js";
 import { createGrants } from "../gate/grants.js";
+import { FaultNotices } from "../gate/notices/fault.js";
 import { OutboxRelay } from "../gate/outbox-relay.js";
 import { Policies } from "../gate/policies.js";
 import { createSessions } from "../gate/sessions.js";
@@ -40,6 +42,7 @@ export interface OpenGate extends Gate {
   readonly claims: Claims;
   readonly capacity: Capacity;
   readonly metrics: Metrics;
+  readonly faultNotices: FaultNotices;
   grader: ClosableGrader;
   /** The gate is stopping, and takes no new request. */
   draining: boolean;
@@ -61,6 +64,11 @@ export async function openGate(options: GateOptions): Promise<OpenGate> {
     const verifier = { resolveKeys, verifySignature: verifyWithSodium };
     const ledger = new Ledger({ store, rules: LEDGER_RULES, signer, clock, verifySignature: verifyWithSodium });
     const capacity = new Capacity();
+    const sender: Sender = {
+      ...{ ledger, signer, clock, log },
+      settings: () => gate.settings,
+      countNotice: (hook, result) => gate.metrics.notices.inc({ hook, result }),
+    };
     const gate: OpenGate = {
       ...{ home, store, log, clock, settings, signer, verifier, ledger, grader, capacity },
       did: signer.did,
@@ -70,7 +78,8 @@ export async function openGate(options: GateOptions): Promise<OpenGate> {
       sessions: createSessions(secretFor("sessions"), clock),
       statusSlots: createStatusSlots(secretFor("status slots")),
       signals: createSignalResolver({ authorities: settings.authorities, verifier, clock }),
-      relay: new OutboxRelay({ ledger, signer, clock, log, settings: () => gate.settings }),
+      relay: new OutboxRelay(sender),
+      faultNotices: new FaultNotices(sender),
       rateLimits: new RateLimits(() => gate),
       claims: new Claims(() => gate),
       metrics: new Metrics(ledger, capacity),

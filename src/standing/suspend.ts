@@ -2,6 +2,7 @@ import { isDid } from "../crypto/did.js";
 import { ed25519KeyOf } from "../crypto/keys.js";
 import type { Gate } from "../gate/gate.js";
 import { type Command, evaluationFor, type Request, requireSupervisor, supervisorInput } from "../gate/handler.js";
+import { notify } from "../gate/outbox.js";
 import type { Transaction } from "../ledger/ledger.js";
 import { NS } from "../protocol/catalogue.js";
 import { errorsOf, malformed, permissionDenied, TaskError } from "../protocol/errors.js";
@@ -39,6 +40,7 @@ function checkRequest({ sender, payload: { policy, agent } }: Request<Task>, gat
 }
 
 const ENTRY_KINDS = { suspend: "authoritySuspended", resume: "authorityResumed" } as const;
+const EVENTS = { suspend: "suspended", resume: "resumed" } as const;
 
 /** A repeat is recorded too, so that each supervisor's reason is kept. */
 async function record(
@@ -56,7 +58,12 @@ async function record(
   const key = agent ?? WHOLE_POLICY;
   const wasSuspended = (await sql.find("suspensions", { policy_id: policy, agent: key })) !== undefined;
   const evaluation = evaluationFor(request, gate, now, [supervisorInput(gate, supervisor, policy, now)]);
-  const { digest } = await transaction.record(ENTRY_KINDS[task], { policy, agent, supervisor }, { evaluation });
+  const { digest, entry } = await transaction.record(ENTRY_KINDS[task], { policy, agent, supervisor }, { evaluation });
+  const changed = wasSuspended === (task === "resume");
+  if (changed) {
+    const occurrence = { event: EVENTS[task], id: digest, policy, agent: payload.agent };
+    await notify(transaction, gate, occurrence, { subject: `${policy} ${key}`, position: entry.index });
+  }
   const suspended = (await findSuspension(sql, policy, [key])) !== undefined;
-  return { evidenceDigest: digest, ext: { [NS]: { changed: wasSuspended === (task === "resume"), suspended } } };
+  return { evidenceDigest: digest, ext: { [NS]: { changed, suspended } } };
 }

@@ -3,6 +3,7 @@ import { initial } from "./migrations/001-initial.js";
 import { standingAndHistory } from "./migrations/002-standing-and-history.js";
 import { trials } from "./migrations/003-trials.js";
 import { timelines } from "./migrations/004-timelines.js";
+import { notices } from "./migrations/006-notices.js";
 import type { Schema } from "./schema.js";
 import { type Dialect, type Sql, StoreError } from "./sql.js";
 
@@ -12,6 +13,7 @@ const MIGRATIONS: Record<string, (dialect: Dialect) => Migration> = {
   "002-standing-and-history": standingAndHistory,
   "003-trials": trials,
   "004-timelines": timelines,
+  "006-notices": notices,
 };
 
 const NEWER = "a newer version of admission-gate has written to this database; upgrade to open it";

@@ -56,6 +56,18 @@ export interface OutboxRow {
   ref: string | null;
 }
 
+/** A hook that has answered 4xx, and has taken no notice since. */
+export interface RefusingHookRow {
+  destination: string;
+  /** When it first refused. */
+  since: number;
+  /** Of its latest refusal. */
+  status: number;
+  refusals: number;
+  /** Above zero once the hook is given up. */
+  dropped: number;
+}
+
 export interface PolicyRow {
   id: string;
   version: string;
@@ -321,6 +333,7 @@ export interface Schema extends State {
   entries: EntryRow;
   replies: ReplyRow;
   outbox: OutboxRow;
+  refusing_hooks: RefusingHookRow;
 }
 
 export const STATE_KEYS: { [Table in keyof State]: (keyof State[Table] & string)[] } = {

@@ -9,6 +9,7 @@ export const TABLE_KEYS: { [Table in keyof Schema]: (keyof Schema[Table] & strin
   entries: ["position"],
   replies: ["id"],
   outbox: ["subject", "destination", "position"],
+  refusing_hooks: ["destination"],
   ...STATE_KEYS,
 };
 

@@ -39,6 +39,13 @@ test.each([
   ["rateLimit: { perkey: 5 }", /did you mean "perKey"/],
   ["trustProxy: [proxy.example.com]", /must be an IP address/],
   ["trustProxy: [0.0.0.0/0]", /anyone choose their own address/],
+  ["webhooks: [{ url: 'https://a.example' }]", /name/],
+  ["webhooks: [{ name: a }]", /needs either url or urlEnv/],
+  ["webhook: { url: 'https://a.example', urlEnv: URL }", /and not both/],
+  ["webhooks: [{ name: a, urlEnv: A }, { name: a, urlEnv: B }]", /name is listed twice/],
+  ["webhooks: [{ name: a, urlEnv: A, events: [revoke] }]", /revoked/],
+  ["webhooks: [{ name: a, urlEnv: A, events: [] }]", /must name an event/],
+  ["webhooks: [{ name: a, urlEnv: A, secretEnv: whsec_abcd }]", /variable, not the secret/],
 ])("%j is refused with its cause", async (text, cause) => {
   await expect(read(text)).rejects.toThrow(cause);
 });

@@ -11,6 +11,7 @@ import { hasKeySignedLedger, LEDGER_LOST } from "../../server/gate-key.js";
 import { openSettings, pathsOf, readLedger, readPolicies } from "../../server/home.js";
 import { UsageError } from "../output.js";
 import { checking, error, type Finding, type Note, ok, warning } from "./finding.js";
+import { hookSettingNotes } from "./hooks.js";
 import { examineLedger } from "./ledger.js";
 
 const LOW_DISK = 1024 ** 3;
@@ -23,7 +24,7 @@ export async function examineHome(home: string, now: number): Promise<Finding[]>
     ...(await checking("settings", async () => {
       const file = await openSettings(home);
       settings = file.value;
-      return [...settingsNotes(settings), ...file.warnings.map(misreading)];
+      return [...settingsNotes(settings), ...hookSettingNotes(settings), ...file.warnings.map(misreading)];
     })),
     ...(await checking("policies", async () => {
       policies = await readPolicies(home);
@@ -40,9 +41,10 @@ export async function examineHome(home: string, now: number): Promise<Finding[]>
     const lost = "there is a key but no ledger; if this gate has served before, restore its ledger before you serve it";
     return [...findings, { check: "ledger", ...(existsSync(gateKey) ? warning(lost) : ok("made on first start")) }];
   }
+  const examination = { home, settings, policies, now };
   return [
     ...findings,
-    ...(await checking("ledger", () => readLedger(home, (sql) => examineLedger(sql, { home, policies, now })))),
+    ...(await checking("ledger", () => readLedger(home, (sql) => examineLedger(sql, examination)))),
     ...(settings.database ? [] : await checking("disk", () => diskNotes(dirname(sqlite)))),
   ];
 }

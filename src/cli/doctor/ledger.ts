@@ -3,6 +3,7 @@ import { sql as raw } from "kysely";
 import { canonicalJson } from "../../crypto/json.js";
 import { formatDuration, MINUTE } from "../../crypto/time.js";
 import type { PolicyFile } from "../../gate/policies.js";
+import type { Settings } from "../../gate/settings.js";
 import { readHead, signedTree } from "../../ledger/checkpoints.js";
 import { openRecord } from "../../ledger/records.js";
 import { placeOf } from "../../policy/problems.js";
@@ -11,18 +12,21 @@ import { guarded } from "../../store/snapshot.js";
 import { prepared, type Sql } from "../../store/sql.js";
 import { identify, oneLine } from "../ledger/auditing.js";
 import { error, type Note, ok, warning } from "./finding.js";
+import { givenUpNotes } from "./hooks.js";
 
 interface Examination {
   home: string;
+  settings: Settings;
   policies: PolicyFile[];
   now: number;
 }
 
-export async function examineLedger(sql: Sql, { home, policies, now }: Examination): Promise<Note[]> {
+export async function examineLedger(sql: Sql, { home, settings, policies, now }: Examination): Promise<Note[]> {
   return [
     ...(await headNotes(sql, home, now)),
     ...(await publicationNotes(sql, policies)),
     ...(await outboxNotes(sql)),
+    ...(await givenUpNotes(sql, settings)),
     ...(sql.dialect === "postgres" ? await durabilityNotes(sql) : []),
   ];
 }

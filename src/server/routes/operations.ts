@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Router } from "express";
 import { SECOND } from "../../crypto/time.js";
-import type { HeadRow } from "../../store/schema.js";
+import { givenUpAmong } from "../../gate/notices/deliver.js";
+import { hooksOf } from "../../gate/notices/hooks.js";
 import type { OpenGate } from "../open-gate.js";
 import { describeApi } from "../openapi/document.js";
 
@@ -26,7 +27,11 @@ export function operationsRoutes(gate: OpenGate): Router {
   let api: string | undefined;
   return Router()
     .get("/metrics", async (_request, response) => {
-      const text = await gate.metrics.text(await headInTime(gate));
+      const hooks = hooksOf(gate.settings);
+      const [head, givenUp] =
+        (await inTime(gate, Promise.all([gate.ledger.head(), givenUpAmong(gate.ledger.sql, hooks)]))) ?? [];
+      if (givenUp) gate.metrics.showHooks(hooks, givenUp);
+      const text = await gate.metrics.text(head);
       response.set({ "content-type": gate.metrics.registry.contentType, "cache-control": "no-store" }).end(text);
     })
     .get("/openapi.json", (_request, response) => {
@@ -37,15 +42,15 @@ export function operationsRoutes(gate: OpenGate): Router {
 
 async function whyNotReady(gate: OpenGate): Promise<string | undefined> {
   if (gate.draining) return "draining";
-  const head = await headInTime(gate);
+  const head = await inTime(gate, gate.ledger.head());
   if (!head) return "databaseUnreachable";
   if (head.fault) return "ledgerFault";
   return gate.ledger.isWriterStuck ? "writerStuck" : undefined;
 }
 
-async function headInTime({ ledger, log }: OpenGate): Promise<HeadRow | undefined> {
+async function inTime<Result>({ log }: OpenGate, reading: Promise<Result>): Promise<Result | undefined> {
   try {
-    return await Promise.race([ledger.head(), sleep(PROBE_TIMEOUT, undefined, { ref: false })]);
+    return await Promise.race([reading, sleep(PROBE_TIMEOUT, undefined, { ref: false })]);
   } catch (error) {
     log.error({ why: (error as Error).message }, "the ledger cannot be read");
     return undefined;
