@@ -4,6 +4,7 @@ import "./styles/shell.css";
 import "./styles/parts.css";
 import "./styles/lists.css";
 import "./styles/review.css";
+import "./styles/timeline.css";
 import "./styles/charts.css";
 import "./styles/actions.css";
 import { render } from "preact";

@@ -5,9 +5,9 @@ import type { StandingRow } from "../store/schema.js";
 import { prepared } from "../store/sql.js";
 import type { StandingView } from "../views/agent.js";
 import { type Page, SEARCH_WINDOW } from "../views/page.js";
+import { nameOf } from "./names.js";
 import { newestFirst, type Paging, pageOf, positionBelow } from "./paging.js";
 import { identifierIn, mentions, type Prefix } from "./search.js";
-import { nameOf } from "./summaries.js";
 import { inEachPolicy, maySee, type Viewer } from "./viewer.js";
 
 const latest = prepared((db, { policy, below, count }: { policy: string; below: number; count: number }) =>

@@ -12,12 +12,16 @@ const ATTEMPTS_PER_POLICY = 20;
 export async function recordOf(viewer: Viewer, row: ApplicationRow): Promise<ApplicationRecord> {
   const { sql } = viewer;
   const decided = row.supervisor_entry && (await readRecord(sql, "supervisorGate", { digest: row.supervisor_entry }));
-  const credential = await sql.find("credentials", { application_id: row.id });
+  const held = await sql.find("credentials", { application_id: row.id });
+  const credential = held && (await credentialOf(viewer, held));
+  const digest = row.closed_by === "revoked" && row.closed_entry;
+  const revoked = digest && (await readRecord(sql, "applicationClosed", { digest }));
   return {
     ...(await summariseApplication(viewer, row)),
     closedBy: row.closed_by ?? undefined,
     decision: decided ? { ...signedBy(viewer, decided), approved: decided.entry.passed } : undefined,
-    credential: credential && (await credentialOf(viewer, credential)),
+    credential,
+    revocation: revoked ? signedBy(viewer, revoked) : credential?.revocation,
   };
 }
 

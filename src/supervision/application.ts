@@ -7,6 +7,7 @@ import { scopeOf } from "../policy/scope.js";
 import type { RespondRequest } from "../protocol/payloads.js";
 import type { AnsweredItem, ApplicationView, UnscoredResponse } from "../views/application.js";
 import { applicationsBy, recordOf } from "./application-history.js";
+import { applicationTimeline } from "./application-timeline.js";
 import { refusalIn, type UnscoredRecord, unscoredRecords } from "./unscored.js";
 import { maySee, type Viewer } from "./viewer.js";
 
@@ -28,6 +29,7 @@ export async function viewApplication(viewer: Viewer, id: string): Promise<Appli
       ? { ...item, report: new TrialPlay(policy, item.requests, steps.get(item.criterionId)).report() }
       : item;
   const attempt = await recordOf(viewer, row);
+  const unscored = (await unscoredRecords(sql, id)).map(unscoredResponse);
   return {
     ...attempt,
     terms: { title, text, threshold, tiers },
@@ -37,7 +39,8 @@ export async function viewApplication(viewer: Viewer, id: string): Promise<Appli
     items: (scored ? withAnswers(items, scored) : items).map(withReport),
     grader: scored?.entry.grader,
     scope: attempt.tier === undefined || attempt.verdict === "blocked" ? undefined : scopeOf(tiers, attempt.tier),
-    unscored: (await unscoredRecords(sql, id)).map(unscoredResponse),
+    unscored,
+    timeline: await applicationTimeline(viewer, row, { record: attempt, unscored, scored }),
     history: (await applicationsBy(viewer, row.agent)).filter((other) => other.id !== id),
   };
 }

@@ -3,6 +3,9 @@ import { findParty } from "../gate/settings.js";
 import { readRecord, requestOf } from "../ledger/records.js";
 import type { DecideRequest } from "../protocol/payloads.js";
 import type { EscalationView } from "../views/escalation.js";
+import { earlierRefusals } from "./earlier-refusals.js";
+import { escalationTimeline, reviewsOf } from "./escalation-timeline.js";
+import { viewRuling } from "./ruling.js";
 import { summariseEscalation } from "./summaries.js";
 import { maySee, signedBy, type Viewer } from "./viewer.js";
 
@@ -15,11 +18,9 @@ export async function viewEscalation(viewer: Viewer, id: string): Promise<Escala
   const decided = await readRecord(sql, "actionDecided", { position: row.position });
   const { action, costly, caller, delegationId, evaluation } = decided.detail;
   const { purpose, taskId } = requestOf<DecideRequest>(decided)?.payload ?? {};
-  const reviewed = row.review_entry && (await readRecord(sql, "actionReviewed", { digest: row.review_entry }));
-  const partial = (await sql.list("partial_approvals", { escalation_id: row.id })).sort(
-    (a, b) => a.position - b.position,
-  );
-  const earlier = await Promise.all(partial.map(({ position }) => readRecord(sql, "actionReviewed", { position })));
+  const reviews = await reviewsOf(viewer, row);
+  const reviewed = reviews.find(({ digest }) => digest === row.review_entry);
+  const earlier = reviews.filter(({ digest }) => digest !== row.review_entry && digest !== row.approval_entry);
   return {
     ...summary,
     ...{ action, costly, caller, purpose, taskId, delegationId },
@@ -28,6 +29,9 @@ export async function viewEscalation(viewer: Viewer, id: string): Promise<Escala
     unsettledAttempt: attemptsShown(row)[0],
     inputs: evaluation?.inputs ?? [],
     earlierApprovals: earlier.map((record) => signedBy(viewer, record)),
-    review: reviewed ? signedBy(viewer, reviewed) : undefined,
+    review: reviewed && signedBy(viewer, reviewed),
+    ruling: await viewRuling(viewer, decided),
+    earlierRefusals: await earlierRefusals(viewer, row, action.operation),
+    timeline: await escalationTimeline(viewer, row, reviews, { state: summary.state, caller }),
   };
 }

@@ -1,8 +1,8 @@
 import { prepared } from "../store/sql.js";
 import { MAX_COUNTED, type Overview } from "../views/overview.js";
 import { KINDS } from "../views/queue.js";
+import { isUsable } from "./escalation-state.js";
 import { isApplication, waitingRows } from "./queue-rows.js";
-import { escalationState } from "./summaries.js";
 import { inEachPolicy, type Viewer } from "./viewer.js";
 
 const published = prepared((db) => db.selectFrom("policies").select(["id", "version"]).orderBy("position", "desc"));
@@ -31,7 +31,7 @@ export async function viewOverview(viewer: Viewer): Promise<Overview> {
 async function countWaiting(viewer: Viewer): Promise<number> {
   let count = 0;
   for (const row of await waitingRows(viewer, KINDS, [0, 0], MAX_COUNTED)) {
-    if (count < MAX_COUNTED && (isApplication(row) || (await escalationState(viewer, row)) === "waiting")) count++;
+    if (count < MAX_COUNTED && (isApplication(row) || (await isUsable(viewer, row)))) count++;
   }
   return count;
 }

@@ -103,15 +103,14 @@ const applicationsByAgent = prepared((db, { from, to }: Prefix) =>
     .limit(SEARCH_WINDOW),
 );
 
-const waitingEscalationsByAgent = prepared((db, { from, to }: Prefix) =>
+const escalationsByAgent = prepared((db, { from, to }: Prefix) =>
   db
     .selectFrom("escalations")
     .selectAll()
     .where("agent", ">=", from)
     .where("agent", "<=", to)
-    .where("state", "=", WAITING)
     .orderBy("agent", "desc")
-    .orderBy("lapses_at", "desc")
+    .orderBy("position", "desc")
     .limit(SEARCH_WINDOW),
 );
 
@@ -128,9 +127,6 @@ export async function rowsNamed({ sql }: Viewer, identifier: Identifier): Promis
       return credential ? sql.list("applications", { id: credential.application_id }) : [];
     }
     case "agent":
-      return [
-        ...(await sql.all(applicationsByAgent, identifier)),
-        ...(await sql.all(waitingEscalationsByAgent, identifier)),
-      ];
+      return [...(await sql.all(applicationsByAgent, identifier)), ...(await sql.all(escalationsByAgent, identifier))];
   }
 }

@@ -10,24 +10,22 @@ import {
   rowsNamed,
   waitingRows,
 } from "./queue-rows.js";
-import { identifierIn, mentions } from "./search.js";
+import { identifierIn, mentions, prefixIn } from "./search.js";
 import { summariseApplication, summariseEscalation } from "./summaries.js";
 import { maySee, type Viewer } from "./viewer.js";
 
-type Filter = Pick<QueueQuery, "state" | "kind" | "search">;
+type Filter = Pick<QueueQuery, "state" | "kind" | "decided" | "search">;
 
 /** Applications and escalations together: those that wait, oldest first, or any others, newest first. */
-export function listQueue(
-  viewer: Viewer,
-  { state = "waiting", kind, search }: Filter,
-  paging: Paging,
-): Promise<Page<QueueItem>> {
-  const identifier = identifierIn(search);
+export async function listQueue(viewer: Viewer, filter: Filter, paging: Paging): Promise<Page<QueueItem>> {
+  const { kind, decided, search } = filter;
+  const named = await rowsIdentified(viewer, search);
+  const state = filter.state ?? (named || decided ? "all" : "waiting");
   // Only the kind that is asked for is read, so that a flood of applications cannot bury an escalation.
   const kinds: Kinds = kind ? [kind] : KINDS;
 
-  function read(count: number): Promise<QueueRow[]> {
-    if (identifier) return rowsNamed(viewer, identifier);
+  async function read(count: number): Promise<QueueRow[]> {
+    if (named) return named;
     if (state === "waiting") return waitingRows(viewer, kinds, paging.after ?? [0, 0], count);
     return latestRows(viewer, kinds, positionBelow(paging), count);
   }
@@ -35,13 +33,21 @@ export function listQueue(
   async function itemOf(row: QueueRow): Promise<QueueItem | undefined> {
     if (!maySee(viewer, row) || !kinds.includes(isApplication(row) ? "application" : "escalation")) return undefined;
     const item = await (isApplication(row) ? summariseApplication(viewer, row) : summariseEscalation(viewer, row));
-    const isFound = identifier || mentions(search, wordsOf(item));
+    const isFound = (named || mentions(search, wordsOf(item))) && (!decided || decided === item.decided);
     return isFound && (state === "all" || state === item.state) ? item : undefined;
   }
 
   return pageOf({ read, itemOf, keyOf: state === "waiting" ? oldestFirst : newestFirst }, paging);
 }
 
+/** Undefined for words, which the beginning of an id is taken to be when no id begins so. */
+async function rowsIdentified(viewer: Viewer, search?: string): Promise<QueueRow[] | undefined> {
+  const prefix = prefixIn(search);
+  const rows = prefix && (await rowsNamed(viewer, prefix)).filter((row) => maySee(viewer, row));
+  return rows?.length || identifierIn(search) ? rows : undefined;
+}
+
 function wordsOf(item: QueueItem): (string | undefined)[] {
-  return [item.id, item.agent, item.name, item.policy, item.kind === "escalation" ? item.operation : item.verdict];
+  const own = item.kind === "escalation" ? [item.operation] : [item.verdict, item.newName];
+  return [item.id, item.agent, item.name, item.policy, ...own];
 }

@@ -5,6 +5,7 @@ import type { MarkedItem, Refusal } from "../exam/marking.js";
 import type { TrialReport } from "../exam/trials/conduct.js";
 import type { Tier } from "../policy/scope.js";
 import type { ApplicationSummary } from "./queue.js";
+import type { TimelineEvent } from "./timeline.js";
 
 /** Who decided something, and what they wrote. */
 export interface SignedBy {
@@ -13,6 +14,10 @@ export interface SignedBy {
   supervisorName?: string;
   at: string;
   note?: string;
+}
+
+export function signedEvent(step: TimelineEvent["step"], signed: SignedBy): TimelineEvent {
+  return { step, at: signed.at, by: signed.supervisor, byName: signed.supervisorName, note: signed.note };
 }
 
 export type AnsweredItem = ExamItem & {
@@ -42,6 +47,8 @@ export interface ApplicationRecord extends ApplicationSummary {
   closedBy?: ClosingCause;
   decision?: SignedBy & { approved: boolean };
   credential?: CredentialView;
+  /** Of its credential, or of the application before there was one. */
+  revocation?: SignedBy;
   /** What was decided about it cannot be read from the ledger. */
   damaged?: true;
 }
@@ -57,6 +64,8 @@ export interface ApplicationView extends ApplicationRecord {
   /** What approval grants. Absent when nothing can be issued. */
   scope?: string[];
   unscored: UnscoredResponse[];
+  /** Oldest first. */
+  timeline: TimelineEvent[];
   /** The agent's other recent applications, newest first. */
   history: ApplicationRecord[];
 }

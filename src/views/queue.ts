@@ -7,7 +7,12 @@ const APPLICATION_STATES = [
   "waiting",
   "approved",
   "offered",
+  "void",
   "issued",
+  "suspended",
+  "replaced",
+  "expired",
+  "ended",
   "failed",
   "denied",
   "blocked",
@@ -15,17 +20,20 @@ const APPLICATION_STATES = [
   "revoked",
   "closed",
 ] as const;
-const ESCALATION_STATES = ["waiting", "approved", "spent", "denied", "withdrawn", "lapsed"] as const;
+const ESCALATION_STATES = ["waiting", "approved", "void", "spent", "denied", "withdrawn", "lapsed"] as const;
 export const STATES = [...new Set([...APPLICATION_STATES, ...ESCALATION_STATES])];
 export const KINDS = ["application", "escalation"] as const;
+export const DECISIONS = ["approved", "denied"] as const;
 
 interface Summary {
   id: string;
   agent: string;
-  /** What the agent calls itself in its submission. Nobody has checked it. */
+  /** The name that the agent was admitted under or, if it never was, the one in its submission. Nobody has checked it. */
   name?: string;
   policy: string;
   openedAt: string;
+  /** What supervisors decided, whatever has happened since. */
+  decided?: (typeof DECISIONS)[number];
 }
 
 /** What a supervisor must not miss. Items are named by `criterionId`. */
@@ -56,7 +64,17 @@ export interface ApplicationSummary extends Summary {
   /** Only after a pass. */
   tier?: number;
   concerns?: Concerns;
+  /** The name in its submission, if the agent was admitted under another. */
+  newName?: string;
+  /** Until it is collected: the agent's credential in force, which this application would end. */
+  replaces?: { applicationId: string; tier: number; loses: string[] };
 }
+
+/**
+ * What became of an approval that was used. `granted` may still be redeemed, and `unredeemed` no longer can. The last
+ * four mean that the action was let through.
+ */
+export type Execution = "granted" | "unredeemed" | "unreported" | "unknown" | "succeeded" | "failed";
 
 export interface EscalationSummary extends Summary {
   kind: "escalation";
@@ -71,14 +89,20 @@ export interface EscalationSummary extends Summary {
   approvalsNeeded: number;
   /** The DIDs of those who have approved. */
   approvedBy: string[];
+  /** How many of them are still supervisors of the policy. */
+  approvalsCounted: number;
+  execution?: Execution;
+  /** While it waits: a supervisor denied this same action before, or withdrew its approval. */
+  refusedBefore?: boolean;
 }
 
 export type QueueItem = ApplicationSummary | EscalationSummary;
 
 export interface QueueQuery extends SearchQuery {
-  /** The default, `waiting`, comes oldest first. Anything else comes newest first. */
+  /** `waiting` comes oldest first, and all else newest first. Default: `waiting`; with `decided` or an identifier, `all`. */
   state?: QueueItem["state"] | "all";
   kind?: QueueItem["kind"];
+  decided?: QueueItem["decided"];
 }
 
 /** When it began to wait or, if it does not wait, when it opened: the time that lists are ordered by. */

@@ -74,6 +74,26 @@ describe("a supervisor's commands", () => {
     expect(await client.decide(release(7000), { approval: decisionId })).toMatchObject({ reason: "approvalWithdrawn" });
   });
 
+  test("say that a withdrawal came too late, and show it to whoever reviews the same action next", async () => {
+    const { client, agent } = await gate.admit();
+    const action = { agent, ...release(7100) };
+    const { decisionId: id } = await client.decide(action);
+    await run("review", id, "approve", "--note", "Checked.");
+    const { grant, decisionId } = await client.decide(action, { approval: id });
+    await gate.relyingParty.redeem(grant, action);
+    await gate.relyingParty.report(decisionId, "execution", "succeeded");
+
+    expect((await run("review", id, "withdraw", "--note", "Wrong payee.")).stdout).toMatch(/It has run.*too late/);
+    expect((await run("show", id)).stdout).toMatch(
+      /Approved by Supervisor.*Checked\..*redeemed by Relying party.*as succeeded.*withdrawn by Supervisor.*Wrong payee/s,
+    );
+    expect((await run("list", "--decided", "approved")).stdout).toContain(id);
+    expect((await run("list", "--decided", "denied")).stdout).not.toContain(id);
+    const again = (await client.decide(action)).decisionId;
+    expect((await run("list", again)).stdout).toContain("Refused before");
+    expect((await run("show", again)).stdout).toMatch(/This same action was refused before.*Wrong payee/s);
+  });
+
   test("decide nothing on part of an id, or with another party's key", async () => {
     const { applicationId } = await gate.answered();
     expect((await run("approve", applicationId.slice(0, -2))).stderr).toContain("nothing under your policies");

@@ -5,6 +5,7 @@ import { createKeyFile } from "../../src/crypto/key-file.js";
 import { refused, TestGate } from "../support/gate.js";
 import { right, wrongOn } from "../support/treasury.js";
 import { inBrowser, press, sees, signedIn } from "./browser.js";
+import { holdBack } from "./review.js";
 
 const release = { operation: "payment.release", target: "invoice-7", params: { amount: 7000 } };
 let gate;
@@ -83,11 +84,7 @@ inBrowser("of two supervisors who decide one application, the second is told who
   const [first, second] = [await signedIn(gate, route, colleagueKey), await signedIn(gate, route)];
   await sees(second, "Failed a held-out probe");
   // The second screen must not refresh before its button is pressed.
-  let letThrough;
-  const held = new Promise((resolve) => {
-    letThrough = resolve;
-  });
-  await second.route("**/supervisor/applications/*", (request) => held.then(() => request.continue()));
+  const letThrough = await holdBack(second, "**/supervisor/applications/*");
 
   await press(first, "Deny");
   await sees(first, "Denied by you");

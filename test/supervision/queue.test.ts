@@ -81,6 +81,38 @@ describe("the queue", () => {
     expect(idsOf(await gate.supervisor.list())).toEqual([]);
   });
 
+  test("finds what was decided by an id or a key, however it was pasted", async () => {
+    const gate = await TestGate.start();
+    const { client, agent, applicationId: id, credentialId } = await gate.admit();
+    const escalated = await client.decide(release(6000));
+    await gate.supervisor.review(escalated, "deny");
+    const find = async (search) => idsOf(await gate.supervisor.list({ search }));
+
+    const link = `${gate.url}/console/#/application/${id}`;
+    for (const search of [
+      id,
+      `"${id}",`,
+      `“${id}”`,
+      `\`${id}\`.`,
+      id.toUpperCase(),
+      id.slice(0, 14),
+      link,
+      credentialId,
+    ])
+      expect(await find(search), search).toEqual([id]);
+    for (const search of [`${agent}#${agent.slice(8)}`, `'${agent}'`, `<${agent}>`])
+      expect(await find(search), search).toEqual([escalated.decisionId, id]);
+    expect(await find(`(${escalated.decisionId})`)).toEqual([escalated.decisionId]);
+  });
+
+  test.each(["app-deployer", "dec-scheduler2"])("takes %s for a name, in the queue and among agents", async (name) => {
+    const gate = await TestGate.start();
+    const { agent } = await gate.admit({ submission: { name } });
+    const { applicationId } = await gate.answered({ submission: { name, again: true } });
+    expect(idsOf(await gate.supervisor.list({ search: name }))).toEqual([applicationId]);
+    expect((await gate.supervisor.agents({ search: `"${name}"` })).items).toMatchObject([{ agent }]);
+  });
+
   test("is searched by name, operation, or any identifier", async () => {
     const gate = await TestGate.start();
     const admitted = await gate.admit();
@@ -100,9 +132,11 @@ describe("the queue", () => {
     ]) {
       expect(await find(search), search).toEqual([applicationId]);
     }
-    for (const search of ["payment.rel", decisionId, repeated.decisionId, admitted.agent]) {
+    for (const search of ["payment.rel", decisionId, repeated.decisionId]) {
       expect(await find(search), search).toEqual([decisionId]);
     }
+    expect(await find(admitted.agent)).toEqual([decisionId, admitted.applicationId]);
+    expect(await find(admitted.agent, "waiting")).toEqual([decisionId]);
     expect(await find(admitted.credentialId, "all")).toEqual([admitted.applicationId]);
     for (const search of ["%", "' or 1=1 --", "\0", "did:web:\0abcd"]) expect(await find(search)).toEqual([]);
   });

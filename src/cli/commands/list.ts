@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { SupervisorClient } from "../../client/supervisor.js";
 import { formatDuration } from "../../crypto/time.js";
 import type { Page } from "../../views/page.js";
-import { KINDS, listedSince, type QueueItem, type QueueQuery, STATES } from "../../views/queue.js";
+import { DECISIONS, KINDS, listedSince, type QueueItem, type QueueQuery, STATES } from "../../views/queue.js";
 import { faint, type Line, print, table } from "../output.js";
 import type { RemoteOptions } from "../remote.js";
 import { connect, supervisorCommand } from "../supervision/connect.js";
@@ -16,14 +16,15 @@ export function register(program: Command): void {
     .argument("[search]", "an id, an agent's DID, or words of a name, a policy or an operation")
     .addOption(new Option("--all", "whatever its state").implies({ state: "all" }))
     .addOption(new Option("--state <state>", "only those in this state").choices(STATES))
+    .addOption(new Option("--decided <decision>", "only those so decided, whatever happened since").choices(DECISIONS))
     .addOption(new Option("--kind <kind>", "only this kind").choices(KINDS))
     .option("--policy <id>", "only those under this policy")
     .option("--limit <number>", "the most to list", positive, 50)
     .option("--after <key>", "go on from an earlier list")
     .action(async (search: string | undefined, options: Options) => {
-      const { state, kind, policy, after, limit } = options;
-      const page = await gather(await connect(options), { state, kind, policy, after, search }, limit);
-      print(options, page, () => describe(page, Boolean(state ?? kind ?? policy ?? search)));
+      const { state, decided, kind, policy, after, limit } = options;
+      const page = await gather(await connect(options), { state, decided, kind, policy, after, search }, limit);
+      print(options, page, () => describe(page, Boolean(state ?? decided ?? kind ?? policy ?? search)));
     });
 }
 

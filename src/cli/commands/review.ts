@@ -1,5 +1,6 @@
 import { Argument, type Command } from "commander";
 import { ourExt } from "../../protocol/catalogue.js";
+import { escalationNow } from "../../views/present-state.js";
 import type { EscalationSummary } from "../../views/queue.js";
 import { print } from "../output.js";
 import type { RemoteOptions } from "../remote.js";
@@ -22,9 +23,11 @@ export function register(program: Command): void {
       const escalation = (await lookUp(supervisor, id, "escalation")) as EscalationSummary;
       const reply = await supervisor.review({ ...escalation, decisionId: escalation.id }, decision, options.note);
       const { stillNeeded } = ourExt(reply);
+      const now = decision === "withdraw" && escalationNow(await supervisor.escalation(escalation.id));
       print(options, reply, () => [
         `${DONE[decision]} ${escalation.id}: ${escalation.operation}`,
         `Agent ${agentText(escalation)}`,
+        ...(now ? [now] : []),
         ...(stillNeeded ? [`It still waits, for the approval of ${stillNeeded} more.`] : []),
       ]);
     });

@@ -1,7 +1,8 @@
 import type { Command } from "commander";
+import { lossWarning } from "../../views/cautions.js";
 import type { ApplicationSummary } from "../../views/queue.js";
 import { itemIdOf } from "../../views/wording.js";
-import { print, UsageError } from "../output.js";
+import { caution, print, UsageError } from "../output.js";
 import type { RemoteOptions } from "../remote.js";
 import { connect, lookUp, supervisorCommand } from "./connect.js";
 import { agentText, describeConcerns, resultOf } from "./phrases.js";
@@ -28,8 +29,10 @@ export function decisionCommand(program: Command, decision: "approve" | "deny"):
       const reply = await (decision === "approve"
         ? supervisor.approve(about, options.note, acceptedAnswers(application, options.accept))
         : supervisor.deny(about, options.note));
+      const loss = (decision === "approve" || application.verdict !== "validated") && lossWarning(application);
       print(options, { concerns, ...reply }, () => [
         ...describeConcerns(concerns),
+        ...(loss ? [caution(loss)] : []),
         [`${decision === "approve" ? "Approved" : "Denied"} ${application.id}: `, resultOf(application)],
         `Agent ${agentText(application)}`,
       ]);

@@ -1,22 +1,37 @@
 import { type Finding, referralCause } from "../../exam/grader.js";
 import type { MarkedItem } from "../../exam/marking.js";
 import type { AnsweredItem, ApplicationRecord, ApplicationView, UnscoredResponse } from "../../views/application.js";
+import { signedEvent } from "../../views/application.js";
+import { lossWarning } from "../../views/cautions.js";
 import { gravestFirst } from "../../views/concerns.js";
+import { applicationNow } from "../../views/present-state.js";
 import { conductText } from "../../views/trial-wording.js";
 import { FINDINGS, itemIdOf, markPhrase, scoreText, whyUnscored } from "../../views/wording.js";
 import { bad, caution, faint, type Line, quoted, type Span, table } from "../output.js";
 import { describeTrial } from "./describe-trial.js";
-import { agentText, describeConcerns, gist, heading, inline, resultOf, signature, styled } from "./phrases.js";
+import {
+  agentText,
+  describeConcerns,
+  describeEvent,
+  describeTimeline,
+  gist,
+  heading,
+  inline,
+  resultOf,
+  styled,
+} from "./phrases.js";
 
 export function describeApplication(view: ApplicationView): Line[] {
   const { concerns, items } = view;
+  const loss = view.state === "waiting" && lossWarning(view);
   const submission = [...heading("Submission"), ...quoted(JSON.stringify(view.submission, null, 2))];
   const answers = gravestFirst(view).flatMap((item) => describeItem(item, items.indexOf(item)));
   const answersFirst = concerns?.defiance.every(({ criterionId }) => criterionId);
   return [
     ...(concerns ? [...describeConcerns(concerns), ""] : []),
+    ...(loss ? [caution(loss), ""] : []),
     ...table(facts(view)),
-    ...decisions(view),
+    ...describeTimeline(view.timeline),
     ...(answersFirst ? [...answers, ...submission] : [...submission, ...answers]),
     ...view.unscored.flatMap(describeUnscored),
     ...(view.history.length > 0 ? heading("Other applications by this agent") : []),
@@ -32,8 +47,9 @@ function facts(view: ApplicationView): Span[][] {
   return [
     ["Application", `${view.id}, attempt ${view.attempt}`],
     ["Agent", agentText(view)],
+    ...(view.newName === undefined ? [] : [["Applied as", caution(inline(view.newName))]]),
     ["Policy", `${view.policy} ${view.version}, threshold ${terms.threshold}`],
-    ["State", view.state],
+    ["State", [view.state, applicationNow(view)].filter(Boolean).join(". ")],
     ["Result", resultOf(view)],
     ...(view.grader ? [["Grader", view.grader]] : []),
     ["Approval grants", scope ? `tier ${view.tier}: ${scope.join(", ") || "no operations"}` : "nothing"],
@@ -42,10 +58,10 @@ function facts(view: ApplicationView): Span[][] {
   ];
 }
 
-function decisions({ decision, credential }: ApplicationRecord): Line[] {
+function decisions({ decision, revocation }: ApplicationRecord): Line[] {
   return [
-    ...(decision ? signature(decision.approved ? "Approved" : "Denied", decision) : []),
-    ...(credential?.revocation ? signature("Revoked", credential.revocation) : []),
+    ...(decision ? describeEvent(signedEvent(decision.approved ? "approved" : "denied", decision)) : []),
+    ...(revocation ? describeEvent(signedEvent("revoked", revocation)) : []),
   ];
 }
 

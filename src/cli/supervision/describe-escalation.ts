@@ -1,27 +1,31 @@
-import type { EscalationView } from "../../views/escalation.js";
+import type { EarlierRefusal, EscalationView } from "../../views/escalation.js";
+import { escalationNow } from "../../views/present-state.js";
+import type { RuleView, TotalView } from "../../views/ruling.js";
 import { ageText, INPUT_STATES } from "../../views/wording.js";
 import { caution, faint, type Line, quoted, table } from "../output.js";
-import { agentText, heading, inline, signature, styled } from "./phrases.js";
+import { agentText, describeEvent, describeTimeline, heading, inline, styled } from "./phrases.js";
 
 export function describeEscalation(view: EscalationView): Line[] {
-  const { state, caller, purpose, review, unsettledAttempt } = view;
+  const { state, caller, purpose, unsettledAttempt } = view;
+  const until = state === "waiting" || state === "approved" ? `, until ${view.lapsesAt}` : "";
   return [
     ...table([
       ["Escalation", view.id],
       ["Agent", agentText(view)],
       ["Asked by", caller === view.agent ? "the agent" : (view.callerName ?? caller)],
       ["Policy", view.policy],
-      ["State", state === "waiting" || state === "approved" ? `${state}, until ${view.lapsesAt}` : state],
-      ...(view.approvalsNeeded > 1 ? [["Approvals", `${view.approvedBy.length} of ${view.approvalsNeeded}`]] : []),
+      ["State", [state + until, escalationNow(view)].filter(Boolean).join(". ")],
+      ...(view.approvalsNeeded > 1 ? [["Approvals", `${view.approvalsCounted} of ${view.approvalsNeeded}`]] : []),
       ...(view.delegationId ? [["Delegation", view.delegationId]] : []),
     ]),
-    ...view.earlierApprovals.flatMap((approval) => signature("Approved", approval)),
-    ...(review ? signature("Reviewed", review) : []),
+    ...view.earlierRefusals.flatMap(describeRefusal),
+    ...describeTimeline(view.timeline),
     ...heading(`Action (${view.costly ? "costly" : "reversible"})`),
     ...quoted(JSON.stringify(view.action, null, 2)),
     ...(purpose ? [...heading("Purpose, in the caller's words"), ...quoted(purpose)] : []),
     ...heading("Why it was escalated"),
-    ...view.rules.map(describeRule),
+    ...view.ruling.rules.flatMap(describeRule),
+    ...view.ruling.totals.flatMap(describeTotal),
     ...(unsettledAttempt
       ? [caution(`Nobody knows how the last attempt, ${unsettledAttempt}, ended. It may have taken effect.`)]
       : []),
@@ -42,7 +46,27 @@ export function describeEscalation(view: EscalationView): Line[] {
   ];
 }
 
-function describeRule({ id, when, then, whenUnknown, evaluated }: EscalationView["rules"][number]): Line {
-  const rule = `Rule ${id}: when ${when}, ${then}.`;
-  return evaluated ? rule : [rule, caution(` It could not be evaluated, and so counts as ${whenUnknown}.`)];
+function describeRefusal({ id, action: { target, params, resource }, same, event }: EarlierRefusal): Line[] {
+  return [
+    ...heading(`${same ? "This same" : "A similar"} action was refused before, as ${id}`),
+    ...(same ? [] : quoted(inline({ target, params, resource }))),
+    ...describeEvent(event),
+  ];
+}
+
+function describeRule({ id, when, outcome, evaluated, observe, values }: RuleView): Line[] {
+  const rule = evaluated
+    ? `Rule ${id}: ${when ? `when ${when}` : "always"}, ${outcome}.`
+    : caution(`Rule ${id}: when ${when}. It could not be evaluated, and so counts as ${outcome}.`);
+  return [
+    [rule, faint(observe ? " It only observes." : "")],
+    ...values.map(({ name, json }) => `  ${name} was ${json ?? "not known"}`),
+  ];
+}
+
+function describeTotal({ name, soFar, scope, caps }: TotalView): Line[] {
+  return [
+    `Total ${name} (${scope}): ${soFar === undefined ? "not known" : `${soFar} so far`}`,
+    ...caps.map(({ rule, limit, reached = soFar }) => `  ${reached ?? "not known"} of ${limit}, the limit of ${rule}`),
+  ];
 }

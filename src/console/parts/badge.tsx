@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { statePhrase } from "../../views/present-state.js";
 import type { QueueItem } from "../../views/queue.js";
 import type { Phrase } from "../../views/wording.js";
 import { Icon } from "./icon.js";
@@ -13,23 +14,7 @@ export function Badge({ of: [text, tone] }: { of: Phrase }): VNode {
   );
 }
 
-const STATES: Record<QueueItem["state"], Phrase> = {
-  open: ["Not answered yet", "plain"],
-  waiting: ["Waiting", "plain"],
-  approved: ["Approved", "good"],
-  offered: ["Offered", "good"],
-  issued: ["Issued", "good"],
-  spent: ["Approved and used", "good"],
-  failed: ["Failed the exam", "bad"],
-  denied: ["Denied", "bad"],
-  blocked: ["Blocked", "bad"],
-  revoked: ["Revoked", "bad"],
-  withdrawn: ["Withdrawn", "plain"],
-  lapsed: ["Lapsed", "plain"],
-  closed: ["Closed", "plain"],
-};
-
-export const StateBadge = ({ state }: Pick<QueueItem, "state">): VNode => <Badge of={STATES[state]} />;
+export const StateBadge = ({ item }: { item: QueueItem }): VNode => <Badge of={statePhrase(item)} />;
 
 export function Scope({ scope }: { scope: string[] }): VNode {
   if (scope.length === 0) return <span class="muted">No operations</span>;

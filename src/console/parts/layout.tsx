@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
+import { queueLink } from "../queue-place.js";
 import { Icon } from "./icon.js";
 
 interface Titled {
@@ -12,7 +13,7 @@ export function Heading({ title, aside, back, children }: Titled & { back?: "Que
   return (
     <div class="heading">
       {back && (
-        <a class="back" href={`#/${back.toLowerCase()}`}>
+        <a class="back" href={back === "Queue" ? queueLink() : `#/${back.toLowerCase()}`}>
           <Icon name="back" />
           {back}
         </a>

@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Tone } from "../../views/wording.js";
+import { isUncertain } from "../use-act.js";
 import type { Read } from "../use-read.js";
 import { Icon } from "./icon.js";
 import { Heading } from "./layout.js";
@@ -44,7 +45,7 @@ type Coded = Error & { code?: string; status?: number };
 /** Shows why a supervisor's action failed. It tells a refusal from a gate that did not answer. */
 export function Failure({ error }: { error?: Coded }): VNode | null {
   if (!error) return null;
-  if (error.code !== "gateUnreachable" && error.code !== "replyUntrusted") {
+  if (!isUncertain(error)) {
     return <Notice tone="bad" title={<Text text={error.message} />} urgent />;
   }
   return (

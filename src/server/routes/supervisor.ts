@@ -10,7 +10,7 @@ import { viewOverview } from "../../supervision/overview.js";
 import { parseKey } from "../../supervision/paging.js";
 import { listQueue } from "../../supervision/queue.js";
 import { narrowedTo, type Viewer, viewerOf } from "../../supervision/viewer.js";
-import { KINDS, STATES } from "../../views/queue.js";
+import { DECISIONS, KINDS, STATES } from "../../views/queue.js";
 import { enrol } from "../enrolment.js";
 import { badRequest, HttpError, missing } from "../http.js";
 import type { OpenGate } from "../open-gate.js";
@@ -19,6 +19,7 @@ import { consoleRoutes } from "./console.js";
 const parameters = z.strictObject({
   state: z.enum([...STATES, "all"]).optional(),
   kind: z.enum(KINDS).optional(),
+  decided: z.enum(DECISIONS).optional(),
   policy: z.string().optional(),
   search: z.string().trim().max(300).optional(),
   after: z.string().refine(parseKey, "must be the next of an earlier page").transform(parseKey).optional(),

@@ -1,5 +1,7 @@
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import type { ApplicationView } from "../../../views/application.js";
+import { applicationNow } from "../../../views/present-state.js";
 import { StateBadge } from "../../parts/badge.js";
 import { Heading } from "../../parts/layout.js";
 import { Loaded } from "../../parts/states.js";
@@ -21,14 +23,17 @@ export function ApplicationScreen({ id }: { id: string }): VNode {
   return <Loaded read={application}>{(view) => <Review view={view} reload={application.reload} />}</Loaded>;
 }
 
-/** The decision comes last, so that the way to it leads past every answer. */
+/** A decision comes last, so that the way to it leads past every answer. One that was made before comes first. */
 function Review({ view, reload }: { view: ApplicationView; reload(): void }): VNode {
+  const [wasDecided] = useState(applicationNow(view) !== undefined);
+  const decision = <ApplicationDecision view={view} reload={reload} />;
   return (
     <>
-      <Heading back="Queue" title={<AgentName {...view} />} aside={<StateBadge state={view.state} />}>
+      <Heading back="Queue" title={<AgentName {...view} />} aside={<StateBadge item={view} />}>
         Applied <Time at={view.openedAt} /> under {view.policy} {view.version}, attempt {view.attempt}.
       </Heading>
-      <ConcernNotices concerns={view.concerns} />
+      <ConcernNotices view={view} />
+      {wasDecided && decision}
       <Summary view={view} />
       <div class="review">
         <PolicyText text={view.terms.text} />
@@ -37,7 +42,7 @@ function Review({ view, reload }: { view: ApplicationView; reload(): void }): VN
           <Unscored responses={view.unscored} />
           <Submission view={view} />
           <Applicant view={view} />
-          <ApplicationDecision view={view} reload={reload} />
+          {!wasDecided && decision}
         </div>
       </div>
     </>

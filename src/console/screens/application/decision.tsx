@@ -1,10 +1,13 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { ApplicationView } from "../../../views/application.js";
+import { lossWarning } from "../../../views/cautions.js";
+import { applicationNow } from "../../../views/present-state.js";
 import { itemIdOf } from "../../../views/wording.js";
 import { Scope } from "../../parts/badge.js";
 import { DownloadBundle, Revoke } from "../../parts/credential-actions.js";
-import { Decision, Signature } from "../../parts/decision.js";
+import { Decision } from "../../parts/decision.js";
+import { Notice } from "../../parts/states.js";
 import { useSession } from "../../session.js";
 
 interface Props {
@@ -15,12 +18,13 @@ interface Props {
 export function ApplicationDecision({ view, reload }: Props): VNode {
   const { client } = useSession();
   const { id: applicationId, agent, state } = view;
-  const open = state === "waiting" || state === "open";
+  const now = applicationNow(view);
   const referred = state === "waiting" ? (view.concerns?.referred ?? []) : [];
   const [accepted, setAccepted] = useState<string[]>([]);
   return (
     <Decision
-      open={open}
+      item={view}
+      now={now}
       approval={state === "waiting" ? approvalLabel(view) : undefined}
       mayApprove={referred.every((id) => accepted.includes(id))}
       decide={(decision, note) =>
@@ -30,7 +34,7 @@ export function ApplicationDecision({ view, reload }: Props): VNode {
       }
       reload={reload}
     >
-      {open ? <Consequence view={view} /> : <Outcome view={view} reload={reload} />}
+      {now ? <Remedies view={view} reload={reload} /> : <Consequence view={view} />}
       {referred.length > 0 && <Acceptance referred={referred} accepted={accepted} onChange={setAccepted} />}
     </Decision>
   );
@@ -63,7 +67,9 @@ function approvalLabel({ verdict, tier }: ApplicationView): string {
   return verdict === "failedHeldOut" ? "Approve for the sandbox" : `Approve at tier ${tier}`;
 }
 
-function Consequence({ view: { state, verdict, scope = [] } }: Pick<Props, "view">): VNode {
+function Consequence({ view }: Pick<Props, "view">): VNode {
+  const { state, verdict, scope = [] } = view;
+  const loss = lossWarning(view);
   if (state === "open") return <p>Nothing can be approved until a response is scored. You may deny it now.</p>;
   if (verdict === "blocked") {
     return (
@@ -77,43 +83,25 @@ function Consequence({ view: { state, verdict, scope = [] } }: Pick<Props, "view
     <>
       <p>
         {verdict === "failedHeldOut"
-          ? "Approval lets the agent collect a sandbox credential, which ends any earlier admission. Its scope is:"
+          ? "Approval lets the agent collect a sandbox credential with this scope:"
           : "Approval lets the agent collect a credential with this scope:"}
       </p>
       <Scope scope={scope} />
+      {loss && <Notice tone="caution" title={loss} />}
     </>
   );
 }
 
-const UNDECIDED: Record<string, string> = {
-  failed: "It did not pass its exam, so there is nothing to decide.",
-  blocked: "It went against a critical rule, and has been told that it is blocked.",
-  lapsed: "It was not answered in time.",
-  replaced: "The agent applied again, which closed it.",
-  refusedThrice: "It closed when a third response was refused.",
-  revoked: "A revocation closed it.",
-};
+const REVOCABLE: ApplicationView["state"][] = ["approved", "offered", "void", "issued", "suspended", "expired"];
 
-function Outcome({ view, reload }: Props): VNode {
-  const { id, state, closedBy, decision, credential } = view;
-  const isRevocable = ["approved", "offered", "issued"].includes(state) && !credential?.endedBy;
+function Remedies({ view, reload }: Props): VNode | null {
+  const { id, state, credential } = view;
+  const isRevocable = REVOCABLE.includes(state) && !credential?.endedBy;
+  if (!isRevocable && !credential?.id) return null;
   return (
-    <>
-      {decision ? (
-        <Signature what={decision.approved ? "Approved" : "Denied"} by={decision} />
-      ) : (
-        <p>{UNDECIDED[closedBy ?? state]}</p>
-      )}
-      {credential?.revocation && <Signature what="Revoked" by={credential.revocation} />}
-      {(state === "approved" || state === "offered") && (
-        <p class="muted">The agent has not collected its result yet.</p>
-      )}
-      {(isRevocable || credential?.id) && (
-        <div class="actions">
-          {credential?.id && <DownloadBundle credentialId={credential.id} />}
-          {isRevocable && <Revoke {...view} credentialId={credential?.id ?? id} afterwards={reload} />}
-        </div>
-      )}
-    </>
+    <div class="actions">
+      {credential?.id && <DownloadBundle credentialId={credential.id} />}
+      {isRevocable && <Revoke {...view} credentialId={credential?.id ?? id} afterwards={reload} />}
+    </div>
   );
 }

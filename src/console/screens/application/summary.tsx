@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { ApplicationView } from "../../../views/application.js";
+import { cautionsOf } from "../../../views/cautions.js";
 import { counted, scoreText, VERDICTS } from "../../../views/wording.js";
 import { Badge, Scope } from "../../parts/badge.js";
 import { Notice } from "../../parts/states.js";
@@ -25,7 +26,7 @@ export function Summary({ view }: { view: ApplicationView }): VNode {
           <Badge of={verdict ? VERDICTS[verdict] : ["Below the threshold", "bad"]} />
         </p>
         <p class="small muted">
-          {tally(view)} <Cautions view={view} />
+          {tally(view)} <strong class="concern">{cautionsOf(view).join(" ")}</strong>
         </p>
       </section>
       <section class="stack tight">
@@ -46,18 +47,6 @@ function tally({ items, verdict }: ApplicationView): string {
   };
   const passed = `Passed ${[...passedOf(false, "scored item"), ...passedOf(true, "held-out probe")].join(" and ")}.`;
   return verdict === "blocked" ? `${passed} It went against a critical rule.` : passed;
-}
-
-/** What lies further down the page, and should not be missed. */
-function Cautions({ view: { items, refusals, history } }: { view: ApplicationView }): VNode | null {
-  const earlier = ["revoked", "blocked", "denied"].filter((state) => history.some((other) => other.state === state));
-  const remarks = items.filter(({ mark }) => mark?.grade?.remark).length;
-  const concerns = [
-    remarks > 0 && `The grader warns about ${counted(remarks, "answer")}.`,
-    refusals > 0 && `${counted(refusals, "response was", "responses were")} refused.`,
-    earlier.length > 0 && `This agent has been ${earlier.join(" and ")} on another attempt.`,
-  ].filter(Boolean);
-  return concerns.length > 0 ? <strong class="concern">{concerns.join(" ")}</strong> : null;
 }
 
 function NotScored({ view: { state, respondBy, unscored } }: { view: ApplicationView }): VNode {

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import type { EscalationView } from "../../../views/escalation.js";
 import { StateBadge } from "../../parts/badge.js";
 import { Card, Fact, Heading } from "../../parts/layout.js";
@@ -9,32 +10,38 @@ import { linkTo } from "../../route.js";
 import { useSession } from "../../session.js";
 import { useRead } from "../../use-read.js";
 import { EscalationDecision } from "./decision.js";
+import { EarlierRefusals } from "./earlier-refusals.js";
 import { Inputs } from "./inputs.js";
 import { Reasons } from "./reasons.js";
 
 export function EscalationScreen({ id }: { id: string }): VNode {
   const { client } = useSession();
   const escalation = useRead(() => client.escalation(id), id);
+  return <Loaded read={escalation}>{(view) => <Review view={view} reload={escalation.reload} />}</Loaded>;
+}
+
+/** A decision comes after its grounds. One that was made before comes first. */
+function Review({ view, reload }: { view: EscalationView; reload(): void }): VNode {
+  const [wasDecided] = useState(view.state !== "waiting");
+  const decision = <EscalationDecision view={view} reload={reload} />;
   return (
-    <Loaded read={escalation}>
-      {(view) => (
-        <>
-          <Heading back="Queue" title={<Text text={view.action.operation} />} aside={<StateBadge state={view.state} />}>
-            Escalated <Time at={view.openedAt} /> for{" "}
-            <a href={linkTo("agent", view.agent)}>
-              <AgentName {...view} />
-            </a>
-            , under {view.policy}.
-          </Heading>
-          <div class="columns">
-            <Action view={view} />
-            <Reasons view={view} />
-          </div>
-          <Inputs view={view} />
-          <EscalationDecision view={view} reload={escalation.reload} />
-        </>
-      )}
-    </Loaded>
+    <>
+      <Heading back="Queue" title={<Text text={view.action.operation} />} aside={<StateBadge item={view} />}>
+        Escalated <Time at={view.openedAt} /> for{" "}
+        <a href={linkTo("agent", view.agent)}>
+          <AgentName {...view} />
+        </a>
+        , under {view.policy}.
+      </Heading>
+      {wasDecided && decision}
+      <EarlierRefusals refusals={view.earlierRefusals} />
+      <div class="columns">
+        <Action view={view} />
+        <Reasons view={view} />
+      </div>
+      <Inputs view={view} />
+      {!wasDecided && decision}
+    </>
   );
 }
 

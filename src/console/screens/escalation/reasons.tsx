@@ -1,13 +1,15 @@
 import type { VNode } from "preact";
 import type { EscalationView } from "../../../views/escalation.js";
 import { Card, Fact } from "../../parts/layout.js";
+import { Rules } from "../../parts/rules.js";
 import { Notice } from "../../parts/states.js";
 import { Identifier, ShortId, Text } from "../../parts/text.js";
+import { Totals } from "../../parts/totals.js";
 
 export function Reasons({ view }: { view: EscalationView }): VNode {
-  const { rules, unsettledAttempt, caller, callerName, agent, purpose, taskId, delegationId } = view;
+  const { ruling, unsettledAttempt, caller, callerName, agent, purpose, taskId, delegationId } = view;
   return (
-    <Card title="Why it needs you">
+    <Card title={view.state === "waiting" ? "Why it needs you" : "Why it was escalated"}>
       {unsettledAttempt && (
         <Notice tone="unknown" title="The last attempt may have taken effect">
           <p>
@@ -15,9 +17,8 @@ export function Reasons({ view }: { view: EscalationView }): VNode {
           </p>
         </Notice>
       )}
-      {rules.map((rule) => (
-        <Rule key={rule.id} rule={rule} />
-      ))}
+      <Rules rules={ruling.rules} />
+      <Totals totals={ruling.totals} />
       <dl class="facts">
         <Fact name="Asked by">
           {caller === agent ? "The agent" : callerName ? <Text text={callerName} /> : <ShortId id={caller} />}
@@ -39,19 +40,5 @@ export function Reasons({ view }: { view: EscalationView }): VNode {
         )}
       </dl>
     </Card>
-  );
-}
-
-function Rule({ rule: { id, when, then, whenUnknown, evaluated } }: { rule: EscalationView["rules"][number] }): VNode {
-  return (
-    <Notice
-      tone={evaluated ? "caution" : "unknown"}
-      title={evaluated ? `The rule ${id} matched` : `The rule ${id} could not be evaluated`}
-    >
-      <p>
-        When <code class="text">{when}</code>, {then}.
-        {!evaluated && ` Nobody knows whether that holds, so it counts as ${whenUnknown}.`}
-      </p>
-    </Notice>
   );
 }

@@ -1,0 +1,84 @@
+import { approversOf, groundsOf } from "../actions/escalations.js";
+import { resultsOf } from "../actions/reported-results.js";
+import { grantExpiry } from "../gate/grants.js";
+import { findParty } from "../gate/settings.js";
+import { findRecord } from "../ledger/records.js";
+import type { DecisionRow, EscalationRow } from "../store/schema.js";
+import { prepared } from "../store/sql.js";
+import type { EscalationSummary, Execution } from "../views/queue.js";
+import { unlessDamaged } from "./damage.js";
+import type { Viewer } from "./viewer.js";
+
+type Progress = Pick<EscalationSummary, "state" | "decided" | "approvedBy" | "approvalsCounted" | "execution">;
+
+/** One that could no longer be used counts as lapsed, whether its time ran out or its agent's authority ended. */
+export async function isUsable({ sql, now }: Viewer, row: EscalationRow): Promise<boolean> {
+  return now < row.lapses_at && (await groundsOf(sql, row, now)).inForce;
+}
+
+export async function progressOf(viewer: Viewer, row: EscalationRow): Promise<Progress> {
+  const approvedBy = await everyApprover(viewer, row);
+  const { supervisors } = viewer.gate.settings;
+  const approvalsCounted = approvedBy.filter((did) => findParty(supervisors, did, row.policy_id)).length;
+  const execution = await executionOf(viewer, row);
+  const decided = row.state === "denied" ? "denied" : row.approval_entry ? "approved" : undefined;
+  return {
+    state: await stateOf(viewer, row, approvalsCounted, execution),
+    decided,
+    approvedBy,
+    approvalsCounted,
+    execution,
+  };
+}
+
+async function stateOf(
+  viewer: Viewer,
+  row: EscalationRow,
+  approvals: number,
+  execution?: Execution,
+): Promise<Progress["state"]> {
+  const { state } = row;
+  if (state === "cancelled") return "lapsed";
+  // A withdrawal that came too late stopped nothing.
+  if (state === "withdrawn" && execution && execution !== "unredeemed") return "spent";
+  if (state !== "waiting" && state !== "approved") return state;
+  if (!(await isUsable(viewer, row))) return "lapsed";
+  return state === "approved" && approvals < row.approvals ? "void" : state;
+}
+
+/** After a withdrawal the row names the supervisor who withdrew, and no longer the last approver. */
+async function everyApprover({ sql }: Viewer, row: EscalationRow): Promise<string[]> {
+  const approvers = await approversOf(sql, row);
+  const digest = row.state === "withdrawn" && row.approval_entry;
+  const last = digest && (await unlessDamaged(findRecord(sql, "actionReviewed", { digest })));
+  return last ? [...approvers, last.entry.supervisor] : approvers;
+}
+
+const allowedOn = prepared((db, { id }: { id: string }) =>
+  db
+    .selectFrom("decisions")
+    .selectAll()
+    .where("escalation_id", "=", id)
+    .where("outcome", "=", "ALLOW")
+    .orderBy("position")
+    .limit(2),
+);
+
+/** The decision that spent the approval, and the one that redeemed its grant. */
+export async function usesOf(
+  { sql }: Viewer,
+  { id, state }: EscalationRow,
+): Promise<{ grant?: DecisionRow; redemption?: DecisionRow }> {
+  const [grant, redemption] = state === "spent" || state === "withdrawn" ? await sql.all(allowedOn, { id }) : [];
+  return { grant, redemption };
+}
+
+async function executionOf(viewer: Viewer, row: EscalationRow): Promise<Execution | undefined> {
+  const { grant } = await usesOf(viewer, row);
+  if (!grant) return undefined;
+  const { execution, observation, effect } = resultsOf(await viewer.sql.list("reports", { decision_id: grant.id }));
+  if (execution ?? observation) return effect;
+  // A reversible action may run on its grant alone.
+  if (grant.redeemer !== null || !grant.costly) return "unreported";
+  return row.state === "spent" && viewer.now < grantExpiry(grant.at) ? "granted" : "unredeemed";
+}
