@@ -4,7 +4,7 @@ import { Declined } from "./bank.mjs";
 
 const payment = (invoice, amount) => ({ operation: "payment.release", target: invoice, params: { amount } });
 
-/** `options` are the guard's: at least `url`, `signer` and `audience`. */
+/** `options` are the guard's: at least `url`, `gate`, `signer` and `audience`. */
 export function paymentsService(bank, options) {
   const guarded = guard({ policy: "invoices", ...options });
 

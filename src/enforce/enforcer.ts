@@ -1,4 +1,4 @@
-import { type Connection, GateError } from "../client/connection.js";
+import type { Connection } from "../client/connection.js";
 import { Refused, refusedBy } from "../client/refusal.js";
 import { digest } from "../crypto/digest.js";
 import { MAX_JSON_DEPTH, parseJson } from "../crypto/json.js";
@@ -98,8 +98,7 @@ export class Enforcer {
       return await whileInProgress(await redeem(), redeem, { ...wait, until });
     } catch (error) {
       // The gate may have redeemed the grant, and its reply been lost. It would then wait for a report.
-      if (error instanceof GateError)
-        void this.#reports.send(redeemer, { decisionId, stage: "execution", result: "failed" });
+      if (!isFinal(error)) this.#reports.abandon(redeemer, decisionId, action.agent);
       throw error;
     }
   }

@@ -1,49 +1,86 @@
-import { setTimeout as pause } from "node:timers/promises";
 import type { Connection } from "../client/connection.js";
-import { SECOND } from "../crypto/time.js";
+import { DAY, MINUTE, SECOND } from "../crypto/time.js";
 import { TaskError } from "../protocol/errors.js";
 import type { ReportRequest } from "../protocol/payloads.js";
 
-const RETRY_PAUSES = [1, 5, 30, 120].map((seconds) => seconds * SECOND);
+const FIRST_PAUSES = [1, 5, 30].map((seconds) => seconds * SECOND);
+const LATER_PAUSE = 2 * MINUTE;
+/** A grant lasts a minute, so it cannot be redeemed later than this. */
+const REDEEMABLE_FOR = MINUTE;
+const KEPT_FOR = DAY;
 
 export const isFinal = (error: unknown): boolean => error instanceof TaskError && !error.retryable;
 
+interface Pending {
+  connection: Connection;
+  report: ReportRequest;
+  /** The agent whose next decision must wait for it, if any. */
+  agent: string | undefined;
+  /** The gate may never have redeemed the grant, or may do so only after this report has reached it. */
+  isUnconfirmed?: boolean;
+  /** On the clock of `performance.now()`. */
+  since: number;
+  tries: number;
+}
+
 /** Tells the gate what happened. Repeating a report is harmless, so one that did not arrive is sent again. */
 export class Reports {
-  /** Each with the agent whose next decision must wait for it, if any. */
-  readonly #inFlight = new Map<Promise<unknown>, string | undefined>();
+  readonly #inFlight = new Map<Promise<unknown>, Pending>();
+  readonly #waiting = new Map<Pending, NodeJS.Timeout>();
 
   constructor(private readonly onError: (error: Error) => void) {}
 
   /** Resolves after the first try, to whether the gate recorded it. Later tries keep no process alive. */
-  send(
-    connection: Connection,
-    report: ReportRequest,
-    agent?: string,
-    pauses: number[] = RETRY_PAUSES,
-  ): Promise<boolean> {
-    const sending = connection.send("report", report).then(
+  send(connection: Connection, report: ReportRequest, agent?: string): Promise<boolean> {
+    return this.#try({ connection, report, agent, since: performance.now(), tries: 0 });
+  }
+
+  /** Says that nothing ran, after a redemption that got no answer. If it took effect, the gate waits for this. */
+  abandon(connection: Connection, decisionId: string, agent: string): void {
+    const report = { decisionId, stage: "execution", result: "failed" } as const;
+    void this.#try({ connection, report, agent, isUnconfirmed: true, since: performance.now(), tries: 0 });
+  }
+
+  /** Waits for the reports that are on their way: all, or this agent's. Its late ones are tried again at once. */
+  async idle(agent?: string): Promise<void> {
+    for (const pending of [...this.#waiting.keys()]) if (agent && pending.agent === agent) void this.#try(pending);
+    await Promise.all(
+      [...this.#inFlight].flatMap(([sending, pending]) => (!agent || pending.agent === agent ? sending : [])),
+    );
+  }
+
+  #try(pending: Pending): Promise<boolean> {
+    clearTimeout(this.#waiting.get(pending));
+    this.#waiting.delete(pending);
+    const sending = pending.connection.send("report", pending.report).then(
       () => true,
       (cause: Error) => {
-        const [next, ...later] = isFinal(cause) ? [] : pauses;
-        const { decisionId, stage, result } = report;
-        if (next)
-          void pause(next, undefined, { ref: false }).then(() => this.send(connection, report, undefined, later));
-        if (!next || pauses === RETRY_PAUSES) {
-          const problem = `${decisionId}: ${stage} ${result} is not recorded${next ? " yet" : ""}. ${cause.message}`;
-          this.onError(Object.assign(new Error(problem, { cause }), { code: "reportFailed" }));
-        }
+        this.#failed(pending, cause);
         return false;
       },
     );
-    this.#inFlight.set(sending, agent);
+    this.#inFlight.set(sending, pending);
     return sending.finally(() => this.#inFlight.delete(sending));
   }
 
-  /** Waits for the reports that are on their way: all of them, or those that were sent for this agent. */
-  async idle(agent?: string): Promise<void> {
-    await Promise.all(
-      [...this.#inFlight].flatMap(([sending, of]) => (agent === undefined || of === agent ? sending : [])),
-    );
+  #failed(pending: Pending, cause: Error): void {
+    const { report, tries, isUnconfirmed } = pending;
+    const age = performance.now() - pending.since;
+    if (isUnconfirmed && cause instanceof TaskError && cause.code === "permissionDenied") {
+      // The grant is not redeemed, so nothing is held, and no decision need wait.
+      if (age < REDEEMABLE_FOR) this.#tryLater({ ...pending, agent: undefined });
+      return;
+    }
+    const isLast = isFinal(cause) || age >= KEPT_FOR;
+    if (!isLast) this.#tryLater(pending);
+    if (tries > 0 && !isLast) return;
+    const problem = `${report.decisionId}: ${report.stage} ${report.result} is not recorded${isLast ? "" : " yet"}.`;
+    this.onError(Object.assign(new Error(`${problem} ${cause.message}`, { cause }), { code: "reportFailed" }));
+  }
+
+  #tryLater(failed: Pending): void {
+    const pending = { ...failed, tries: failed.tries + 1 };
+    const timer = setTimeout(() => this.#try(pending), FIRST_PAUSES[failed.tries] ?? LATER_PAUSE);
+    this.#waiting.set(pending, timer.unref());
   }
 }

@@ -9,7 +9,7 @@ import { watchOutcome } from "./outcome.js";
 import { partsOf } from "./request-parts.js";
 import { checkStatement, readStatement, SCHEME, type Statement } from "./request-proof.js";
 
-/** `signer` is the service's own key, which the gate lists under `relyingParties`. */
+/** `signer` is the service's own key, which the gate lists under `relyingParties`. Set `gate`, the gate's DID. */
 export interface GuardOptions extends ConnectOptions {
   /** The id of the policy that governs this service. */
   policy: string;
@@ -40,7 +40,7 @@ export interface Admitted {
  * Makes Express middleware that lets a request through only when the gate allows the action that it describes.
  *
  * @example
- * const guarded = guard({ url, signer, policy: "payments", audience: "https://payments.example.com" });
+ * const guarded = guard({ url, gate, signer, policy: "payments", audience: "https://payments.example.com" });
  * app.post("/payments", guarded(({ body }) => ({ operation: "payment.release", params: body })), pay);
  */
 export function guard(options: GuardOptions): (describe: DescribeAction) => RequestHandler {
