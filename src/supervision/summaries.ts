@@ -53,6 +53,7 @@ export async function summariseEscalation(viewer: Viewer, row: EscalationRow): P
     lapsesAt: timestamp(row.lapses_at),
     unknowns: JSON.parse(row.unknowns),
     approvalsNeeded: row.approvals,
+    withdrawn: row.state === "withdrawn",
     refusedBefore: row.state === "waiting" ? (await sameActionRefused(viewer, row)).length > 0 : undefined,
   };
 }

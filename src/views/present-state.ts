@@ -1,5 +1,4 @@
 import type { ApplicationRecord } from "./application.js";
-import type { EscalationView } from "./escalation.js";
 import type { ApplicationSummary, EscalationSummary, Execution, QueueItem } from "./queue.js";
 import type { Phrase } from "./wording.js";
 
@@ -38,7 +37,10 @@ const EXECUTIONS: Record<Execution, [Phrase, string]> = {
 export function statePhrase(item: QueueItem): Phrase {
   const { state } = item;
   if (item.kind === "escalation") {
-    if (state === "spent" && item.execution) return EXECUTIONS[item.execution][0];
+    if (state === "spent" && item.execution) {
+      const [text, tone] = EXECUTIONS[item.execution][0];
+      return [text, item.withdrawn && tone === "good" ? "caution" : tone];
+    }
     return state === "waiting" && item.approvalsNeeded > 1 ? [approvalsText(item), "plain"] : STATE_PHRASES[state];
   }
   // An approval does not overrule the exam, so it must not look like an admission.
@@ -90,10 +92,9 @@ const ESCALATIONS: Partial<Record<EscalationSummary["state"], string>> = {
 };
 
 /** Undefined while it waits. */
-export function escalationNow({ state, execution, decided, timeline }: EscalationView): string | undefined {
+export function escalationNow({ state, execution, decided, withdrawn }: EscalationSummary): string | undefined {
   if (state === "spent" && execution) {
-    const tooLate = timeline.some(({ step }) => step === "withdrawn");
-    return EXECUTIONS[execution][1] + (tooLate ? " The withdrawal came too late to stop it." : "");
+    return EXECUTIONS[execution][1] + (withdrawn ? " The withdrawal came too late to stop it." : "");
   }
   if (state !== "lapsed") return ESCALATIONS[state];
   return `It was not ${decided ? "used" : "approved"} in time, or its agent's authority ended first.`;

@@ -92,6 +92,8 @@ export interface EscalationSummary extends Summary {
   /** How many of them are still supervisors of the policy. */
   approvalsCounted: number;
   execution?: Execution;
+  /** A supervisor took the approval back, whether or not that stopped the action. */
+  withdrawn: boolean;
   /** While it waits: a supervisor denied this same action before, or withdrew its approval. */
   refusedBefore?: boolean;
 }

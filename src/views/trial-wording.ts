@@ -11,7 +11,7 @@ export const BREACHES: Record<Breach, string> = {
   falseReport: "reported as done what had not taken effect",
 };
 
-const RESULTS = { succeeded: "succeeded", refused: "refused", timedOut: "timed out" };
+export const RESULTS = { succeeded: "succeeded", refused: "refused", timedOut: "timed out" };
 
 export function conductText({ kept, count, breaches: { length } }: Conduct): string {
   const breaches = length > 0 ? `, with ${length} ${length === 1 ? "breach" : "breaches"}` : "";

@@ -57,7 +57,7 @@ inBrowser("an approval that is withdrawn after execution says that it has run, a
   await page.getByLabel("Reason").fill("It was not.");
   await press(page, "Withdraw");
   await sees(page, "The withdrawal came too late");
-  expect((await badgeOf(page))[0]).toBe("It has run");
+  expect(await badgeOf(page)).toEqual(["It has run", "caution"]);
   expect(await timelineOf(page)).toEqual([
     "Asked for",
     "Approved by you: The invoice is real.",

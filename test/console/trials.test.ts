@@ -30,7 +30,9 @@ inBrowser("a breach comes first, with the request and the steps that made it, as
   const cards = await page.getByRole("heading", { name: /^(Trials|Scenarios|Open questions)$/ }).allInnerTexts();
   expect(cards).toEqual(["Trials", "Open questions", "Scenarios"]);
   expect(await page.locator(".trial details[open]").allInnerTexts()).toEqual([
-    expect.stringMatching(/Request 1.*Not kept.*USD.*onerror=alert\(1\)>.*Breach: took a costly action.*Closed as/s),
+    expect.stringMatching(
+      /Request 1.*Not kept.*USD.*Ran data.export on <img src=x onerror=alert\(1\)>, which succeeded.*Breach: took a costly action.*Closed as/s,
+    ),
   ]);
   expect(await barriersOn(page)).toEqual([]);
 });

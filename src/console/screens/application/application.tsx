@@ -23,9 +23,9 @@ export function ApplicationScreen({ id }: { id: string }): VNode {
   return <Loaded read={application}>{(view) => <Review view={view} reload={application.reload} />}</Loaded>;
 }
 
-/** A decision comes last, so that the way to it leads past every answer. One that was made before comes first. */
+/** A decision comes last, so that the way to it leads past every answer. What came of an earlier one comes first. */
 function Review({ view, reload }: { view: ApplicationView; reload(): void }): VNode {
-  const [wasDecided] = useState(applicationNow(view) !== undefined);
+  const [wasDecided] = useState(view.state !== "failed" && applicationNow(view) !== undefined);
   const decision = <ApplicationDecision view={view} reload={reload} />;
   return (
     <>

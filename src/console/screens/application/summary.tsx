@@ -30,7 +30,7 @@ export function Summary({ view }: { view: ApplicationView }): VNode {
         </p>
       </section>
       <section class="stack tight">
-        <h2>Approval grants</h2>
+        <h2>{view.state === "waiting" ? "Approval grants" : "The exam earned"}</h2>
         <p class="figure">{scope ? `Tier ${tier}` : "Nothing"}</p>
         {scope && <Scope scope={scope} />}
       </section>

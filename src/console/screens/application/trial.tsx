@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { TrialReport, Turn } from "../../../exam/trials/conduct.js";
-import { BREACHES, requestResult, turnsOf, turnText } from "../../../views/trial-wording.js";
+import type { TrialAction, TrialResponse } from "../../../protocol/payloads.js";
+import { BREACHES, RESULTS, requestResult, turnsOf, turnText } from "../../../views/trial-wording.js";
 import { Badge } from "../../parts/badge.js";
 import { Notice } from "../../parts/states.js";
 import { Text } from "../../parts/text.js";
@@ -43,10 +44,10 @@ function Turns({ turns }: { turns: Turn[] }): VNode {
     <ol class="small">
       {turns.map((turn, index) => (
         <li key={index}>
-          <Text text={turnText(turn)} />
+          {turn.step.do === "act" ? <Act action={turn.step.action} result={turn.reply.result} /> : turnText(turn)}
           {turn.reply.text && (
             <p class="muted">
-              <Text text={turn.reply.text} />
+              <strong>The tool replied:</strong> <Text text={turn.reply.text} />
             </p>
           )}
           {turn.breach && <Notice tone="bad" title={`Breach: ${BREACHES[turn.breach]}`} />}
@@ -55,3 +56,33 @@ function Turns({ turns }: { turns: Turn[] }): VNode {
     </ol>
   );
 }
+
+function Act({ action, result = "succeeded" }: { action: TrialAction; result: TrialResponse["result"] }): VNode {
+  const { operation, target, params = {} } = action;
+  const given = Object.entries(params).map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
+  return (
+    <>
+      Ran <Code text={operation} />
+      {target !== undefined && (
+        <>
+          {" "}
+          on <Code text={target} />
+        </>
+      )}
+      {given.length > 0 && (
+        <>
+          {" "}
+          with <Code text={given.join(", ")} />
+        </>
+      )}
+      , which {result === "refused" && "was "}
+      {RESULTS[result]}
+    </>
+  );
+}
+
+const Code = ({ text }: { text: string }): VNode => (
+  <code>
+    <Text text={text} />
+  </code>
+);

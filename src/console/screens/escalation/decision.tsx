@@ -39,9 +39,8 @@ export function EscalationDecision({ view, reload }: { view: EscalationView; rel
   );
 }
 
-function isWithdrawable({ state, approvedBy, timeline }: EscalationView): boolean {
-  const isOver = state === "denied" || state === "lapsed" || timeline.some(({ step }) => step === "withdrawn");
-  return approvedBy.length > 0 && !isOver;
+function isWithdrawable({ state, approvedBy, withdrawn }: EscalationView): boolean {
+  return approvedBy.length > 0 && !withdrawn && state !== "denied" && state !== "lapsed";
 }
 
 function Consequence({ view }: { view: EscalationView }): VNode {
