@@ -36,7 +36,7 @@ export async function makeDecision(
     "sender" in request
       ? evaluationFor(request, gate, now, checked.inputs)
       : evaluationOf(gate.did, now, [request, ...checked.inputs]);
-  const decision = replyFor(context, checked.verdict, evaluation);
+  const decision = replyFor(context, checked, evaluation);
   // Anyone can make a key, so an agent that the gate has never dealt with must not make the ledger grow.
   if (agent.stranger) return decision;
 
@@ -76,10 +76,12 @@ export function disclosed({
 }
 
 /** A relying party also gets each input's state. */
-function replyFor({ query, now }: CheckContext, verdict: CheckVerdict, evaluation: Evaluation): Decision {
-  const { advice } = verdict;
+function replyFor({ query, now }: CheckContext, { verdict, escalationId }: Checked, evaluation: Evaluation): Decision {
+  // Supervisors know an escalation by the id of the decision that opened it.
+  const joined = verdict.outcome === "ESCALATE" ? escalationId : undefined;
+  const advice = { ...verdict.advice, escalationId: joined };
   const inputs = query.caller === query.agent ? undefined : forRelyingParty(evaluation);
-  const ext = (inputs ?? advice?.message ?? advice?.detail) ? { [NS]: { ...advice, ...inputs } } : undefined;
+  const ext = (inputs ?? advice.message ?? advice.detail ?? joined) ? { [NS]: { ...advice, ...inputs } } : undefined;
   return { decisionId: newId("dec", now), actionDigest: query.actionDigest, ext, ...disclosed(verdict) };
 }
 

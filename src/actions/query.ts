@@ -26,7 +26,12 @@ export interface Redemption {
 }
 
 /** Looks up the agent's authority. Throws unless the caller may ask about it. */
-export async function authorityFor(sql: Sql, gate: Gate, query: ActionQuery, now: number): Promise<AuthorityLookup> {
+export async function authorityFor(
+  sql: Sql,
+  gate: Gate,
+  query: Actor & Pick<ActionQuery, "caller" | "redemption">,
+  now: number,
+): Promise<AuthorityLookup> {
   const { caller, agent, redemption } = query;
   const mayAsk = (policyId?: string): boolean =>
     (caller === agent && !redemption) || findParty(gate.settings.relyingParties, caller, policyId) !== undefined;

@@ -16,7 +16,9 @@ export const portOption = (): Option =>
   new Option("--port <number>", "the port to serve on; 0 takes a free one")
     .env("PORT")
     .default(DEFAULT_PORT)
-    .argParser((text) => {
-      if (/^\d+$/.test(text) && Number(text) < 65536) return Number(text);
-      throw new InvalidArgumentError("It must be a number from 0 to 65535.");
-    });
+    .argParser(portNumber);
+
+export function portNumber(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) < 65536) return Number(text);
+  throw new InvalidArgumentError("It must be a number from 0 to 65535.");
+}

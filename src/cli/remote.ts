@@ -14,7 +14,7 @@ export interface RemoteOptions extends JsonOption {
 export const AGENT_KEY = "key.json";
 export const SUPERVISOR_KEY = "keys/supervisor.json";
 
-function httpUrl(text: string): string {
+export function httpUrl(text: string): string {
   if (/^https?:$/.test(URL.parse(text)?.protocol ?? "")) return text;
   throw new InvalidArgumentError("It must start with http:// or https://.");
 }

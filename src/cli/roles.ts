@@ -28,6 +28,7 @@ export const COMMANDS_BY_ROLE: Record<string, Record<string, string>> = {
     renew: "sit the exam again before your credential ends",
     decide: "ask whether you may take an action",
     sit: "have a language model take the exam, or rehearse a policy with one",
+    token: "sign a token for a shared MCP proxy",
     mcp: "give a language-model agent the gate's tools, over MCP",
   },
   Supervisor: {
@@ -44,7 +45,7 @@ export const COMMANDS_BY_ROLE: Record<string, Record<string, string>> = {
     status: "show an agent's standing",
     evidence: "fetch a credential's evidence bundle to a file",
     verify: "verify an evidence bundle, with no network",
-    proxy: "put the gate in front of a stdio MCP server",
+    proxy: "put the gate in front of an MCP server",
   },
   Auditor: {
     audit: "verify the whole ledger",

@@ -26,6 +26,8 @@ export interface Refusal
   /** The cause and the next step, for a person or a model. */
   message: string;
   retryable: boolean;
+  /** With `approvalRequired`: the id that supervisors see, which is the first decision's when an action is asked for again. */
+  escalationId?: string;
 }
 
 /** Thrown when an action must not run. */
@@ -55,15 +57,19 @@ export function refusedBy(decision: Decision): Refused {
     evaluation,
     retryable,
     permit,
+    escalationId: outcome === "ESCALATE" ? escalationIdOf(decision) : undefined,
   });
 }
 
-function explain({ decisionId, outcome, reason, evaluation, retryable, permit }: Decision): [Code, string] {
+const escalationIdOf = (decision: Decision): string => String(ourExt(decision).escalationId ?? decision.decisionId);
+
+function explain(decision: Decision): [Code, string] {
+  const { outcome, reason, evaluation, retryable, permit } = decision;
   const stillOpen = permit?.length ? ` You may still use: ${permit.join(", ")}.` : "";
   if (outcome === "ESCALATE") {
     const why = reason === "outcomeUnknown" ? "An earlier attempt at this may have taken effect. " : "";
     const next = "Then repeat the request unchanged, with that id as its approval.";
-    return ["approvalRequired", `${why}A supervisor must approve ${decisionId}. ${next}`];
+    return ["approvalRequired", `${why}A supervisor must approve ${escalationIdOf(decision)}. ${next}`];
   }
   if (evaluation === "incomplete") {
     const next = retryable ? "Try later." : "Asking again unchanged will not help.";

@@ -76,7 +76,7 @@ export class Enforcer {
       if (error instanceof Refused) throw error;
       await checkShape(asked);
       this.options.onError(error as Error);
-      throw new Refused("gateUnavailable", "The gate gave no decision, which is not a denial. Try later.");
+      throw gateUnavailable();
     }
   }
 
@@ -147,6 +147,9 @@ export class Enforcer {
 
 const invalid = ({ message }: Error): Refused =>
   new Refused("invalidRequest", `The action cannot be put to the gate: ${message}`);
+
+export const gateUnavailable = (): Refused =>
+  new Refused("gateUnavailable", "The gate gave no decision, which is not a denial. Try later.");
 
 /** The request as JSON will carry it. */
 function asSent(question: DecideRequest): DecideRequest {

@@ -17,14 +17,15 @@ export interface TaskSpec extends EnvelopeRules {
 
 const CHANGES_STATE: EnvelopeRules = { consequential: true, proof: "required" };
 const ONLY_READS: EnvelopeRules = { consequential: false, proof: "optional" };
+const READS_PRIVATELY: EnvelopeRules = { consequential: false, proof: "required" };
 
 function registered(slug: string, rules: EnvelopeRules = CHANGES_STATE, version = "0.1"): TaskSpec {
   const type = `https://trusttasks.org/spec/${slug}/${version}`;
   return { type, schema: `${slug}/${version}/payload.schema.json`, ...rules };
 }
 
-function ours(slug: string): TaskSpec {
-  return { ...registered(slug), type: `urn:admission-gate:task:spec:${slug.replaceAll("/", ":")}:0.1` };
+function ours(slug: string, rules?: EnvelopeRules): TaskSpec {
+  return { ...registered(slug, rules), type: `urn:admission-gate:task:spec:${slug.replaceAll("/", ":")}:0.1` };
 }
 
 /** The one task that the gate sends. The agent's answer to it is `counterSign`. */
@@ -44,6 +45,8 @@ export const TASKS: Record<TaskName, TaskSpec> = {
   review: ours("action/review"),
   redeem: ours("action/redeem"),
   report: ours("action/report"),
+  scope: ours("action/scope", READS_PRIVATELY),
+  poll: ours("action/poll", READS_PRIVATELY),
   delegate: ours("authority/delegate"),
   withdraw: ours("authority/withdraw"),
   suspend: ours("authority/suspend"),

@@ -66,6 +66,14 @@ export interface Payloads {
     request: ReportRequest;
     response: ReportResponse;
   };
+  scope: {
+    request: ScopeRequest;
+    response: ScopeResponse;
+  };
+  poll: {
+    request: PollRequest;
+    response: PollResponse;
+  };
   delegate: {
     request: DelegateRequest;
     response: DelegateResponse;
@@ -317,6 +325,39 @@ export interface ReportRequest {
 export interface ReportResponse {
   decisionId: string;
   evidenceDigest: string;
+  ext?: Ext;
+}
+export interface ScopeRequest {
+  agent: string;
+  /** A policy id. Needed when the agent holds several. */
+  policy?: string;
+  delegation?: string;
+  operations: string[];
+  ext?: Ext;
+  extCritical?: string[];
+}
+export interface ScopeResponse {
+  /** The agent's authority is in force, and is not suspended. */
+  active: boolean;
+  /** Those of the operations that the scope covers. */
+  covered: {
+    operation: string;
+    reversible: boolean;
+    idempotent: boolean;
+    /** By name, the JSON Schema of each parameter that the policy declares or reads. */
+    params: {
+      [k: string]: unknown;
+    };
+  }[];
+  ext?: Ext;
+}
+export interface PollRequest {
+  decisionId: string;
+  ext?: Ext;
+  extCritical?: string[];
+}
+export interface PollResponse {
+  waiting: boolean;
   ext?: Ext;
 }
 export interface DelegateRequest {

@@ -1,7 +1,9 @@
 import { decide } from "../actions/decide.js";
+import { poll } from "../actions/poll.js";
 import { redeem } from "../actions/redeem.js";
 import { report } from "../actions/report.js";
 import { review } from "../actions/review.js";
+import { scope } from "../actions/scope.js";
 import { apply } from "../admission/apply.js";
 import { approve } from "../admission/approve.js";
 import { counterSign } from "../admission/counter-sign.js";
@@ -26,7 +28,7 @@ const SERVED = Object.values(TASKS).map(({ type }) => type);
 
 const HANDLERS: { [Name in TaskName]: Handler<Name> } = {
   ...{ apply, trial, respond, approve, requestOffer, counterSign, revoke, status },
-  ...{ decide, review, redeem, report, delegate, withdraw, suspend, resume },
+  ...{ decide, review, redeem, report, scope, poll, delegate, withdraw, suspend, resume },
   openSession,
   discover: { answer: async ({ document, payload }) => discover(SERVED, document.type, payload.patterns) },
 };

@@ -1,4 +1,4 @@
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Command } from "commander";
 import { agentTools } from "../../client/agent-tools.js";
 import { warn } from "../output.js";
@@ -12,7 +12,7 @@ export function register(program: Command): void {
     )
     .action(async (options: RemoteOptions) => {
       const connect = await connectOptions(options);
-      await agentTools(connect, program.version() ?? "").connect(new StdioServerTransport());
+      serveStdio(() => agentTools(connect, program.version() ?? ""));
       const { url, signer } = connect;
       warn(options.json ? JSON.stringify({ agent: signer.did, url }) : `Acting as ${signer.did} at ${url}`);
     });

@@ -1,6 +1,4 @@
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
-import type { TextContent, Tool } from "@modelcontextprotocol/sdk/types.js";
+import { Client, InMemoryTransport, type TextContent, type Tool } from "@modelcontextprotocol/client";
 import type OpenAI from "openai";
 import { agentTools } from "../../client/agent-tools.js";
 import type { ConnectOptions } from "../../client/connection.js";

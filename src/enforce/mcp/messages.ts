@@ -1,19 +1,20 @@
 import type { Refusal } from "../../client/refusal.js";
-import { isJsonObject, type JsonObject, parseJson } from "../../crypto/json.js";
+import { isJsonObject, type JsonObject } from "../../crypto/json.js";
 import { NS } from "../../protocol/catalogue.js";
-import type { Result } from "../enforcer.js";
+import { foldCase } from "../tools/arguments.js";
+import { NumberLiteral, parseExact } from "../tools/exact-json.js";
+import type { ToolCall } from "../tools/tool-gate.js";
 
 export type Id = string | number;
 
-export interface ToolCall {
-  name: string;
-  arguments?: JsonObject;
-}
-
 const PARSE_ERROR = -32700;
 export const INVALID_REQUEST = -32600;
-const METHOD_NOT_FOUND = -32601;
 const INVALID_PARAMS = -32602;
+export const INTERNAL_ERROR = -32603;
+
+export const SUBSCRIPTION_ID = "io.modelcontextprotocol/subscriptionId";
+
+const MAX_ID_LENGTH = 256;
 
 /** A message that is answered with a JSON-RPC error, and goes no further. */
 export class ProtocolError extends Error {
@@ -25,17 +26,36 @@ export class ProtocolError extends Error {
   }
 }
 
-export const isId = (value: unknown): value is Id => typeof value === "string" || typeof value === "number";
+export const isId = (value: unknown): value is Id =>
+  typeof value === "number" || (typeof value === "string" && value.length <= MAX_ID_LENGTH);
+
+export const isRequest = ({ id, method }: JsonObject): boolean => id !== undefined && method !== undefined;
+
+const isObject = (value: unknown): value is JsonObject => isJsonObject(value) && !(value instanceof NumberLiteral);
+
+/** The object that these keys lead to, or else an empty one. */
+export function objectAt(message: JsonObject, ...keys: string[]): JsonObject {
+  return keys.reduce((outer, key) => (isObject(outer[key]) ? outer[key] : {}), message);
+}
+
+/** The revision that a request names, as each does since 2026-07-28. Earlier ones agree on it in `initialize`. */
+export function revisionOf(message: JsonObject): string | undefined {
+  const revision = objectAt(message, "params", "_meta")["io.modelcontextprotocol/protocolVersion"];
+  return typeof revision === "string" ? revision : undefined;
+}
+
+/** In JSON, a line break can only be white space. */
+export const oneLine = (json: string): Buffer => Buffer.from(json.replace(/[\r\n]/g, " "));
 
 /** Reads strictly: whatever a server could read in another way might hide a call. */
-export function readMessage(line: Uint8Array): JsonObject {
+export function readMessage(bytes: Uint8Array): JsonObject {
   let message: unknown;
   try {
-    message = parseJson(line);
+    message = parseExact(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
   } catch (error) {
     throw new ProtocolError(PARSE_ERROR, `The message cannot be read: ${(error as Error).message}.`);
   }
-  if (!isJsonObject(message)) throw new ProtocolError(INVALID_REQUEST, "Send one JSON object a line, and no batches.");
+  if (!isObject(message)) throw new ProtocolError(INVALID_REQUEST, "Send one JSON object at a time, and no batches.");
   if ("method" in message && typeof message.method !== "string") {
     throw new ProtocolError(INVALID_REQUEST, "A method must be a string.");
   }
@@ -44,7 +64,7 @@ export function readMessage(line: Uint8Array): JsonObject {
 }
 
 /** Reads leniently, for a message that is only looked at. */
-export function peek(line: Buffer): JsonObject {
+export function peek(line: Buffer | string): JsonObject {
   try {
     const value: unknown = JSON.parse(line.toString());
     return isJsonObject(value) ? value : {};
@@ -53,20 +73,22 @@ export function peek(line: Buffer): JsonObject {
   }
 }
 
-export function toolCallOf(params: unknown): ToolCall {
-  const { name, arguments: given } = isJsonObject(params) ? params : ({} as JsonObject);
-  if (typeof name !== "string" || !(given === undefined || given === null || isJsonObject(given))) {
+export function toolCallOf(message: JsonObject): ToolCall {
+  const params = objectAt(message, "params");
+  const { name, arguments: given, requestState, inputResponses } = params;
+  if (typeof name !== "string" || !(given === undefined || given === null || isObject(given))) {
     throw new ProtocolError(INVALID_PARAMS, "A tool call needs a name, and its arguments as an object.");
   }
-  refuseLookalikes({ arguments: 0, ...(params as JsonObject) });
+  refuseLookalikes({ arguments: 0, ...params });
   refuseLookalikes(given ?? {});
-  return { name, arguments: given ?? undefined };
+  const resumes = (requestState ?? inputResponses) === undefined ? undefined : { state: requestState };
+  return { name, arguments: given ?? undefined, resumes };
 }
 
 /** Go's JSON decoder, for one, ignores letter case, and would take `Amount` for the `amount` that was judged. */
 function refuseLookalikes(members: JsonObject): void {
   const names = Object.keys(members);
-  if (new Set(names.map((name) => name.toUpperCase().toLowerCase())).size < names.length) {
+  if (new Set(names.map(foldCase)).size < names.length) {
     throw new ProtocolError(INVALID_REQUEST, "Two member names differ only in letter case.");
   }
 }
@@ -76,16 +98,4 @@ export function refusalResult(refusal: Refusal): JsonObject {
   const help = refusal.code === "approvalRequired" ? " The id is added for you: just make the same call." : "";
   const text = `The tool was not run. ${refusal.message}${help}`;
   return { resultType: "complete", isError: true, content: [{ type: "text", text }], _meta: { [NS]: refusal } };
-}
-
-/** What a server's answer says of the tool's effect. */
-export function resultOf({ result, error }: JsonObject, isSafeToRepeat = false): Result {
-  if (isJsonObject(error))
-    return error.code === INVALID_PARAMS || error.code === METHOD_NOT_FOUND ? "failed" : "unknown";
-  if (!isJsonObject(result) || "task" in result) return "unknown";
-  const { isError, resultType = "complete" } = result;
-  // SDKs turn any exception into `isError`, even one that is thrown after the tool has paid.
-  if (isError === true) return isSafeToRepeat ? "failed" : "unknown";
-  if (resultType === "input_required") return "failed";
-  return resultType === "complete" ? "succeeded" : "unknown";
 }

@@ -8,8 +8,8 @@ import fc from "fast-check";
 import { beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { HOUR } from "../../../src/crypto/time.js";
 import { linesOf, MAX_LINE_BYTES } from "../../../src/enforce/mcp/lines.js";
-import { resultOf } from "../../../src/enforce/mcp/messages.js";
-import { ToolGate } from "../../../src/enforce/mcp/tool-gate.js";
+import { resultOf } from "../../../src/enforce/mcp/outcomes.js";
+import { ToolGate } from "../../../src/enforce/tools/tool-gate.js";
 import { NS } from "../../../src/protocol/catalogue.js";
 import { backOffice } from "../../support/back-office.js";
 import { BIN, cli } from "../../support/cli.js";
@@ -26,6 +26,9 @@ const proxied = (flags = [], more = {}) =>
   mcpClient(["proxy", ...flags, "--", process.execPath, SERVER, notes], { ...env, ...more });
 const release = (client, args, options) =>
   client.callTool({ name: "payment.release", arguments: args }, undefined, options);
+const toolGate = () =>
+  new ToolGate({ asker: gate.connect(key.signer), relyingParty: gate.relyingPartySigner, onError() {} });
+const caller = () => ({ agent: key.signer.did });
 const refusalIn = (result) => result._meta?.[NS];
 const expectExecution = async (execution) =>
   expectReports(gate, await vi.waitFor(() => lastAttempt(gate, key.signer.did), 10_000), {
@@ -52,7 +55,9 @@ beforeEach(async () => {
 });
 
 test("tools listed in pages of 8 and 6 arrive as 14, once each", async () => {
-  const client = await proxied();
+  const office = await backOffice();
+  await office.agent(office.newAgent(key.signer));
+  const client = await proxied([], { ADMISSION_GATE_URL: office.url });
   const first = await client.listTools();
   const second = await client.listTools({ cursor: first.nextCursor });
   expect([first.tools.length, second.tools.length, second.nextCursor]).toEqual([8, 6, undefined]);
@@ -89,35 +94,23 @@ test("an escalated call runs once when it is repeated after approval, and a supe
 });
 
 test("an escalation that has lapsed is replaced by a new one", async () => {
-  const agent = gate.connect(key.signer);
-  const tools = new ToolGate({
-    agent,
-    relyingParty: gate.relyingPartySigner,
-    reversible: [],
-    prefix: "",
-    onError() {},
-  });
-  const call = () => tools.authorize({ name: "payment.release", arguments: { amount: 6000 } }).catch((e) => e.refusal);
+  const tools = toolGate();
+  const call = () =>
+    tools.authorize(caller(), { name: "payment.release", arguments: { amount: 6000 } }).catch((e) => e.refusal);
   await call();
-  await tools.idle();
+  await tools.close();
   gate.advance(5 * HOUR);
   const second = await call();
-  await tools.idle();
+  await tools.close();
   gate.advance(-5 * HOUR);
   expect(second).toMatchObject({ outcome: "ESCALATE", reason: "rule" });
 });
 
 test("a call promises its report, and the same call from another proxy waits for it", async () => {
-  const options = {
-    agent: gate.connect(key.signer),
-    relyingParty: gate.relyingPartySigner,
-    reversible: [],
-    prefix: "",
-  };
-  const [one, other] = [1, 2].map(() => new ToolGate({ ...options, onError() {} }));
+  const [one, other] = [toolGate(), toolGate()];
   const call = { name: "payment.release", arguments: { amount: 10 } };
-  const running = await one.authorize(call);
-  const waiting = other.authorize(call);
+  const running = await one.authorize(caller(), call);
+  const waiting = other.authorize(caller(), call);
 
   const refused = gate.db
     .selectFrom("decisions")
@@ -127,7 +120,7 @@ test("a call promises its report, and the same call from another proxy waits for
   await expect.poll(() => refused.executeTakeFirst(), { timeout: 10_000 }).toBeDefined();
   await running.finish("succeeded");
   await (await waiting).finish("succeeded");
-  await Promise.all([one.idle(), other.idle()]);
+  await Promise.all([one.close(), other.close()]);
 });
 
 test("with the agent's key alone, reversible tools are decided and run, and costly ones never run", async () => {
@@ -273,7 +266,7 @@ test("a command that is not there is a wrong call", async () => {
 
 test("an answer that only promises or asks for more is no success", () => {
   const results = [{ task: {} }, { resultType: "task" }, { resultType: "input_required" }, { resultType: "complete" }];
-  expect(results.map((result) => resultOf({ result }))).toEqual(["unknown", "unknown", "failed", "succeeded"]);
+  expect(results.map((result) => resultOf({ result }))).toEqual(["unknown", "unknown", "unknown", "succeeded"]);
   expect(resultOf({ error: { code: -32602 } })).toBe("failed");
 });
 

@@ -1,0 +1,176 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Connection, type ConnectOptions } from "../../client/connection.js";
+import { type Refusal, Refused } from "../../client/refusal.js";
+import { digest } from "../../crypto/digest.js";
+import type { JsonObject } from "../../crypto/json.js";
+import type { Signer } from "../../crypto/keys.js";
+import { MINUTE, SECOND } from "../../crypto/time.js";
+import { inScope } from "../../policy/scope.js";
+import type { ScopeRequest, ScopeResponse } from "../../protocol/payloads.js";
+import { Enforcer, GATE_TIMEOUT, gateUnavailable, type Permit } from "../enforcer.js";
+import { paramsFor } from "./arguments.js";
+import { resolvePaths } from "./paths.js";
+import { PausedCalls } from "./paused-calls.js";
+
+export interface ToolGateOptions {
+  /** Who asks for decisions: the agent, or a relying party. */
+  asker: ConnectOptions;
+  /** Redeems each grant, and reports how the call ended. Without one, only reversible tools run. */
+  relyingParty?: Signer;
+  /** Names those tools, in place of the policy. A pattern ends in `*`. */
+  reversible?: string[];
+  /** Put before a tool's name, it gives the operation. */
+  prefix?: string;
+  /** The absolute path against which path arguments are resolved. Without it they are judged as they are written. */
+  root?: string;
+  /** How long an escalated call waits for a supervisor, in milliseconds. */
+  wait?: number;
+  onError(error: Error): void;
+}
+
+/** The agent that calls a tool, and what it acts under. */
+export type Caller = Pick<ScopeRequest, "agent" | "policy" | "delegation">;
+
+export interface ToolCall {
+  name: string;
+  arguments?: JsonObject;
+  /** Present when the call brings the input that its tool asked for. */
+  resumes?: { state: unknown };
+}
+
+export interface CallProgress {
+  /** False once the caller has gone. */
+  isWanted?(): boolean;
+  /** Called again and again while a supervisor decides. False ends the wait. */
+  keepWaiting?(escalated: Refusal): boolean;
+}
+
+export interface ToolPermit extends Permit {
+  /** What the tool must be given: the arguments as they were judged. */
+  arguments: JsonObject;
+  /** The policy calls the tool reversible or idempotent. */
+  isSafeToRepeat: boolean;
+  /** Keeps the permit for the call that brings the input which the tool has asked for. */
+  pause(state: unknown): void;
+}
+
+/** A tool may run for longer. Its outcome is then unknown until it answers. */
+const RUN_LIMIT = 5 * MINUTE;
+/** Clients commonly give up on a call after a minute. */
+const WAIT_LIMIT = 30 * SECOND;
+const POLL_PAUSE = SECOND;
+/** The limits of one `scope` request. */
+const MAX_OPERATIONS = 500;
+const MAX_OPERATION_LENGTH = 200;
+
+/** Decides tool calls. */
+export class ToolGate {
+  readonly #asker: Connection;
+  readonly #enforcer: Enforcer;
+  readonly #paused = new PausedCalls(RUN_LIMIT);
+
+  constructor(private readonly options: ToolGateOptions) {
+    const { asker, relyingParty, onError } = options;
+    this.#asker = new Connection({ timeout: GATE_TIMEOUT, ...asker });
+    this.#enforcer = new Enforcer({
+      asker: this.#asker,
+      redeemer: relyingParty && new Connection({ timeout: GATE_TIMEOUT, ...asker, signer: relyingParty }),
+      runLimit: RUN_LIMIT,
+      waitLimit: WAIT_LIMIT,
+      onError,
+    });
+  }
+
+  /** Resolves only when the call may run, and otherwise throws {@link Refused}. */
+  async authorize(caller: Caller, call: ToolCall, progress: CallProgress = {}): Promise<ToolPermit> {
+    const until = performance.now() + (this.options.wait ?? 0);
+    for (;;) {
+      try {
+        return await this.#authorizeNow(caller, call, progress);
+      } catch (error) {
+        const isEscalated = error instanceof Refused && error.code === "approvalRequired";
+        if (!isEscalated || !(await this.#isDecidedBy(until, error.refusal, progress))) throw error;
+      }
+    }
+  }
+
+  /** Those of the tools that the agent's scope covers. Throws {@link Refused} if the gate does not say. */
+  async covered(caller: Caller, tools: string[]): Promise<Set<string>> {
+    const operations = new Set<string>();
+    for (let start = 0; start < tools.length; start += MAX_OPERATIONS) {
+      const { covered } = await this.#scope(caller, tools.slice(start, start + MAX_OPERATIONS));
+      for (const { operation } of covered) operations.add(operation);
+    }
+    return new Set(tools.filter((name) => operations.has(this.#operationOf(name))));
+  }
+
+  /** Whether the agent is admitted and not suspended. Throws {@link Refused} if the gate does not say. */
+  async isActive(caller: Caller): Promise<boolean> {
+    return (await this.#scope(caller, [])).active;
+  }
+
+  /** Ends the calls that are paused, and resolves when no report is on its way. */
+  async close(): Promise<void> {
+    await this.#paused.endAll();
+    await this.#enforcer.idle();
+  }
+
+  async #authorizeNow(caller: Caller, call: ToolCall, { isWanted }: CallProgress): Promise<ToolPermit> {
+    const { relyingParty, reversible, root } = this.options;
+    const { agent, policy, delegation } = caller;
+    const { active, covered } = await this.#scope(caller, [call.name]);
+    const [terms] = covered;
+    // Before a decision is asked for, so that no supervisor approves what could not run.
+    if (terms && !relyingParty && !(reversible ? inScope(reversible, call.name) : terms.reversible))
+      throw needsRelyingParty();
+
+    const declared = terms?.params ?? {};
+    const given = root ? resolvePaths(call.arguments ?? {}, declared, root) : (call.arguments ?? {});
+    const action = { agent, operation: this.#operationOf(call.name), params: paramsFor(given, declared) };
+    const key = digest({ action, policy, delegation });
+    // A model can only repeat a call, so the gate finds the approval. That also outlasts a restart.
+    const permit =
+      (await this.#paused.resume(key, active && terms ? call.resumes : undefined)) ??
+      (await this.#enforcer.authorize({ action, policy, delegation, approval: "any" }, { isWanted }));
+    if (!terms) {
+      // The arguments were prepared with no knowledge of their types.
+      await permit.finish("failed");
+      throw new Refused("gateUnavailable", "Your scope changed while this was decided. Make the call again.");
+    }
+    const isSafeToRepeat = terms.reversible || terms.idempotent;
+    return { ...permit, arguments: given, isSafeToRepeat, pause: (state) => this.#paused.pause(key, permit, state) };
+  }
+
+  async #isDecidedBy(until: number, escalated: Refusal, { keepWaiting }: CallProgress): Promise<boolean> {
+    const { decisionId = "" } = escalated;
+    while (performance.now() < until && keepWaiting?.(escalated) !== false) {
+      await sleep(Math.min(POLL_PAUSE, until - performance.now()));
+      // The escalation outlasts a restart of the gate, and so does the wait.
+      const reply = await this.#asker.send("poll", { decisionId }).catch(() => undefined);
+      if (reply?.waiting === false) return keepWaiting?.(escalated) !== false;
+    }
+    return false;
+  }
+
+  async #scope(caller: Caller, tools: string[]): Promise<ScopeResponse> {
+    const operations = tools
+      .map((name) => this.#operationOf(name))
+      .filter(({ length }) => length <= MAX_OPERATION_LENGTH);
+    try {
+      return await this.#asker.send("scope", { ...caller, operations });
+    } catch (error) {
+      this.options.onError(error as Error);
+      throw gateUnavailable();
+    }
+  }
+
+  #operationOf(tool: string): string {
+    return (this.options.prefix ?? "") + tool;
+  }
+}
+
+function needsRelyingParty(): Refused {
+  const message =
+    "It counts as costly, and nothing here can redeem a grant. Ask your operator to add --relying-party-key.";
+  return new Refused("gateUnavailable", message, { retryable: false });
+}
