@@ -25,6 +25,14 @@ const party = z.strictObject({
 const relyingParty = party.extend({
   /** The environment variable that holds a fixed bearer token, for a gateway that cannot sign. */
   tokenEnv: variableFor("token").optional(),
+  /** The agents that a gateway knows by names of its own. */
+  subjects: z
+    .record(z.string(), did)
+    .refine(
+      (names) => !Object.keys(names).some(isDid),
+      "must give each name its DID, as in { billing-bot: did:key:z6Mk... }",
+    )
+    .optional(),
 });
 
 const anchor = z.strictObject({

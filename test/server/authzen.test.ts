@@ -108,6 +108,15 @@ describe("decisions", () => {
     expect(answers).toEqual(["ESCALATE", "ESCALATE", "ALLOW", "ESCALATE"]);
   });
 
+  test("a route's approval serves only the id in its properties, as Envoy's gateway sends them", async () => {
+    const on = (id) => ({
+      ...release(6000, {}),
+      resource: { type: "route", id: "/invoices/{id}", properties: { path: `/invoices/${id}`, params: { id } } },
+    });
+    await review(gate, (await ask(on("1"))).context.decisionId);
+    expect([(await ask(on("999"))).decision, (await ask(on("1"))).decision]).toEqual([false, true]);
+  });
+
   test("an approval that names no resource serves only a request that names it", async () => {
     const action = { agent, operation: "payment.release", target: "8274", params: { amount: 6000 } };
     const { decisionId: approval } = await gate.relyingParty.decide(action);

@@ -40,6 +40,8 @@ test.each([
   ["trustProxy: [proxy.example.com]", /must be an IP address/],
   ["trustProxy: [0.0.0.0/0]", /anyone choose their own address/],
   ["webhooks: [{ url: 'https://a.example' }]", /name/],
+  ["relyingParties: [{ did: 'did:web:a.example', subjects: { bot: bot-1 } }]", /subjects\.bot must be a DID/],
+  ["relyingParties: [{ did: 'did:web:a', subjects: { 'did:web:b': 'did:web:c' } }]", /must give each name its DID/],
   ["webhooks: [{ name: a }]", /needs either url or urlEnv/],
   ["webhook: { url: 'https://a.example', urlEnv: URL }", /and not both/],
   ["webhooks: [{ name: a, urlEnv: A }, { name: a, urlEnv: B }]", /name is listed twice/],

@@ -27,11 +27,11 @@ export function authzenRoutes(gate: OpenGate): Router {
     };
 
   const single = (caller: Caller, body: JsonObject): Promise<object> => {
-    const question = questionIn(body);
+    const question = questionIn(caller, body);
     return withinLimits(gate, caller.did, [question], () => evaluate(gate, caller, question));
   };
   const several = async (caller: Caller, body: JsonObject): Promise<object> => {
-    const batch = batchIn(body);
+    const batch = batchIn(caller, body);
     if (batch.questions.length === 0) return single(caller, body);
     return {
       evaluations: await withinLimits(gate, caller.did, batch.questions, () => evaluateBatch(gate, caller, batch)),

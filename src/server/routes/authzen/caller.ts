@@ -13,15 +13,21 @@ export interface Caller {
   did: string;
   /** Stands in the record where a verified proof would, and says that there was none. */
   key: InputRecord;
+  /** The agent that it means by a subject's id. */
+  agentNamed(id: string): string;
 }
 
 export async function callerOf(gate: Gate, authorization: string | undefined): Promise<Caller> {
   const did = await bearerOf(gate, authorization);
   if (!did) throw new HttpError(401, "unauthenticated", "Send a relying party's bearer token.");
-  if (!findParty(gate.settings.relyingParties, did)) {
-    throw new HttpError(403, "permissionDenied", "Only a relying party may use these endpoints.");
-  }
-  return { did, key: observed("key", { source: did, now: gate.clock(), satisfies: true, reason: "bearer-token" }) };
+  const party = findParty(gate.settings.relyingParties, did);
+  if (!party) throw new HttpError(403, "permissionDenied", "Only a relying party may use these endpoints.");
+  const { subjects = {} } = party;
+  return {
+    did,
+    key: observed("key", { source: did, now: gate.clock(), satisfies: true, reason: "bearer-token" }),
+    agentNamed: (id) => (Object.hasOwn(subjects, id) && subjects[id]) || id,
+  };
 }
 
 /** The DID behind a fixed token or a session's. */

@@ -5,6 +5,7 @@ import type { DecideRequest } from "../../../protocol/payloads.js";
 import { payloadCheck } from "../../../protocol/schemas.js";
 import { badRequest } from "../../http.js";
 import { MAX_BODY_BYTES } from "../trust-tasks.js";
+import type { Caller } from "./caller.js";
 
 const MAX_EVALUATIONS = 50;
 
@@ -36,18 +37,19 @@ const batchSchema = z.object({
 const checkQuestion = payloadCheck(TASKS.decide.schema);
 
 /** An AuthZEN evaluation, as the question that `action/decide` would carry. */
-export function questionIn(body: JsonObject, path: (string | number)[] = []): DecideRequest {
+export function questionIn(caller: Caller, body: JsonObject, path: (string | number)[] = []): DecideRequest {
   const { subject, action, resource, context } = read(evaluationSchema, body, path);
   const question = {
     // A gateway keeps no decision ids, so the gate finds the approval itself.
     approval: "any",
     ...context,
     action: {
-      agent: subject.id,
+      agent: caller.agentNamed(subject.id),
       operation: action.name,
       target: resource.id,
       params: action.properties ?? undefined,
-      resource: { type: resource.type, properties: resource.properties ?? undefined },
+      // Rules read this object as it is, and must not meet a member that is there with no value.
+      resource: { type: resource.type, ...(resource.properties && { properties: resource.properties }) },
     },
   };
   checkQuestion(question);
@@ -60,11 +62,11 @@ export interface AuthzenBatch {
   stopAt: boolean | undefined;
 }
 
-export function batchIn(body: JsonObject): AuthzenBatch {
+export function batchIn(caller: Caller, body: JsonObject): AuthzenBatch {
   const { evaluations, options } = read(batchSchema, body, []);
   const questions = (evaluations ?? []).map((item, i) => {
     try {
-      return questionIn({ ...body, ...item }, ["evaluations", i]);
+      return questionIn(caller, withDefaults(item, body), ["evaluations", i]);
     } catch (error) {
       return error as Error;
     }
@@ -74,6 +76,16 @@ export function batchIn(body: JsonObject): AuthzenBatch {
     throw badRequest(`With their defaults filled in, the evaluations are over ${MAX_BODY_BYTES} bytes.`);
   }
   return { questions, stopAt: STOP_AT[options?.evaluations_semantic ?? "execute_all"] };
+}
+
+/** An item's entity replaces the default whole, but may leave out its `type`, as the conformance suite does. Never its `id`. */
+function withDefaults(item: JsonObject, defaults: JsonObject): JsonObject {
+  const filled = { ...defaults, ...item };
+  for (const name of ["subject", "resource"]) {
+    const [own, common] = [item[name], defaults[name]];
+    if (isJsonObject(own) && isJsonObject(common)) filled[name] = { type: common.type, ...own };
+  }
+  return filled;
 }
 
 function read<Shape>(schema: z.ZodType<Shape>, value: JsonObject, at: (string | number)[]): Shape {
