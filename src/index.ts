@@ -2,11 +2,13 @@ export { type Admission, AgentClient, type DecideOptions, trialsIn } from "./cli
 export { type ConnectOptions, GateError } from "./client/connection.js";
 export type { Offer } from "./client/offer.js";
 export { type Challenge, Challenger, type Presentation, PresenterUnproven, present } from "./client/presentation.js";
+export { type Refusal, Refused } from "./client/refusal.js";
 export { RelyingPartyClient, type Status } from "./client/relying-party.js";
 export { SupervisorClient } from "./client/supervisor.js";
 export { createKeyFile, readKeyFile } from "./crypto/key-file.js";
 export type { Signer } from "./crypto/keys.js";
 export { signerFromKeyPair } from "./crypto/webcrypto.js";
+export { type GuardToolOptions, guardTool } from "./enforce/functions/guard-tool.js";
 export type { Credential } from "./evidence/credential.js";
 export type { Entry } from "./evidence/entries.js";
 export { TaskError } from "./protocol/errors.js";

@@ -44,10 +44,13 @@ export class Refused extends Error {
   }
 }
 
-/** The refusal to pass on to the agent. It leaves out the inputs that only a relying party may see. */
-export function refusedBy(decision: Decision): Refused {
+/**
+ * The refusal to pass on to the agent. It leaves out the inputs that only a relying party may see.
+ * `approval` is the one that the request named.
+ */
+export function refusedBy(decision: Decision, approval?: string): Refused {
   const { decisionId, outcome, reason, evaluation, retryable, permit } = decision;
-  const [code, explanation] = explain(decision);
+  const [code, explanation] = explain(decision, approval);
   const { message, detail } = ourExt(decision);
   const advice = [message, detail && `${detail}.`].filter((text) => typeof text === "string");
   return new Refused(code, [explanation, ...advice].join(" "), {
@@ -63,12 +66,13 @@ export function refusedBy(decision: Decision): Refused {
 
 const escalationIdOf = (decision: Decision): string => String(ourExt(decision).escalationId ?? decision.decisionId);
 
-function explain(decision: Decision): [Code, string] {
+function explain(decision: Decision, approval?: string): [Code, string] {
   const { outcome, reason, evaluation, retryable, permit } = decision;
   const stillOpen = permit?.length ? ` You may still use: ${permit.join(", ")}.` : "";
   if (outcome === "ESCALATE") {
     const why = reason === "outcomeUnknown" ? "An earlier attempt at this may have taken effect. " : "";
-    const next = "Then repeat the request unchanged, with that id as its approval.";
+    // A model that added the id to a tool's arguments would be asking for another action.
+    const next = `Then repeat the request unchanged${approval === "any" ? "" : ", with that id as its approval"}.`;
     return ["approvalRequired", `${why}A supervisor must approve ${escalationIdOf(decision)}. ${next}`];
   }
   if (evaluation === "incomplete") {

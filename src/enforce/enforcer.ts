@@ -47,7 +47,7 @@ export interface Call {
   isWanted?(): boolean;
 }
 
-/** Decides, redeems and reports an action. The guard and the proxy are adapters on this. */
+/** Decides, redeems and reports an action. Every place that enforces is an adapter on this. */
 export class Enforcer {
   readonly #reports: Reports;
   /** By action digest, the unknown outcomes that the gate may not have heard of. */
@@ -61,7 +61,7 @@ export class Enforcer {
   async authorize(question: DecideRequest, call: Call = {}): Promise<Permit> {
     const { asker, redeemer, waitLimit } = this.options;
     const asked = asSent(question);
-    const { action } = asked;
+    const { action, approval } = asked;
     const decide = (): Promise<Decision> => asker.send("decide", asked);
     const wait = { until: performance.now() + waitLimit, isWanted: call.isWanted };
     try {
@@ -69,8 +69,8 @@ export class Enforcer {
       await this.#reports.idle(action.agent);
       await this.#reportEarlierAttempt(action);
       const first = await (call.firstDecision?.(asked) ?? decide());
-      const granted = this.#obey(await whileInProgress(first, decide, wait));
-      if (redeemer) this.#obey(await this.#redeem(redeemer, granted, action, wait));
+      const granted = this.#obey(await whileInProgress(first, decide, wait), approval);
+      if (redeemer) this.#obey(await this.#redeem(redeemer, granted, action, wait), approval);
       return this.#begin(granted.decisionId, action);
     } catch (error) {
       if (error instanceof Refused) throw error;
@@ -103,11 +103,11 @@ export class Enforcer {
     }
   }
 
-  #obey(decision: Decision): Decision {
+  #obey(decision: Decision, approval?: string): Decision {
     if (decision.outcome === "ALLOW") return decision;
     // A stranger's refusal is not in the ledger, so there is nothing to report on.
     if (decision.evidenceDigest) this.#reportEnforced(this.options.asker, decision.decisionId);
-    throw refusedBy(decision);
+    throw refusedBy(decision, approval);
   }
 
   #begin(decisionId: string, action: Action): Permit {
