@@ -1,5 +1,5 @@
+import { createRequire } from "node:module";
 import { styleText } from "node:util";
-import { SingleBar } from "cli-progress";
 import { visible } from "../views/visible-text.js";
 
 export interface JsonOption {
@@ -78,6 +78,8 @@ export interface Progress {
 
 /** A bar on standard error. It draws nothing into a pipe. */
 export function progressBar(label: string): Progress {
+  // Loaded here, since every command imports this file and few draw a bar.
+  const { SingleBar }: typeof import("cli-progress") = createRequire(import.meta.url)("cli-progress");
   const bar = new SingleBar({ format: `${label} {bar} {value}/{total}`, clearOnComplete: true });
   return {
     update: (done, total) => (bar.isActive ? bar.update(done) : bar.start(total, done)),

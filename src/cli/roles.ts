@@ -46,6 +46,7 @@ export const COMMANDS_BY_ROLE: Record<string, Record<string, string>> = {
     evidence: "fetch a credential's evidence bundle to a file",
     verify: "verify an evidence bundle, with no network",
     proxy: "put the gate in front of an MCP server",
+    hook: "put the gate in front of the tools of Claude Code",
   },
   Auditor: {
     audit: "verify the whole ledger",

@@ -1,5 +1,8 @@
-import sodium from "sodium-native";
+import { createRequire } from "node:module";
 import { didKeyOf, SIGNATURE_BYTES, type Signer, type VerifySignature } from "./keys.js";
+
+// With `import`, Node would first scan its large index for names, which takes longer than loading it.
+const sodium: typeof import("sodium-native") = createRequire(import.meta.url)("sodium-native");
 
 /** Signs with the Ed25519 key of a 32-byte seed, or with a new key. */
 export function signerFromSeed(seed: Uint8Array = randomSeed()): Signer {

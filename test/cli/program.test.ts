@@ -60,7 +60,7 @@ describe("the built command", () => {
   }
 
   it("loads no command for --help, and otherwise only the one that is called", async () => {
-    expect(await modulesLoadedBy("--help")).toEqual({ commands: [], packages: ["cli-progress", "commander"] });
+    expect(await modulesLoadedBy("--help")).toEqual({ commands: [], packages: ["commander"] });
     expect((await modulesLoadedBy("help", "keygen")).commands).toEqual(["keygen"]);
   });
 

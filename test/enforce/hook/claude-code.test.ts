@@ -1,0 +1,112 @@
+import { readdirSync, rmSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, beforeEach, expect, it } from "vitest";
+import { signerFromSeed } from "../../../src/crypto/sodium.js";
+import { ClaudeCodeHook } from "../../../src/enforce/hook/claude-code.js";
+import { backOffice } from "../../support/back-office.js";
+import { expectReports, lastAttempt } from "../../support/enforcement.js";
+import { refused } from "../../support/gate.js";
+import { scratch } from "../../support/scratch.js";
+
+let gate, options, errors;
+
+beforeAll(async () => {
+  gate = await backOffice(`
+actions:
+  Edit: {}
+  Write: { idempotent: true }
+  Glob: { reversible: true, params: { path: { type: string, format: path } } }
+rules: [{ id: no, action: Delete, then: DENY, message: Keep it. }]`);
+});
+
+beforeEach(async () => {
+  const agent = gate.connect((await gate.agent()).client.connection.signer);
+  errors = [];
+  const onError = ({ message }) => errors.push(message);
+  options = { agent, relyingParty: gate.relyingPartySigner, stateFolder: scratch(), waitLimit: 0, onError };
+});
+
+/** A new hook for each event, as each has a process of its own. */
+const send = (hook_event_name, more) =>
+  new ClaudeCodeHook(options).handle({ hook_event_name, session_id: "s", tool_use_id: "1", ...more });
+const before = async (tool_name, more) =>
+  (await send("PreToolUse", { tool_name, tool_input: {}, cwd: options.stateFolder, ...more }))?.hookSpecificOutput;
+const afterBatch = () => send("PostToolBatch", { tool_calls: [{ tool_use_id: "0" }, { tool_use_id: "1" }] });
+const latest = () => lastAttempt(gate, options.agent.signer.did);
+const expectExecution = (decisionId, execution) =>
+  expectReports(gate, decisionId, { enforcement: "succeeded", execution });
+const notes = () => readdirSync(options.stateFolder, { recursive: true }).filter((name) => name.includes("."));
+
+it.each([
+  ["Edit", "PostToolUse", "succeeded"],
+  ["Edit", "PostToolUseFailure", "unknown"],
+  ["Write", "PostToolUseFailure", "failed"],
+  ["Edit", undefined, "failed"],
+])("reports %s after %s as %s, and keeps nothing", async (tool, event, result) => {
+  expect(await before(tool)).toBeUndefined();
+  if (event) await send(event);
+  await afterBatch();
+  await expectExecution(await latest(), result);
+  expect([notes(), errors]).toEqual([[], []]);
+});
+
+it("denies with the rule's message", async () => {
+  expect(await before("Delete")).toEqual({
+    hookEventName: "PreToolUse",
+    permissionDecision: "deny",
+    permissionDecisionReason: expect.stringContaining("Keep it."),
+  });
+  expect(notes()).toEqual([]);
+});
+
+it("gives the tool the path that was judged, with no decision", async () => {
+  expect(await before("Glob", { cwd: "/nowhere", tool_input: { path: "~", pattern: "*" } })).toEqual({
+    hookEventName: "PreToolUse",
+    updatedInput: { path: "/nowhere/~", pattern: "*" },
+  });
+});
+
+it("does not let one session's event end another's call", async () => {
+  await before("Edit");
+  await send("PostToolUse", { session_id: "other" });
+  expect((await before("Edit", { tool_use_id: "2" })).permissionDecisionReason).toContain("still running");
+});
+
+it("rejects with the gate down, and sends a result that the gate missed before the next decision", async () => {
+  await before("Edit");
+  const first = await latest();
+  await gate.stop();
+  await send("PostToolUse");
+  await afterBatch();
+  await refused(before("Write", { tool_use_id: "2" }), "gateUnavailable");
+  expect(errors.join()).toContain(`${first}: execution succeeded is not recorded`);
+
+  await gate.serve();
+  expect(await before("Edit", { tool_use_id: "3" })).toBeUndefined();
+  await expectExecution(first, "succeeded");
+});
+
+it("drops a result that the gate will never take, and a call that never ended", async () => {
+  await before("Write", { tool_use_id: "abandoned" });
+  utimesSync(join(options.stateFolder, notes()[0]), 0, 0);
+  await before("Edit");
+  await gate.report({ decisionId: await latest() }, "failed");
+  await send("PostToolUse");
+  expect([notes(), errors]).toEqual([[], [expect.stringContaining("another result")]]);
+});
+
+it("blocks a call that it cannot note, and tells the gate that it did not run", async () => {
+  const handling = before("Edit");
+  await Promise.resolve();
+  rmSync(options.stateFolder, { recursive: true });
+  await refused(handling, "ENOENT");
+  await expectExecution(await latest(), "failed");
+});
+
+it("believes no reply that the gate did not sign", async () => {
+  const forger = { ...signerFromSeed(), did: gate.did, keyId: gate.inner.signer.keyId };
+  const { sign } = gate.inner.signer;
+  gate.inner.signer.sign = forger.sign;
+  await refused(before("Edit"), "gateUnavailable").finally(() => Object.assign(gate.inner.signer, { sign }));
+  expect(errors[0]).toContain("cannot be trusted");
+});
