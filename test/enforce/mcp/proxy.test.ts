@@ -244,6 +244,28 @@ test("a call that is cancelled while the gate decides is not sent on", async () 
   await expectExecution("failed");
 });
 
+test("every number reaches the tool as it was sent", async () => {
+  const sent = call(1, '{"name":"payment.release","arguments":{"amount":10.0,"n":812345678901234688}}');
+  expect((await piped([sent], ECHO)).lines).toEqual([sent]);
+});
+
+test("a cancelled request keeps its id, so that its late answer cannot pass for a call's outcome", async () => {
+  const cancel = '{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}';
+  const { lines } = await piped(['{"jsonrpc":"2.0","id":1,"method":"ping"}', cancel, call(1, PAY)], ECHO);
+  expect(lines).toContainEqual(expect.stringContaining("an id of its own"));
+  expect(lines).not.toContain(call(1, PAY));
+});
+
+test("a server that a shell script started ends with the proxy", async () => {
+  const server = `setInterval(() => {}, 1000); process.on('SIGTERM', () => { console.log('ended'); process.exit(); }); console.log('up')`;
+  const proxy = spawn(process.execPath, [BIN, "proxy", "sh", "-c", '"$0" -e "$1"; true', process.execPath, server], {
+    env,
+  });
+  await once(proxy.stdout, "readable");
+  proxy.stdin.end();
+  expect(Buffer.concat(await proxy.stdout.toArray()).toString()).toBe("up\nended\n");
+});
+
 test("the server's exit status is passed on, and one that will not stop is killed", async () => {
   expect((await piped([], "process.exit(7)")).status).toBe(7);
   const stubborn = "process.on('SIGTERM', () => {}); setInterval(() => {}, 1000); console.log(process.pid)";
