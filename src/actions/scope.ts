@@ -29,9 +29,9 @@ export const scope: Query<"scope"> = {
 };
 
 function termsOf(policy: Policy, operation: string): ScopeResponse["covered"][number] {
-  const { reversible, idempotent, params, rules } = policy.operation(operation);
-  const totals = [...policy.history.values()].filter((total) => total.covers(operation));
-  const read = [...rules.flatMap(({ condition }) => condition.members), ...totals.flatMap(({ members }) => members)];
+  const { reversible, idempotent, params } = policy.operation(operation);
+  // A total over a pattern reads its parameters even from an operation that does not declare them.
+  const read = [...policy.history.values()].flatMap((total) => (total.covers(operation) ? total.members : []));
   const schemas = [
     ...read.flatMap(({ variable }) => (isParam(variable) ? [[nameOf(variable), {}]] : [])),
     ...params.map(({ name, type }) => [name, type.schema]),

@@ -11,9 +11,10 @@ let office, agent, caller;
 beforeAll(async () => {
   office = await backOffice(`
     actions: { pay: { params: { amount: number } }, mail.draft: { params: { body: string } } }
+    history: { mailed: { of: "mail.*", sum: size(params.body) } }
     rules:
       - { id: large, action: pay, when: params.amount > 100, then: ESCALATE }
-      - { id: long, action: "mail.*", when: size(params.body) > 1500, then: DENY }
+      - { id: long, action: "mail.*", when: history.mailed > 1500, then: DENY }
   `);
 });
 
@@ -41,9 +42,11 @@ async function paused(tools) {
   return permit;
 }
 
-test("a rule reads a long value whole, though its action does not declare it", async () => {
-  const sending = toolGate().authorize(caller, { name: "mail.send", arguments: { body: "x".repeat(2000) } });
-  await expect(sending).rejects.toMatchObject({ refusal: { outcome: "DENY", reason: "rule" } });
+test("a total reads a long value whole, though its action does not declare it", async () => {
+  const tools = toolGate();
+  const mail = (body) => tools.authorize(caller, { name: "mail.send", arguments: { body } });
+  await mail("x".repeat(2000));
+  await expect(mail("x")).rejects.toMatchObject({ refusal: { outcome: "DENY", reason: "rule" } });
 });
 
 test("a refusal names the parameter at fault, or the id that a supervisor sees", async () => {
