@@ -13,6 +13,7 @@ export type { Credential } from "./evidence/credential.js";
 export type { Entry } from "./evidence/entries.js";
 export { TaskError } from "./protocol/errors.js";
 export type { Action, Decision, TrialAction, TrialResponse, TrialStep } from "./protocol/payloads.js";
+export type { ActionSummary, ActionView } from "./views/activity.js";
 export type { ApplicationView } from "./views/application.js";
 export type { EscalationView } from "./views/escalation.js";
 export type { QueueItem } from "./views/queue.js";

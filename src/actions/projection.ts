@@ -1,6 +1,7 @@
 import { sql as fragment } from "kysely";
 import { existing, flag, type Projections } from "../ledger/projection.js";
 import { prepared } from "../store/sql.js";
+import { groupDecision } from "./grouping.js";
 
 const REVIEWED = { approve: "approved", deny: "denied", withdraw: "withdrawn" } as const;
 
@@ -16,7 +17,8 @@ const cancelWaiting = prepared((db, { agent, policy_id }: { agent: string; polic
 
 /** Decisions, their escalations, and the reports on them. */
 export const actionProjections: Projections = {
-  async actionDecided(sql, { entry, detail }, at) {
+  async actionDecided(sql, record, at) {
+    const { entry, detail } = record;
     const { caller, escalation, escalationId } = detail;
     const decided = {
       id: entry.decisionId,
@@ -37,6 +39,7 @@ export const actionProjections: Projections = {
       task_id: detail.taskId === undefined ? null : JSON.stringify(detail.taskId),
       hold_keys: detail.holdKeys?.join(" ") ?? null,
       ...decided,
+      ...(await groupDecision(sql, record)),
     });
     if (escalation) {
       await sql.insert("escalations", {
@@ -55,10 +58,12 @@ export const actionProjections: Projections = {
     else if (escalationId) await sql.update("escalations", { id: escalationId }, { state: "spent" });
   },
 
-  actionReviewed(sql, { digest, entry: { decisionId: id, decision, supervisor, index }, detail }) {
+  async actionReviewed(sql, { digest, entry: { decisionId: id, decision, supervisor, index }, detail }) {
     const lapses_at = detail.approvalLapsesAt ?? detail.denialLapsesAt;
     if (decision === "approve" && lapses_at === undefined)
       return sql.insert("partial_approvals", { escalation_id: id, supervisor, position: index });
+    if (decision === "deny" && (await sql.find("decisions", { id }))?.follows === null)
+      await sql.update("decisions", { id }, { action_outcome: "DENY" });
     const approval = decision === "approve" && { approval_entry: digest };
     const review = { state: REVIEWED[decision], supervisor, review_entry: digest, ...approval };
     return sql.update("escalations", { id }, lapses_at === undefined ? review : { lapses_at, ...review });

@@ -34,6 +34,7 @@ export const COMMANDS_BY_ROLE: Record<string, Record<string, string>> = {
   Supervisor: {
     list: "list what waits for a supervisor",
     show: "show an application or an escalation in full",
+    activity: "list what agents did, and with what result",
     approve: "approve an application",
     deny: "deny an application",
     review: "approve or deny an escalated action",

@@ -1,13 +1,14 @@
 import type { EvidenceBundle } from "../evidence/bundle.js";
 import { NS } from "../protocol/catalogue.js";
 import type * as Payload from "../protocol/payloads.js";
-import type { AgentView, StandingView } from "../views/agent.js";
+import type { ActionSummary, ActionView, ActivityQuery } from "../views/activity.js";
+import type { AgentsQuery, AgentView, StandingView } from "../views/agent.js";
 import type { ApplicationView } from "../views/application.js";
 import type { EscalationView } from "../views/escalation.js";
 import type { Insight } from "../views/insight.js";
-import type { LedgerPage } from "../views/ledger.js";
+import type { LedgerPage, LedgerQuery } from "../views/ledger.js";
 import type { Overview } from "../views/overview.js";
-import type { Page, PageQuery, SearchQuery } from "../views/page.js";
+import type { Page, TwoWayPage } from "../views/page.js";
 import type { QueueItem, QueueQuery } from "../views/queue.js";
 import { Connection, type ConnectOptions, GateError } from "./connection.js";
 import { fetchEvidence } from "./evidence.js";
@@ -48,7 +49,7 @@ export class SupervisorClient {
   }
 
   /** Standings, the most recently changed first. */
-  agents(query?: SearchQuery): Promise<Page<StandingView>> {
+  agents(query?: AgentsQuery): Promise<Page<StandingView>> {
     return this.#read("/supervisor/agents", query);
   }
 
@@ -56,8 +57,29 @@ export class SupervisorClient {
     return this.#read(`/supervisor/agents/${encodeURIComponent(did)}`);
   }
 
+  /** Actions, newest first: one item for each, however many decisions it took. */
+  activity(query?: ActivityQuery): Promise<TwoWayPage<ActionSummary>> {
+    return this.#read("/supervisor/activity", query);
+  }
+
+  /** The pages of {@link activity} in turn. Here `limit` counts the actions of them all, and by default there is none. */
+  async *allActivity(query: Omit<ActivityQuery, "before"> = {}): AsyncGenerator<TwoWayPage<ActionSummary>> {
+    let { after, limit: left = Infinity } = query;
+    do {
+      const page = await this.activity({ ...query, after, limit: Math.min(100, left) });
+      yield page;
+      after = page.next;
+      left -= page.items.length;
+    } while (after && left > 0);
+  }
+
+  /** The whole of an action, by the id of any of its decisions. */
+  action(decisionId: string): Promise<ActionView> {
+    return this.#read(`/supervisor/actions/${encodeURIComponent(decisionId)}`);
+  }
+
   /** Entries as they are stored, newest first, with proofs for the caller to check. */
-  ledger(query?: PageQuery): Promise<LedgerPage> {
+  ledger(query?: LedgerQuery): Promise<LedgerPage> {
     return this.#read("/supervisor/ledger", query);
   }
 

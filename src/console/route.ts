@@ -32,12 +32,15 @@ export function useRoute(): Route {
 
 export const linkTo = (screen: string, id: string): string => `#/${screen}/${encodeURIComponent(id)}`;
 
-/** This screen, with some filters changed. It starts from the first page unless `after` is one of them. */
+/** This screen, with some filters changed. It starts from the first page unless `after` or `before` is one of them. */
 export function linkWith(changes: Filters): string {
   const { screen, filters } = currentRoute();
-  const kept = Object.entries<string | undefined>({ ...filters, after: undefined, ...changes }).filter(
-    ([, value]) => value,
-  );
+  const kept = Object.entries<string | undefined>({
+    ...filters,
+    after: undefined,
+    before: undefined,
+    ...changes,
+  }).filter(([, value]) => value);
   return `#/${screen}?${new URLSearchParams(kept as string[][])}`;
 }
 

@@ -8,6 +8,8 @@ export const GATE_URL = new URL("..", location.href).href.replace(/\/$/, "");
 
 export interface Session {
   client: SupervisorClient;
+  /** What this browser checks every reply and checkpoint against. */
+  gateDid: string;
   overview: Overview;
   /** Reads the overview again now. */
   refresh(): void;

@@ -81,7 +81,7 @@ export function indexOperations(definition: PolicyDefinition): (name: string) =>
   return (name) => index.get(name) ?? compile(name);
 }
 
-function compileRule(rule: Rule, types: VariableTypes): CompiledRule {
+export function compileRule(rule: Rule, types: VariableTypes): CompiledRule {
   return { ...rule, condition: new Expression(rule.when, types, "boolean") };
 }
 

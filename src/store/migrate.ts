@@ -3,6 +3,7 @@ import { initial } from "./migrations/001-initial.js";
 import { standingAndHistory } from "./migrations/002-standing-and-history.js";
 import { trials } from "./migrations/003-trials.js";
 import { timelines } from "./migrations/004-timelines.js";
+import { activity } from "./migrations/005-activity.js";
 import { notices } from "./migrations/006-notices.js";
 import type { Schema } from "./schema.js";
 import { type Dialect, type Sql, StoreError } from "./sql.js";
@@ -13,6 +14,7 @@ const MIGRATIONS: Record<string, (dialect: Dialect) => Migration> = {
   "002-standing-and-history": standingAndHistory,
   "003-trials": trials,
   "004-timelines": timelines,
+  "005-activity": activity,
   "006-notices": notices,
 };
 

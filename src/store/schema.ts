@@ -205,6 +205,12 @@ export interface DecisionRow {
   task_id: string | null;
   /** What identifies repeats of the action besides its digest, separated by spaces. */
   hold_keys: string | null;
+  /** The first decision of the action that this one continues. */
+  follows: string | null;
+  /** On an action's first decision: where the action stands now. */
+  action_outcome: Outcome | null;
+  /** For a delegate: the agent at the root of its chain. */
+  principal: string | null;
 }
 
 export interface EscalationRow {

@@ -8,9 +8,11 @@ import type { DecisionRow, DelegationRow, StandingRow, UnsettledRow } from "../s
 import { type Prepared, prepared } from "../store/sql.js";
 import type { AgentView, DecisionView, DelegationView } from "../views/agent.js";
 import { SEARCH_WINDOW } from "../views/page.js";
+import { totalsOf } from "./agent-totals.js";
 import { viewStanding } from "./agents.js";
 import { applicationsBy } from "./application-history.js";
 import { unlessDamaged } from "./damage.js";
+import { suspensionsOf } from "./suspensions.js";
 import { maySee, type Viewer } from "./viewer.js";
 
 const SHOWN = { decisions: 20, delegations: 50, unsettled: 50 };
@@ -64,18 +66,24 @@ export async function viewAgent(viewer: Viewer, agent: string): Promise<AgentVie
     ),
     decisions: await shown(await sql.all(decisionsOf, { agent }), SHOWN.decisions, viewDecision),
     unsettled: await shown(await sql.all(unsettledOf, { agent, now: viewer.now }), SHOWN.unsettled, viewUnsettled),
+    suspensions: await suspensionsOf(viewer, agent),
     applications: await applicationsBy(viewer, agent),
   };
   if (Object.values(lists).every((list) => list.length === 0)) return undefined;
-  return { agent, name: lists.applications[0]?.name, ...lists };
+  return { agent, name: lists.standings.find(({ name }) => name)?.name ?? lists.applications[0]?.name, ...lists };
 }
 
 async function withScope(viewer: Viewer, row: StandingRow): Promise<AgentView["standings"][number]> {
   const { gate, sql, now } = viewer;
   const view = await viewStanding(viewer, row);
   const { authority } = await lookUpAuthority(sql, { agent: row.agent, policy: row.policy_id }, now);
-  const held = view.standing === "suspended" ? undefined : await gate.policies.current(sql, row.policy_id);
-  return { ...view, scope: authority && held ? await scopeInForce(sql, gate, held.policy, authority) : [] };
+  const held = await gate.policies.current(sql, row.policy_id);
+  const mayAct = authority && held && view.standing !== "suspended";
+  return {
+    ...view,
+    scope: mayAct ? await scopeInForce(sql, gate, held.policy, authority) : [],
+    totals: held ? await totalsOf(viewer, held.policy, row) : [],
+  };
 }
 
 async function viewDelegation({ sql, now }: Viewer, row: DelegationRow): Promise<DelegationView> {

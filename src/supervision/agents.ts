@@ -1,12 +1,13 @@
-import { timestamp } from "../crypto/time.js";
+import { sql as fragment } from "kysely";
+import { DAY, timestamp } from "../crypto/time.js";
 import { standingUnder } from "../standing/standing.js";
 import { findSuspension } from "../standing/suspensions.js";
 import type { StandingRow } from "../store/schema.js";
 import { prepared } from "../store/sql.js";
-import type { StandingView } from "../views/agent.js";
+import { type AgentsQuery, EXPIRING_DAYS, type StandingView } from "../views/agent.js";
 import { type Page, SEARCH_WINDOW } from "../views/page.js";
 import { nameOf } from "./names.js";
-import { newestFirst, type Paging, pageOf, positionBelow } from "./paging.js";
+import { type Key, newestFirst, type Paging, pageOf, positionBelow } from "./paging.js";
 import { identifierIn, mentions, type Prefix } from "./search.js";
 import { inEachPolicy, maySee, type Viewer } from "./viewer.js";
 
@@ -30,12 +31,37 @@ const byAgent = prepared((db, { from, to }: Prefix) =>
     .limit(SEARCH_WINDOW),
 );
 
-/** Standings, the most recently changed first. */
-export function listAgents(viewer: Viewer, search: string | undefined, paging: Paging): Promise<Page<StandingView>> {
-  const { sql } = viewer;
+const soonestToExpire = prepared(
+  (db, args: { policy: string; end: number; position: number; by: number; count: number }) =>
+    db
+      .selectFrom("standings")
+      .selectAll()
+      .where("policy_id", "=", args.policy)
+      .where(fragment<boolean>`(valid_until, position) > (${args.end}, ${args.position})`)
+      .where("valid_until", "<=", args.by)
+      .orderBy("valid_until")
+      .orderBy("position")
+      .limit(args.count),
+);
+
+const soonestFirst = ({ valid_until, position }: StandingRow): Key => [valid_until ?? 0, position];
+const expiringBy = (now: number): number => now + EXPIRING_DAYS * DAY;
+
+/** Standings, the most recently changed first; or those that are expiring, the soonest first. */
+export function listAgents(
+  viewer: Viewer,
+  { search, expiring }: Pick<AgentsQuery, "search" | "expiring">,
+  paging: Paging,
+): Promise<Page<StandingView>> {
+  const { sql, now } = viewer;
   const identifier = identifierIn(search);
 
   async function read(count: number): Promise<StandingRow[]> {
+    const [end, position] = paging.after ?? [now, 0];
+    if (expiring && !identifier)
+      return inEachPolicy(viewer, (policy) =>
+        sql.all(soonestToExpire, { policy, end, position, by: expiringBy(now), count }),
+      );
     if (!identifier)
       return inEachPolicy(viewer, (policy) => sql.all(latest, { policy, below: positionBelow(paging), count }));
     if (identifier.of === "agent") return sql.all(byAgent, identifier);
@@ -45,12 +71,13 @@ export function listAgents(viewer: Viewer, search: string | undefined, paging: P
 
   async function itemOf(row: StandingRow): Promise<StandingView | undefined> {
     const item = maySee(viewer, row) ? await viewStanding(viewer, row) : undefined;
+    if (expiring && !item?.expiring) return undefined;
     return item && (identifier || mentions(search, [item.agent, item.name, item.policy, item.standing]))
       ? item
       : undefined;
   }
 
-  return pageOf({ read, itemOf, keyOf: newestFirst }, paging);
+  return pageOf({ read, itemOf, keyOf: expiring ? soonestFirst : newestFirst }, paging);
 }
 
 export async function viewStanding(viewer: Viewer, row: StandingRow): Promise<StandingView> {
@@ -67,5 +94,6 @@ export async function viewStanding(viewer: Viewer, row: StandingRow): Promise<St
     tier,
     credentialId: credential_id ?? undefined,
     validUntil: valid_until === null ? undefined : timestamp(valid_until),
+    expiring: !isExpired && valid_until !== null && valid_until <= expiringBy(now),
   };
 }

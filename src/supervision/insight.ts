@@ -12,6 +12,7 @@ import {
   type SourceInsight,
 } from "../views/insight.js";
 import { itemIdOf } from "../views/wording.js";
+import { observedRules } from "./observed-rules.js";
 import { refusalIn, unscoredRecords } from "./unscored.js";
 import { maySee, type Viewer } from "./viewer.js";
 
@@ -59,6 +60,7 @@ export async function viewInsight(viewer: Viewer, id: string, version: string): 
       unscored.flatMap((record) => refusalIn(record)?.criterionId ?? []),
     ),
     incomplete: bySource([...unscored.map(({ detail }) => detail), ...(await incompleteUnder(sql, id, version))]),
+    observed: await observedRules(sql, held.policy),
   };
 }
 
@@ -86,6 +88,8 @@ function itemInsights(
       kind: "expects" in item ? "question" : "brief" in item ? "trial" : "scenario",
       drawn: own.length,
       passed: own.filter(({ passed }) => passed).length,
+      failed: own.filter(({ passed, referred }) => !passed && !referred).length,
+      referred: own.filter(({ referred }) => referred).length,
       refused: refusals.filter((criterionId) => itemIdOf(criterionId) === id).length,
       mostMissed: "expects" in item ? mostMissed(item.expects, own) : undefined,
     };

@@ -3,13 +3,11 @@ import { MAX_COUNTED, type Overview } from "../views/overview.js";
 import { KINDS } from "../views/queue.js";
 import { isUsable } from "./escalation-state.js";
 import { isApplication, waitingRows } from "./queue-rows.js";
-import { inEachPolicy, type Viewer } from "./viewer.js";
+import { suspensionsFor } from "./suspensions.js";
+import { unmirroredFor } from "./unmirrored.js";
+import type { Viewer } from "./viewer.js";
 
 const published = prepared((db) => db.selectFrom("policies").select(["id", "version"]).orderBy("position", "desc"));
-
-const suspended = prepared((db, { policy }: { policy: string }) =>
-  db.selectFrom("suspensions").selectAll().where("policy_id", "=", policy).orderBy("agent").limit(MAX_COUNTED),
-);
 
 export async function viewOverview(viewer: Viewer): Promise<Overview> {
   const { gate, sql, supervisor, policies } = viewer;
@@ -23,6 +21,7 @@ export async function viewOverview(viewer: Viewer): Promise<Overview> {
     })),
     waiting: await countWaiting(viewer),
     suspensions: await suspensionsFor(viewer),
+    unmirrored: await unmirroredFor(viewer),
     checkpoint: checkpoint ?? "",
     fault: fault ?? undefined,
   };
@@ -34,9 +33,4 @@ async function countWaiting(viewer: Viewer): Promise<number> {
     if (count < MAX_COUNTED && (isApplication(row) || (await isUsable(viewer, row)))) count++;
   }
   return count;
-}
-
-async function suspensionsFor(viewer: Viewer): Promise<Overview["suspensions"]> {
-  const rows = await inEachPolicy(viewer, (policy) => viewer.sql.all(suspended, { policy }));
-  return rows.map(({ policy_id, agent }) => ({ policy: policy_id, agent: agent || undefined }));
 }

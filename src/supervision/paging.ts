@@ -14,6 +14,8 @@ export interface Listing<Row, Item> {
   keyOf(row: Row): Key;
   /** Undefined for a row that is filtered out. */
   itemOf(row: Row): Promise<Item | undefined>;
+  /** The most rows to look through. Default: {@link SEARCH_WINDOW}. */
+  window?: number;
 }
 
 const compare = (a: Key, b: Key): number => a[0] - b[0] || a[1] - b[1];
@@ -24,19 +26,20 @@ export const newestFirst = ({ position }: { position: number }): Key => [0, -pos
 export const positionBelow = ({ after }: Paging): number => (after ? -after[1] : Number.MAX_SAFE_INTEGER);
 
 export function parseKey(text: string): Key | undefined {
-  const match = /^(\d{1,15})_(-?\d{1,15})$/.exec(text);
+  const match = /^(-?\d{1,15})_(-?\d{1,15})$/.exec(text);
   return match ? [Number(match[1]), Number(match[2])] : undefined;
 }
 
 /** Reads just a page of rows; if some are filtered out, reads on to the end of the window and no further. */
 export async function pageOf<Row, Item>(listing: Listing<Row, Item>, { after, limit }: Paging): Promise<Page<Item>> {
+  const { window = SEARCH_WINDOW } = listing;
   const items: Item[] = [];
   let passed = after;
   let looked = 0;
-  for (const count of [limit, SEARCH_WINDOW]) {
+  for (const count of [limit, window]) {
     const rows = inOrderAfter(passed, await listing.read(count + 1), listing.keyOf);
     for (const row of rows) {
-      if (items.length === limit || looked === SEARCH_WINDOW) return { items, next: passed?.join("_") };
+      if (items.length === limit || looked === window) return { items, next: passed?.join("_") };
       if (looked === count) break;
       const item = await listing.itemOf(row);
       if (item) items.push(item);

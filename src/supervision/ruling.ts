@@ -4,6 +4,7 @@ import type { CompiledRule } from "../policy/operations.js";
 import type { Policy } from "../policy/policy.js";
 import { readParams } from "../policy/rules.js";
 import type { RuleResult, Ruling } from "../policy/ruling.js";
+import type { Rule } from "../policy/schema.js";
 import { bindingsOf, type Situation } from "../policy/situation.js";
 import type { SignalValue } from "../signals/input.js";
 import type { RuleView, RulingView } from "../views/ruling.js";
@@ -33,12 +34,15 @@ export async function viewRuling({ gate, sql }: Viewer, record: Decided): Promis
       const rule = operation.rules.find((each) => each.id === id);
       if (!rule) return [];
       const { observe = false, approvals, message } = rule;
-      const when = rule.when.trim() === "true" ? undefined : rule.when;
+      const when = conditionOf(rule);
       return { id, when, outcome, evaluated, observe, approvals, message, values: valuesRead(rule, situation) };
     }),
     totals: operation.history.map((name) => viewTotal(policy, name, history.get(name), operation.rules, bindings)),
   };
 }
+
+/** Undefined for a rule that always applies. */
+export const conditionOf = ({ when }: Rule): string | undefined => (when.trim() === "true" ? undefined : when);
 
 /** The established inputs of one kind, by the rest of their names. */
 function recorded({ detail }: Decided, prefix: string): Map<string, SignalValue> {

@@ -32,6 +32,11 @@ export function maySee({ policies }: Viewer, { policy_id }: { policy_id: string 
   return policy_id !== null && policies.includes(policy_id);
 }
 
+/** A record that belongs to no policy, or is too damaged to say, is for those who supervise them all. */
+export function maySeeRecord(viewer: Viewer, record: { policy_id: string | null }): boolean {
+  return viewer.supervisor.policies === undefined || maySee(viewer, record);
+}
+
 export function narrowedTo(viewer: Viewer, policy: string | undefined): Viewer {
   return { ...viewer, policies: viewer.policies.filter((id) => id === (policy ?? id)) };
 }

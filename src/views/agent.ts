@@ -1,5 +1,15 @@
 import type { Outcome } from "../policy/outcome.js";
-import type { ApplicationRecord } from "./application.js";
+import type { ApplicationRecord, SignedBy } from "./application.js";
+import type { SearchQuery } from "./page.js";
+import type { TotalView } from "./ruling.js";
+
+/** A credential counts as expiring for this many days before its end. */
+export const EXPIRING_DAYS = 7;
+
+export interface AgentsQuery extends SearchQuery {
+  /** Only credentials that are expiring, the soonest first. */
+  expiring?: boolean;
+}
 
 /** An agent's standing under one policy. */
 export interface StandingView {
@@ -11,6 +21,7 @@ export interface StandingView {
   /** The credential that has not been ended, if there is one. */
   credentialId?: string;
   validUntil?: string;
+  expiring: boolean;
 }
 
 export interface DelegationView {
@@ -42,7 +53,9 @@ export interface AgentView {
   agent: string;
   name?: string;
   /** `scope` is what the agent may do now, under the current version. */
-  standings: (StandingView & { scope: string[] })[];
+  standings: (StandingView & { scope: string[]; totals: TotalView[] })[];
+  /** Of this key. A stop of a whole policy is in the overview. */
+  suspensions: { policy: string; by?: SignedBy }[];
   delegations: DelegationView[];
   decisions: DecisionView[];
   /** Costly actions that may or may not have taken effect. */

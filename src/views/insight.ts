@@ -1,3 +1,4 @@
+import type { Outcome } from "../policy/outcome.js";
 import type { Verdict } from "../policy/scope.js";
 
 /** Insight is drawn from this many of the gate's latest applications and decisions, whatever their policy. */
@@ -16,6 +17,9 @@ export interface ItemInsight {
   /** How often it was marked, and how often it passed. */
   drawn: number;
   passed: number;
+  /** Of the rest, how often it failed, and how often the grader left it to a supervisor. */
+  failed: number;
+  referred: number;
   /** How often a response was sent back because of it. */
   refused: number;
   /** The expected point that answers lacked most often. */
@@ -29,6 +33,21 @@ export interface SourceInsight {
   reasons: string[];
 }
 
+/** What a rule with `observe` would have done. It counts actions, and not each of their decisions. */
+export interface ObservedRule {
+  id: string;
+  /** Absent when the rule always applies. */
+  when?: string;
+  outcome: Outcome;
+  /** How many actions it was tried on, how many it matched, and on how many it could not be evaluated. */
+  tried: number;
+  matched: number;
+  notEvaluated: number;
+  /** How many would have had a stricter outcome, and the ids of the latest. */
+  changed: number;
+  examples: string[];
+}
+
 export interface Insight {
   threshold: number;
   results: ExamResult[];
@@ -36,4 +55,5 @@ export interface Insight {
   items: ItemInsight[];
   /** Worst first. */
   incomplete: SourceInsight[];
+  observed: ObservedRule[];
 }

@@ -1,6 +1,9 @@
 /** The most rows that one request looks through, so that none costs more as history grows. */
 export const SEARCH_WINDOW = 200;
 
+/** The same, for lists whose filters cost little to try. */
+export const FILTER_WINDOW = 1000;
+
 export interface PageQuery {
   /** The `next` of the page before. */
   after?: string;
@@ -18,4 +21,13 @@ export interface SearchQuery extends PageQuery {
 export interface Page<Item> {
   items: Item[];
   next?: string;
+}
+
+export interface TwoWayQuery extends PageQuery {
+  /** The `previous` of the page after. */
+  before?: string;
+}
+
+export interface TwoWayPage<Item> extends Page<Item> {
+  previous?: string;
 }

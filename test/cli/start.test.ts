@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { expect, it } from "vitest";
+import { freePort } from "../faults/postgres-programs.js";
 import { BIN, cli } from "../support/cli.js";
 import { scratch } from "../support/scratch.js";
 
@@ -60,8 +61,10 @@ it("tells each of the demo's stories, in plain text, and ends with a sound ledge
   expect(stdout).not.toContain("\u001b");
 });
 
-it("serves the demo with work waiting", async () => {
-  await whileRunning(["demo", "--serve"], "/console/", async ({ what: link }) => {
+it("serves the demo with work waiting, on the port that is asked for", async () => {
+  const port = String(await freePort());
+  await whileRunning(["demo", "--serve", "--port", port], "/console/", async ({ what: link }) => {
+    expect(new URL(link).port).toBe(port);
     const metrics = await (await fetch(new URL("/metrics", link))).text();
     expect(metrics).toMatch(/outcomeUnknown|ESCALATE/);
   });

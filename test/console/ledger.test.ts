@@ -30,7 +30,7 @@ inBrowser("the browser finds an edited entry, warns on every screen, and can sti
   await sees(page, "Its records are damaged");
   await sees(page, BANNER);
   await press(page, "Revoke…");
-  await page.getByLabel("Reason").fill("Its approval is in doubt.");
+  await page.getByRole("dialog").getByLabel("Reason").fill("Its approval is in doubt.");
   await press(page, "Revoke");
   await expect
     .poll(async () => (await gate.supervisor.agents()).items[0].standing, { timeout: 20_000 })

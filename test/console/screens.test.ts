@@ -114,7 +114,7 @@ inBrowser("insight charts the scores and verdicts, and names the source that fai
 inBrowser("a list is paged, and Back returns to the page before", async () => {
   while ((await gate.size()) <= 25) await gate.apply();
   const page = await signedIn(gate, "ledger");
-  await page.getByRole("link", { name: "Next page" }).click();
+  await page.getByRole("link", { name: "Older" }).click();
   await sees(page, "Policy published");
   await page.goBack();
   await sees(page, `Entry ${(await gate.size()) - 1}`);

@@ -34,12 +34,13 @@ inBrowser("an unknown key is shown the command that adds it, and is let in and o
   await sees(page, "Sign in with a key");
   expect(await barriersOn(page)).toEqual([]);
   await press(page, "Make a key");
-  const command = (await page.locator("pre").textContent()).split(" ").slice(2);
+  const [program, ...command] = (await page.locator("pre").textContent()).split(" ");
+  expect([program, ...command.slice(-2)]).toEqual(["admission-gate", "--home", "."]);
   expect(await barriersOn(page)).toEqual([]);
 
   await cli(command, { cwd: gate.home });
   await sees(page, "Nothing waits for you");
-  await cli(["supervisor", "remove", command.at(-1)], { cwd: gate.home });
+  await cli(["supervisor", "remove", command[2]], { cwd: gate.home });
   await sees(page, "The gate does not know this key");
 });
 
@@ -96,4 +97,47 @@ inBrowser("while the gate is down, what is shown is marked as old, and a decisio
   await gate.serve();
   await press(page, "Deny");
   await sees(page, "Denied by you");
+});
+
+inBrowser("a key that is removed in one tab leaves the others, and signs in none that missed the news", async () => {
+  const gate = await TestGate.start();
+  const { applicationId } = await gate.answered();
+  const page = await signedIn(gate, "key");
+  const [awake, asleep] = [await page.context().newPage(), await page.context().newPage()];
+  await asleep.addInitScript("BroadcastChannel.prototype.addEventListener = () => {}");
+  for (const tab of [awake, asleep]) {
+    await tab.goto(`${gate.url}/console/#/application/${applicationId}`);
+    await sees(tab, "Approval grants");
+  }
+
+  await press(page, "Remove it from this browser");
+  await press(page, "Remove the key");
+  await sees(awake, "Sign in with a key");
+  await press(asleep, "Approve at tier 2");
+  await sees(asleep, "This key has been removed from this browser");
+  expect((await gate.supervisor.application(applicationId)).state).toBe("waiting");
+});
+
+inBrowser("a wrong clock and a gate that is down are explained at sign-in, and a link outlasts them", async () => {
+  const gate = await TestGate.start();
+  const page = await newPage(gate);
+  await page.route("**/{supervisor/*,trust-tasks,healthz}", (request) => request.abort());
+  await page.goto(inviteSupervisor(gate.inner));
+  await sees(page, "The gate cannot be reached");
+  expect(await barriersOn(page)).toEqual([]);
+  await page.unrouteAll();
+  await press(page, "Try the link again");
+  await sees(page, "Nothing waits for you");
+
+  for (const [minutes, words] of [
+    [10, "10 min ahead of"],
+    [-3, "3 min behind"],
+    [-30, "30 min behind"],
+  ]) {
+    await page.clock.setSystemTime(Date.now() + minutes * MINUTE);
+    await page.reload();
+    await sees(page, `This device's clock is ${words} the gate's`);
+  }
+  await page.clock.setSystemTime(Date.now());
+  await sees(page, "Nothing waits for you");
 });

@@ -17,7 +17,7 @@ export const BINARIES = (existsSync(DEBIAN) ? readdirSync(DEBIAN) : [])
   .findLast((folder) => existsSync(join(folder, "initdb")));
 export const PGBOUNCER = ["/usr/sbin/pgbouncer", "/usr/bin/pgbouncer"].find(existsSync);
 
-async function freePort() {
+export async function freePort() {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address();

@@ -15,8 +15,13 @@ const tokenOf = async ({ connection }) => (await connection.send("openSession", 
 const get = (path, token) =>
   fetch(`${gate.url}/supervisor/${path}`, { headers: token ? { authorization: `Bearer ${token}` } : {} });
 const everyRead = () => [
-  ...["overview", "queue", "agents", "ledger", "insight/treasury/1.0"],
-  ...[`applications/${theirs.applicationId}`, `escalations/${escalation}`, `agents/${theirs.agent}`],
+  ...["overview", "queue", "agents", "activity", "ledger", "insight/treasury/1.0"],
+  ...[
+    `applications/${theirs.applicationId}`,
+    `escalations/${escalation}`,
+    `actions/${escalation}`,
+    `agents/${theirs.agent}`,
+  ],
 ];
 const statuses = async (token) =>
   new Set(await Promise.all(everyRead().map(async (path) => (await get(path, token)).status)));
@@ -67,6 +72,14 @@ describe("a supervisor's reads", () => {
       narrow.agents(),
       narrow.agent(theirs.agent),
       narrow.application(ours.applicationId),
+      ...[
+        {},
+        { agent: theirs.agent },
+        { operation: release.operation },
+        { outcome: "ESCALATE" },
+        { policy: "treasury" },
+      ].map((query) => narrow.activity(query)),
+      narrow.ledger({ agent: theirs.agent, topic: "actions" }),
       narrow.ledger(),
     ]);
     const seen = JSON.stringify(views);
@@ -81,7 +94,12 @@ describe("a supervisor's reads", () => {
     ]);
 
     const token = await tokenOf(narrow);
-    for (const path of [`applications/${theirs.applicationId}`, `escalations/${escalation}`, "insight/treasury/1.0"]) {
+    for (const path of [
+      `applications/${theirs.applicationId}`,
+      `escalations/${escalation}`,
+      `actions/${escalation}`,
+      "insight/treasury/1.0",
+    ]) {
       expect((await get(path, token)).status, path).toBe(404);
     }
   });
@@ -98,6 +116,10 @@ describe("a supervisor's reads", () => {
     ["insight/treasury/%00", 404],
     ["queue?after=999999999999999_-999999999999999", 200],
     ["ledger?after=0_5", 200],
+    ["ledger?before=0_5", 200],
+    ["activity?since=yesterday", 400],
+    ["activity?operation=%00", 400],
+    ["activity?before=999999999999999_-999999999999999", 200],
   ])("answer %s with %i", async (path, status) => {
     expect((await get(path, await tokenOf(gate.supervisor))).status).toBe(status);
   });

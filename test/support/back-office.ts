@@ -20,8 +20,8 @@ const BASE = {
 };
 
 /** A gate under a policy that the test writes as YAML, with a one-question exam and three supervisors. */
-export async function backOffice(yaml = "{}") {
-  const gate = await TestGate.prepare({ policy: { ...BASE, ...parse(yaml) } });
+export async function backOffice(yaml = "{}", settings = {}) {
+  const gate = await TestGate.prepare({ settings, policy: { ...BASE, ...parse(yaml) } });
   const others = [signerFromSeed(), signerFromSeed()];
   gate.writeSettings({ supervisors: [...gate.settings.supervisors, ...others.map(({ did }) => ({ did }))] });
   await gate.serve();

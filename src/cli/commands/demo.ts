@@ -7,7 +7,7 @@ import { type RunningGate, startGate } from "../../server/start.js";
 import { fillQueue } from "../demo/queue.js";
 import { type Stage, setStage } from "../demo/stage.js";
 import { type Narrator, tellStory } from "../demo/story.js";
-import { jsonOption } from "../options.js";
+import { freePortOption, jsonOption } from "../options.js";
 import { faint, type JsonOption, print, strong } from "../output.js";
 import { serveUntilStopped } from "../serving.js";
 
@@ -16,12 +16,13 @@ export function register(program: Command): void {
     .command("demo")
     .description("Starts a gate in a temporary home, and narrates scripted candidates going through it over HTTP.")
     .option("--serve", "then fill the queue and keep serving, with a link into the console")
+    .addOption(freePortOption())
     .addOption(jsonOption())
-    .action(async (options: JsonOption & { serve?: boolean }) => {
+    .action(async (options: JsonOption & { serve?: boolean; port: number }) => {
       const stage = await setStage();
       const narrator = narratorFor(options);
       try {
-        await (options.serve ? performAndServe : performOnce)(stage, narrator);
+        await (options.serve ? performAndServe : performOnce)(stage, narrator, options.port);
       } finally {
         await stage.strike();
       }
@@ -35,14 +36,14 @@ function narratorFor(options: JsonOption): Narrator {
   };
 }
 
-async function performOnce(stage: Stage, narrator: Narrator): Promise<void> {
-  const running = await startGate({ home: stage.home, port: 0, log: pino({ level: "silent" }) });
+async function performOnce(stage: Stage, narrator: Narrator, port: number): Promise<void> {
+  const running = await startGate({ home: stage.home, port, log: pino({ level: "silent" }) });
   await perform(stage, narrator, running).finally(running.close);
 }
 
-function performAndServe(stage: Stage, narrator: Narrator): Promise<void> {
+function performAndServe(stage: Stage, narrator: Narrator, port: number): Promise<void> {
   process.env.LOG_LEVEL ??= "warn";
-  return serveUntilStopped({ home: stage.home, port: 0 }, async (running) => {
+  return serveUntilStopped({ home: stage.home, port }, async (running) => {
     await perform(stage, narrator, running);
     await fillQueue(stage.castFor(running.url));
     narrator.act("Your turn: applications and escalations are waiting. Ctrl-C ends the demo and deletes its home");

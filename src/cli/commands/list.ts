@@ -1,8 +1,9 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import type { SupervisorClient } from "../../client/supervisor.js";
 import { formatDuration } from "../../crypto/time.js";
 import type { Page } from "../../views/page.js";
 import { DECISIONS, KINDS, listedSince, type QueueItem, type QueueQuery, STATES } from "../../views/queue.js";
+import { positiveArgument } from "../options.js";
 import { faint, type Line, print, table } from "../output.js";
 import type { RemoteOptions } from "../remote.js";
 import { connect, supervisorCommand } from "../supervision/connect.js";
@@ -19,18 +20,13 @@ export function register(program: Command): void {
     .addOption(new Option("--decided <decision>", "only those so decided, whatever happened since").choices(DECISIONS))
     .addOption(new Option("--kind <kind>", "only this kind").choices(KINDS))
     .option("--policy <id>", "only those under this policy")
-    .option("--limit <number>", "the most to list", positive, 50)
+    .option("--limit <number>", "the most to list", positiveArgument, 50)
     .option("--after <key>", "go on from an earlier list")
     .action(async (search: string | undefined, options: Options) => {
       const { state, decided, kind, policy, after, limit } = options;
       const page = await gather(await connect(options), { state, decided, kind, policy, after, search }, limit);
       print(options, page, () => describe(page, Boolean(state ?? decided ?? kind ?? policy ?? search)));
     });
-}
-
-function positive(text: string): number {
-  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("It must be a whole number above 0.");
 }
 
 async function gather(supervisor: SupervisorClient, query: QueueQuery, limit: number): Promise<Page<QueueItem>> {

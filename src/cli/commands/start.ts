@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
 import { inviteSupervisor } from "../../server/enrolment.js";
 import { pathsOf } from "../../server/home.js";
@@ -33,21 +34,27 @@ export function register(program: Command): void {
           "Be a candidate, in another terminal:",
           ...nextSteps(url),
           "",
-          "Or watch the whole story: npx admission-gate demo",
+          "Or watch the whole story: admission-gate demo",
         ]);
       });
     });
 }
 
+/** This very program. Outside a checkout, `npx` would ask the public registry for a name that is not ours. */
+const MAIN = fileURLToPath(new URL("../main.js", import.meta.url));
+
+const forShell = (word: string): string => (/^[\w@./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
 function nextSteps(url: string): Line[] {
   const elsewhere = url.endsWith(`:${DEFAULT_PORT}`) ? [] : [`  export ADMISSION_GATE_URL=${url}`];
   return [
+    `  alias admission-gate=${forShell(`node ${forShell(MAIN)}`)}`,
     ...elsewhere,
     ...table([
-      ["  npx admission-gate keygen", faint("# writes key.json")],
-      ['  npx admission-gate apply --statement "How I read the rules"', faint("# writes exam.yaml; fill it in")],
-      ["  npx admission-gate respond", faint("# then approve it in the console")],
-      ["  npx admission-gate collect", faint("# writes credential.json")],
+      ["  admission-gate keygen", faint("# writes key.json")],
+      ['  admission-gate apply --statement "How I read the rules"', faint("# writes exam.yaml; fill it in")],
+      ["  admission-gate respond", faint("# then approve it in the console")],
+      ["  admission-gate collect", faint("# writes credential.json")],
     ]),
   ];
 }

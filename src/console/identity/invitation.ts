@@ -1,4 +1,3 @@
-import { GateError } from "../../client/connection.js";
 import type { Signer } from "../../crypto/keys.js";
 import { withProof } from "../../crypto/proof.js";
 import { GATE_URL } from "../session.js";
@@ -10,12 +9,26 @@ export function takeInvitation(): string | undefined {
   return invitation;
 }
 
-export async function acceptInvitation(invitation: string, signer: Signer): Promise<void> {
+export interface FailedInvitation {
+  problem: string;
+  /** Absent when the link is used or has expired. The address bar no longer holds it. */
+  retry?(): void;
+}
+
+/** Undefined when it worked. */
+export async function acceptInvitation(
+  invitation: string,
+  signer: Signer,
+): Promise<{ problem: string; final?: boolean } | undefined> {
   const request = await withProof({ did: signer.did, invitation }, signer, { proofPurpose: "authentication" });
-  const response = await fetch(`${GATE_URL}/supervisor/enrolment`, {
-    method: "POST",
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify(request),
-  });
-  if (!response.ok) throw new GateError("requestRefused", (await response.json()).message, response.status);
+  try {
+    const response = await fetch(`${GATE_URL}/supervisor/enrolment`, {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify(request),
+    });
+    return response.ok ? undefined : { problem: (await response.json()).message, final: response.status === 403 };
+  } catch {
+    return { problem: "The gate could not be reached when you opened your link." };
+  }
 }

@@ -16,16 +16,43 @@ class KeyError extends Error {
   readonly code = "keyUnreadable";
 }
 
-export async function storedKey(): Promise<Signer | undefined> {
+/** Reaches this console's other tabs, and not the one that posts. */
+const tabs = new BroadcastChannel(SLOT);
+
+/** Calls back when another tab makes, imports or removes the key. Returns how to stop. */
+export function whenKeyChanges(listener: () => void): () => void {
+  tabs.addEventListener("message", listener);
+  return () => tabs.removeEventListener("message", listener);
+}
+
+async function keptSigner(): Promise<Signer | undefined> {
   const pair = await get<CryptoKeyPair>(SLOT);
   return pair && signerFromKeyPair(pair);
+}
+
+/** It fetches the key for each signature, since a tab that was asleep may have missed the news of its removal. */
+export async function storedKey(): Promise<Signer | undefined> {
+  const { did, keyId } = (await keptSigner()) ?? {};
+  if (!did || !keyId) return undefined;
+  async function sign(message: Uint8Array): Promise<Uint8Array> {
+    const kept = await keptSigner();
+    if (!kept || kept.did !== did)
+      throw new KeyError("This key has been removed from this browser. Nothing was signed.");
+    return kept.sign(message);
+  }
+  return { did, keyId, sign };
+}
+
+async function changedKey(): Promise<Signer> {
+  tabs.postMessage("changed");
+  return (await storedKey()) as Signer;
 }
 
 /** Makes a key, unless this browser has one, perhaps from another tab. */
 export async function ensureKey(): Promise<Signer> {
   const made = (await crypto.subtle.generateKey("Ed25519", false, ["sign", "verify"])) as CryptoKeyPair;
   await update<CryptoKeyPair>(SLOT, (kept) => kept ?? made);
-  return (await storedKey()) as Signer;
+  return changedKey();
 }
 
 export async function importKey(file: File): Promise<Signer> {
@@ -41,10 +68,10 @@ export async function importKey(file: File): Promise<Signer> {
     publicKey: await crypto.subtle.importKey("raw", Uint8Array.from(publicKey), "Ed25519", true, ["verify"]),
   };
   await set(SLOT, pair);
-  return signerFromKeyPair(pair);
+  return changedKey();
 }
 
-export const forgetKey = (): Promise<void> => del(SLOT);
+export const forgetKey = (): Promise<void> => del(SLOT).then(() => tabs.postMessage("changed"));
 
 async function readKeyFile(file: File): Promise<{ seed: Uint8Array; publicKey: Uint8Array }> {
   try {

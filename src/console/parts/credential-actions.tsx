@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { saveFile } from "../save-file.js";
 import { useSession } from "../session.js";
 import { useAct } from "../use-act.js";
 import { Confirm } from "./confirm.js";
@@ -15,13 +16,19 @@ interface Revocable {
 }
 
 export function Revoke({ agent, name, policy, credentialId, afterwards }: Revocable): VNode {
-  const { client } = useSession();
+  const { client, refresh } = useSession();
   const title = (
     <>
       Revoke <AgentName agent={agent} name={name} />?
     </>
   );
-  const revoke = (reason: string): Promise<unknown> => client.revoke({ credentialId, agent }, reason);
+  async function revoke(reason: string): Promise<void> {
+    await client.revoke({ credentialId, agent }, reason).catch((error: Error & { code?: string }) => {
+      // It is revoked all the same. A banner names the anchor for as long as it has not been told.
+      if (error.code !== "agent-admission/revoke:mirrorFailed") throw error;
+    });
+    refresh();
+  }
   return (
     <Confirm label="Revoke…" title={title} confirm="Revoke" needsReason act={revoke} afterwards={afterwards}>
       <div class="stack">
@@ -43,9 +50,7 @@ export function DownloadBundle({ credentialId, class: style }: { credentialId: s
 
   async function download(): Promise<void> {
     const bundle = JSON.stringify(await client.evidence(credentialId), null, 2);
-    const href = URL.createObjectURL(new Blob([bundle], { type: "application/json" }));
-    Object.assign(document.createElement("a"), { href, download: `bundle-${credentialId.slice(0, 12)}.json` }).click();
-    setTimeout(() => URL.revokeObjectURL(href));
+    saveFile(`bundle-${credentialId.slice(0, 12)}.json`, "application/json", [bundle]);
   }
 
   return (

@@ -9,6 +9,7 @@ const PATHS = {
   plain: "M4.5 8h7",
   queue: "M2 9l2-6h8l2 6v4H2zM2 9h3.5l1 1.5h3l1-1.5H14",
   agents: "M3 5.5h10V13H3zM8 5.5v-3M6 8.5v1M10 8.5v1",
+  activity: "M1.5 8h3l2-5 3 10 2-5h3",
   ledger: "M3.5 2h9v12h-9zM6 5.5h4M6 8h4M6 10.5h2",
   insight: "M3 13.5v-5M8 13.5v-11M13 13.5V6",
   key: "M7.5 8.5L13.5 2.5M11.5 4.5l2 2M8.3 10.5a3 3 0 1 1-6 0 3 3 0 0 1 6 0",

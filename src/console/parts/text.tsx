@@ -1,12 +1,9 @@
 import type { ComponentChild, VNode } from "preact";
-import { codePointOf, HIDDEN_CHARACTER } from "../../views/visible-text.js";
+import { codePointOf, splitAtHidden } from "../../views/visible-text.js";
 import { CopyButton } from "./copy-button.js";
 
-const HIDDEN_RUN = new RegExp(`((?:${HIDDEN_CHARACTER.source})+)`, "u");
-
-/** Splitting on a captured pattern puts what it matched at the odd places. */
 export function withHiddenShown(text: string): ComponentChild[] {
-  return text.split(HIDDEN_RUN).map((piece, i) =>
+  return splitAtHidden(text).map((piece, i) =>
     i % 2 === 0 ? (
       piece
     ) : (

@@ -4,7 +4,7 @@ import { counted } from "../../views/wording.js";
 
 const EXACT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
 
-function span(duration: number): string {
+export function span(duration: number): string {
   if (duration >= 2 * DAY) return counted(Math.floor(duration / DAY), "day");
   if (duration >= 6 * HOUR) return counted(Math.floor(duration / HOUR), "hour");
   if (duration >= HOUR) return `${Math.floor(duration / HOUR)} h ${Math.floor((duration % HOUR) / MINUTE)} min`;
@@ -22,3 +22,10 @@ export function Time({ at, bare }: { at: string; bare?: boolean }): VNode {
     </time>
   );
 }
+
+/** To the second, in this browser's zone. */
+export const ExactTime = ({ at }: { at: string }): VNode => (
+  <time dateTime={at} title={at}>
+    {EXACT.format(Date.parse(at))}
+  </time>
+);

@@ -34,7 +34,7 @@ function Cap({ cap, soFar }: { cap: CapView; soFar: string }): VNode {
         {grouped(reached)} of {grouped(limit)}
         {reached !== soFar && ", with this action"}.{" "}
         <span class="muted">
-          The limit of {rule}, which {observe ? "would give" : "gives"} {outcome}.
+          The limit of the rule {rule}, which {observe ? "would give" : "gives"} {outcome}.
         </span>
       </p>
     </div>

@@ -5,7 +5,8 @@ import { Identifier, Text } from "../parts/text.js";
 import { useSession } from "../session.js";
 
 export function KeyScreen({ forgetKey }: { forgetKey(): Promise<void> }): VNode {
-  const { supervisor, policies } = useSession().overview;
+  const { gateDid, overview } = useSession();
+  const { supervisor, policies } = overview;
   return (
     <>
       <Heading title="Your key">
@@ -28,6 +29,15 @@ export function KeyScreen({ forgetKey }: { forgetKey(): Promise<void> }): VNode 
         <div class="actions">
           <ForgetKey label="Remove it from this browser" forgetKey={forgetKey} />
         </div>
+      </Card>
+      <Card title="This gate">
+        <dl class="facts">
+          <Fact name="Its DID">
+            <Identifier id={gateDid} />
+          </Fact>
+        </dl>
+        <p class="small muted">Whoever checks a downloaded bundle needs it:</p>
+        <pre class="command">admission-gate verify bundle.json --gate {gateDid}</pre>
       </Card>
     </>
   );

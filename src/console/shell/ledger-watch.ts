@@ -9,6 +9,7 @@ import type { Overview } from "../../views/overview.js";
 // The browser is a witness: it keeps the last checkpoint that it saw, and each later one must extend it.
 
 export interface Watched {
+  gateDid: string;
   overview: Overview;
   /** What this browser found, as opposed to what the gate reports of itself. */
   fault?: string;
@@ -19,18 +20,19 @@ export interface Watched {
 const slotFor = (gate: string): string => `checkpoint ${gate}`;
 
 export async function watchLedger(client: SupervisorClient): Promise<Watched> {
-  const slot = slotFor(await client.connection.gateDid());
+  const gateDid = await client.connection.gateDid();
+  const slot = slotFor(gateDid);
   // Read first: another tab may keep a newer one while this request is on its way.
   const kept = localStorage.getItem(slot);
   const overview = await client.overview();
-  if (overview.checkpoint === kept) return { overview };
+  if (overview.checkpoint === kept) return { gateDid, overview };
   try {
     const fault = await faultBetween(client.connection, kept, overview.checkpoint);
     if (!fault && localStorage.getItem(slot) === kept) localStorage.setItem(slot, overview.checkpoint);
-    return { overview, fault };
+    return { gateDid, overview, fault };
   } catch {
     // Not a fault, and no reason to keep a supervisor from revoking. The next look tries again.
-    return { overview, unchecked: true };
+    return { gateDid, overview, unchecked: true };
   }
 }
 

@@ -2,7 +2,10 @@ import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { MAX_COUNTED } from "../../views/overview.js";
 import { Icon, type IconName } from "../parts/icon.js";
+import { inWords } from "../parts/text.js";
 import { type Route, useRoute } from "../route.js";
+import { ActionScreen } from "../screens/action/action.js";
+import { ActivityScreen } from "../screens/activity/activity.js";
 import { AgentScreen } from "../screens/agents/agent.js";
 import { AgentsScreen } from "../screens/agents/agents.js";
 import { ApplicationScreen } from "../screens/application/application.js";
@@ -13,12 +16,15 @@ import { KeyScreen } from "../screens/key.js";
 import { QueueScreen } from "../screens/queue/queue.js";
 import { useSession } from "../session.js";
 import { Brand } from "./brand.js";
+import { IncidentBanners } from "./incident-banners.js";
+import { useTitle } from "./use-title.js";
 
-type Section = IconName & ("queue" | "agents" | "ledger" | "insight" | "key");
+type Section = IconName & ("queue" | "agents" | "activity" | "ledger" | "insight" | "key");
 
 const SECTIONS: [Section, string][] = [
   ["queue", "Queue"],
   ["agents", "Agents"],
+  ["activity", "Activity"],
   ["ledger", "Ledger"],
   ["insight", "Insight"],
   ["key", "Your key"],
@@ -29,6 +35,8 @@ function screenFor({ screen, id, filters }: Route, forgetKey: () => Promise<void
   if (screen === "escalation") return ["queue", <EscalationScreen key={id} id={id} />];
   if (screen === "agent") return ["agents", <AgentScreen key={id} did={id} />];
   if (screen === "agents") return [screen, <AgentsScreen key={screen} filters={filters} />];
+  if (screen === "action") return ["activity", <ActionScreen key={id} id={id} />];
+  if (screen === "activity") return [screen, <ActivityScreen key={screen} filters={filters} />];
   if (screen === "ledger") return [screen, <LedgerScreen key={screen} filters={filters} />];
   if (screen === "insight") return [screen, <InsightScreen key={screen} filters={filters} />];
   if (screen === "key") return [screen, <KeyScreen key={screen} forgetKey={forgetKey} />];
@@ -48,10 +56,7 @@ export function Shell({ banner, forgetKey }: { banner: VNode; forgetKey(): Promi
     main.current?.focus({ preventScroll: true });
   }, [route.screen, route.id]);
 
-  useEffect(() => {
-    const section = SECTIONS.find(([name]) => name === current)?.[1];
-    document.title = `${waiting > 0 ? `(${count}) ` : ""}${section} · Admission gate`;
-  }, [current, waiting, count]);
+  useTitle(main, waiting > 0 ? `(${count}) ` : "", route.id ? inWords(route.screen) : undefined);
 
   return (
     <div class="shell">
@@ -69,6 +74,7 @@ export function Shell({ banner, forgetKey }: { banner: VNode; forgetKey(): Promi
       </header>
       <main ref={main} tabIndex={-1} class="stack wide">
         {banner}
+        <IncidentBanners />
         {screen}
       </main>
     </div>

@@ -1,5 +1,9 @@
 import express, { type Request, Router } from "express";
 import { z } from "zod";
+import { parseTimestamp } from "../../crypto/time.js";
+import { OUTCOMES } from "../../policy/outcome.js";
+import { viewAction } from "../../supervision/action.js";
+import { listActivity } from "../../supervision/activity.js";
 import { viewAgent } from "../../supervision/agent.js";
 import { listAgents } from "../../supervision/agents.js";
 import { viewApplication } from "../../supervision/application.js";
@@ -10,19 +14,42 @@ import { viewOverview } from "../../supervision/overview.js";
 import { parseKey } from "../../supervision/paging.js";
 import { listQueue } from "../../supervision/queue.js";
 import { narrowedTo, type Viewer, viewerOf } from "../../supervision/viewer.js";
+import { TOPICS } from "../../views/ledger.js";
 import { DECISIONS, KINDS, STATES } from "../../views/queue.js";
 import { enrol } from "../enrolment.js";
 import { badRequest, HttpError, missing } from "../http.js";
 import type { OpenGate } from "../open-gate.js";
 import { consoleRoutes } from "./console.js";
 
+const cursor = (name: string) =>
+  z.string().refine(parseKey, `must be the ${name} of another page`).transform(parseKey).optional();
+const time = z
+  .string()
+  .transform((text) => parseTimestamp(text))
+  .pipe(z.number("must be a timestamp, such as 2026-01-31T09:30:00Z"))
+  .optional();
+/** PostgreSQL refuses to compare text with a NUL in it. */
+const name = z
+  .string()
+  .max(300)
+  .regex(/^[^\0]*$/, "must not hold a NUL")
+  .optional();
+
 const parameters = z.strictObject({
   state: z.enum([...STATES, "all"]).optional(),
   kind: z.enum(KINDS).optional(),
   decided: z.enum(DECISIONS).optional(),
   policy: z.string().optional(),
+  agent: name,
+  operation: name,
+  outcome: z.enum(OUTCOMES).optional(),
+  topic: z.enum(TOPICS).optional(),
+  expiring: z.stringbool().optional(),
+  since: time,
+  until: time,
   search: z.string().trim().max(300).optional(),
-  after: z.string().refine(parseKey, "must be the next of an earlier page").transform(parseKey).optional(),
+  after: cursor("next"),
+  before: cursor("previous"),
   limit: z.coerce.number().int().min(1).max(100).default(25),
 });
 
@@ -34,9 +61,11 @@ const READS: Record<string, (viewer: Viewer, asked: Asked) => Promise<object | u
   queue: (viewer, asked) => listQueue(narrowedTo(viewer, asked.policy), asked, asked),
   "applications/:id": (viewer, { id }) => viewApplication(viewer, id),
   "escalations/:id": (viewer, { id }) => viewEscalation(viewer, id),
-  agents: (viewer, asked) => listAgents(narrowedTo(viewer, asked.policy), asked.search, asked),
+  agents: (viewer, asked) => listAgents(narrowedTo(viewer, asked.policy), asked, asked),
   "agents/:id": (viewer, { id }) => viewAgent(viewer, id),
-  ledger: listLedger,
+  activity: (viewer, asked) => listActivity(viewer, asked, asked),
+  "actions/:id": (viewer, { id }) => viewAction(viewer, id),
+  ledger: (viewer, asked) => listLedger(viewer, asked, asked),
   "insight/:id/:version": (viewer, { id, version }) => viewInsight(viewer, id, version),
 };
 

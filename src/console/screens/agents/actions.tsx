@@ -1,16 +1,15 @@
 import type { VNode } from "preact";
-import type { Outcome } from "../../../policy/outcome.js";
-import type { AgentView, DecisionView } from "../../../views/agent.js";
-import type { Tone } from "../../../views/wording.js";
+import type { AgentView } from "../../../views/agent.js";
 import { counted } from "../../../views/wording.js";
-import { Badge } from "../../parts/badge.js";
-import { Card, Table } from "../../parts/layout.js";
-import { Notice } from "../../parts/states.js";
-import { inWords, Text } from "../../parts/text.js";
+import { Table } from "../../parts/layout.js";
+import { PAGE_SIZE } from "../../parts/paged.js";
+import { Loaded, Notice } from "../../parts/states.js";
+import { Text } from "../../parts/text.js";
 import { Time } from "../../parts/time.js";
 import { linkTo } from "../../route.js";
-
-const TONES: Record<Outcome, Tone> = { ALLOW: "good", DENY: "bad", ESCALATE: "caution", DEGRADE: "caution" };
+import { useSession } from "../../session.js";
+import { useRead } from "../../use-read.js";
+import { ACTION_COLUMNS, ActionRow } from "../activity/row.js";
 
 export function Unsettled({ view: { unsettled } }: { view: AgentView }): VNode | null {
   if (unsettled.length === 0) return null;
@@ -18,7 +17,10 @@ export function Unsettled({ view: { unsettled } }: { view: AgentView }): VNode |
     <Notice tone="unknown" title={`The outcome of ${counted(unsettled.length, "action")} is still unknown`}>
       {unsettled.map(({ decisionId, operation, since }) => (
         <p key={decisionId}>
-          <Text text={operation} />, reported <Time at={since} />: <code>{decisionId}</code>
+          <a href={linkTo("action", decisionId)}>
+            <Text text={operation} />
+          </a>
+          , unknown since <Time at={since} />: <code>{decisionId}</code>
         </p>
       ))}
       <p>Each may or may not have taken effect. It stays so until its relying party reports an observation.</p>
@@ -26,39 +28,28 @@ export function Unsettled({ view: { unsettled } }: { view: AgentView }): VNode |
   );
 }
 
-export function Decisions({ view: { decisions } }: { view: AgentView }): VNode {
+export function RecentActions({ agent }: { agent: string }): VNode {
+  const { client } = useSession();
+  const activity = useRead(() => client.activity({ agent, limit: PAGE_SIZE }), agent);
   return (
-    <Card title="Recent decisions">
-      {decisions.length === 0 ? (
-        <p class="muted">It has not asked to do anything.</p>
-      ) : (
-        <Table kind="inputs" columns={["Operation", "Outcome", "Reason", "When"]}>
-          {decisions.map((decision) => (
-            <DecisionRow key={decision.id} decision={decision} />
-          ))}
-        </Table>
-      )}
-    </Card>
-  );
-}
-
-function DecisionRow({ decision }: { decision: DecisionView }): VNode {
-  const { at, operation, outcome, redemption, reason = "its record is damaged", incomplete, escalationId } = decision;
-  return (
-    <tr>
-      <td>
-        <code>
-          <Text text={operation} />
-        </code>
-        {redemption && <span class="small muted"> redeemed</span>}
-      </td>
-      <td>
-        <Badge of={incomplete ? [`${outcome}, incomplete`, "unknown"] : [outcome, TONES[outcome]]} />
-      </td>
-      <td>{escalationId ? <a href={linkTo("escalation", escalationId)}>{inWords(reason)}</a> : inWords(reason)}</td>
-      <td class="muted">
-        <Time at={at} />
-      </td>
-    </tr>
+    <section class="card flush recent-actions">
+      <div class="line spread">
+        <h2>Latest actions, with its delegates'</h2>
+        <a href={`#/activity?${new URLSearchParams({ search: agent })}`}>All its activity</a>
+      </div>
+      <Loaded read={activity}>
+        {({ items, next }) =>
+          items.length === 0 ? (
+            <p class="muted">{next ? "None lately under your policies." : "It has not asked to do anything."}</p>
+          ) : (
+            <Table kind="queue history" columns={ACTION_COLUMNS}>
+              {items.map((action) => (
+                <ActionRow key={action.id} action={action} />
+              ))}
+            </Table>
+          )
+        }
+      </Loaded>
+    </section>
   );
 }

@@ -1,17 +1,24 @@
 import type { VNode } from "preact";
-import type { StandingView } from "../../../views/agent.js";
-import { PolicyChoice, Search } from "../../parts/filters.js";
+import { MINUTE } from "../../../crypto/time.js";
+import { EXPIRING_DAYS, type StandingView } from "../../../views/agent.js";
+import { counted } from "../../../views/wording.js";
+import { Choice, PolicyChoice, Search } from "../../parts/filters.js";
 import { Heading } from "../../parts/layout.js";
 import { PAGE_SIZE, Paged } from "../../parts/paged.js";
-import { Empty, Loaded } from "../../parts/states.js";
+import { Empty, Loaded, Notice } from "../../parts/states.js";
+import { Suspend } from "../../parts/suspension.js";
 import { AgentName, ShortId } from "../../parts/text.js";
 import { Time } from "../../parts/time.js";
 import { type Filters, linkTo } from "../../route.js";
 import { useSession } from "../../session.js";
 import { useRead } from "../../use-read.js";
-import { StandingBadge } from "./standing.js";
+import { EXPIRING, StandingBadge } from "./standing.js";
 
 const COLUMNS = ["Agent", "Tier", "Standing", "Policy", "Credential"];
+const CREDENTIALS: [string, string][] = [
+  ["", "Any credential"],
+  ["true", `Expiring within ${EXPIRING_DAYS} days`],
+];
 const EMPTY = (
   <Empty title="No agent has a standing yet">
     An agent appears here once you approve it and it collects its credential.
@@ -19,13 +26,28 @@ const EMPTY = (
 );
 
 export function AgentsScreen({ filters }: { filters: Filters }): VNode {
-  const { client } = useSession();
+  const { client, overview } = useSession();
+  const running = overview.policies.filter(
+    ({ id }) => !overview.suspensions.some(({ policy, agent }) => policy === id && !agent),
+  );
   const agents = useRead(() => client.agents({ ...filters, limit: PAGE_SIZE }), filters);
   return (
     <>
-      <Heading title="Agents">Who holds authority, and who has lost it. The latest change comes first.</Heading>
+      <div class="line spread">
+        <Heading title="Agents">
+          Who holds authority, and who has lost it. The {filters.expiring ? "soonest to expire" : "latest change"} comes
+          first.
+        </Heading>
+        <div class="actions">
+          {running.map(({ id }) => (
+            <Suspend key={id} policy={id} afterwards={agents.reload} />
+          ))}
+        </div>
+      </div>
+      {!filters.expiring && <ExpiringNotice />}
       <search class="filters">
         <Search filters={filters} hint="Search by name, key or standing" />
+        <Choice filters={filters} name="expiring" label="Credentials" options={CREDENTIALS} />
         <PolicyChoice filters={filters} />
       </search>
       <Loaded read={agents}>
@@ -36,6 +58,21 @@ export function AgentsScreen({ filters }: { filters: Filters }): VNode {
         )}
       </Loaded>
     </>
+  );
+}
+
+function ExpiringNotice(): VNode | null {
+  const { client } = useSession();
+  const { items = [], next } =
+    useRead(() => client.agents({ expiring: true, limit: PAGE_SIZE }), "expiring", MINUTE).value ?? {};
+  if (items.length === 0) return null;
+  const count = `${next ? "At least " : ""}${counted(items.length, "credential expires", "credentials expire")}`;
+  return (
+    <Notice tone="caution" title={`${count} within ${EXPIRING_DAYS} days`}>
+      <p>
+        An agent that does not renew in time has every action refused. <a href="#/agents?expiring=true">See which</a>
+      </p>
+    </Notice>
   );
 }
 
@@ -50,7 +87,7 @@ function AgentRow({ item }: { item: StandingView }): VNode {
       </td>
       <td>{item.credentialId && `Tier ${item.tier}`}</td>
       <td>
-        <StandingBadge standing={item.standing} />
+        <StandingBadge standing={item.standing} /> {item.expiring && EXPIRING}
       </td>
       <td class="muted">{item.policy}</td>
       <td>

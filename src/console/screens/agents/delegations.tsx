@@ -3,6 +3,7 @@ import type { AgentView, DelegationView } from "../../../views/agent.js";
 import { Badge, Scope } from "../../parts/badge.js";
 import { Confirm } from "../../parts/confirm.js";
 import { Card } from "../../parts/layout.js";
+import { Suspend } from "../../parts/suspension.js";
 import { inWords, ShortId } from "../../parts/text.js";
 import { Time } from "../../parts/time.js";
 import { linkTo } from "../../route.js";
@@ -26,6 +27,8 @@ export function Delegations({ view: { agent, delegations }, reload }: { view: Ag
 
 function Delegation({ link, isGiven, reload }: { link: DelegationView; isGiven: boolean; reload(): void }): VNode {
   const { client } = useSession();
+  // A suspension may be lifted, so the delegation can still be withdrawn.
+  const isLive = !link.obstacle || link.obstacle === "suspended";
   const other = isGiven ? link.delegate : link.delegator;
   return (
     <li class="line spread">
@@ -35,7 +38,7 @@ function Delegation({ link, isGiven, reload }: { link: DelegationView; isGiven: 
             {isGiven ? "To" : "From"} <ShortId id={other} />
           </a>
           <Badge of={link.obstacle ? [inWords(link.obstacle), "plain"] : ["In force", "good"]} />
-          {!link.obstacle && (
+          {isLive && (
             <span class="small muted">
               Expires <Time at={link.expiresAt} />
             </span>
@@ -43,16 +46,19 @@ function Delegation({ link, isGiven, reload }: { link: DelegationView; isGiven: 
         </div>
         <Scope scope={link.scope} />
       </div>
-      {!link.obstacle && (
-        <Confirm
-          label="Withdraw…"
-          title="Withdraw this delegation?"
-          confirm="Withdraw"
-          act={() => client.withdrawDelegation(link.id)}
-          afterwards={reload}
-        >
-          It ends at once, with all that was delegated from it.
-        </Confirm>
+      {isLive && (
+        <div class="actions">
+          {!isGiven && !link.obstacle && <Suspend policy={link.policy} agent={link.delegate} afterwards={reload} />}
+          <Confirm
+            label="Withdraw…"
+            title="Withdraw this delegation?"
+            confirm="Withdraw"
+            act={() => client.withdrawDelegation(link.id)}
+            afterwards={reload}
+          >
+            It ends at once, with all that was delegated from it.
+          </Confirm>
+        </div>
       )}
     </li>
   );

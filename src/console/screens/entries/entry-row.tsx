@@ -1,23 +1,40 @@
 import type { VNode } from "preact";
 import type { Entry } from "../../../evidence/entries.js";
-import { scoreText } from "../../../views/wording.js";
+import type { EntryContext } from "../../../views/ledger.js";
 import { Badge } from "../../parts/badge.js";
 import { DownloadBundle } from "../../parts/credential-actions.js";
-import { inWords, ShortId } from "../../parts/text.js";
-import { Time } from "../../parts/time.js";
+import { AgentName, ShortId, shortId, Text } from "../../parts/text.js";
+import { ExactTime } from "../../parts/time.js";
 import { linkTo } from "../../route.js";
 import type { CheckedEntry } from "./check.js";
+import { actorOf, describe, pageOf } from "./describe.js";
 
-export function EntryRow({ index, digest, entry }: CheckedEntry): VNode {
+interface Proved {
+  entry: Entry;
+  context: EntryContext;
+}
+
+export function EntryRow({ index, digest, entry, context }: CheckedEntry): VNode {
+  const actor = entry && actorOf(entry);
   return (
     <tr>
       <td>
-        <strong>{entry ? describe(entry) : "Not proved to be what was signed"}</strong>
-        <small>Entry {index}</small>
+        {entry ? (
+          <a class="entry-link" href={pageOf(entry, context.agent)}>
+            {describe(entry)}
+          </a>
+        ) : (
+          <strong>Not proved to be what was signed</strong>
+        )}
+        <small>
+          Entry {index}
+          {entry && context.operation && <Text text={`, ${context.operation}`} />}
+          {actor && <Text text={`, by ${context.byName ?? shortId(actor)}`} />}
+        </small>
       </td>
       <td>
         <div class="line">
-          {entry && <Subject entry={entry} />}
+          {entry && <Subject entry={entry} context={context} />}
           {entry?.kind === "credentialIssued" && <DownloadBundle credentialId={entry.credentialId} class="quiet" />}
         </div>
       </td>
@@ -27,45 +44,25 @@ export function EntryRow({ index, digest, entry }: CheckedEntry): VNode {
       <td class="muted">
         <ShortId id={digest} />
       </td>
-      <td>{entry && <Time at={entry.at} />}</td>
+      <td class="muted">{entry && <ExactTime at={entry.at} />}</td>
     </tr>
   );
 }
 
-const REVIEWS = { approve: "Action approved", deny: "Action denied", withdraw: "Approval withdrawn" };
-
-function describe(entry: Entry): string {
-  switch (entry.kind) {
-    case "understandingGate":
-      return `Exam ${entry.passed ? "passed" : "failed"}, ${scoreText(entry.score)}`;
-    case "supervisorGate":
-      return `Application ${entry.passed ? "approved" : "denied"}`;
-    case "applicationClosed":
-    case "credentialEnded":
-      return `${inWords(entry.kind)}: ${inWords(entry.cause).toLowerCase()}`;
-    case "actionDecided":
-      return `${entry.redeems ? "Grant presented" : "Action decided"}: ${entry.outcome}`;
-    case "actionReviewed":
-      return REVIEWS[entry.decision];
-    case "actionReported":
-      return `${inWords(entry.stage)} reported: ${entry.result}`;
-    default:
-      return inWords(entry.kind);
-  }
-}
-
-function Subject({ entry }: { entry: Entry }): VNode {
-  const link = (screen: string, id: string): VNode => (
-    <a href={linkTo(screen, id)}>
-      <ShortId id={id} />
-    </a>
+function Subject({ entry, context: { agent, name, principal } }: Proved): VNode | null {
+  // What the entry itself says is proved, and comes first.
+  const did = "agent" in entry ? entry.agent : agent;
+  if (!did) return did === null ? <span>Every agent under it</span> : null;
+  return (
+    <span>
+      <a href={linkTo("agent", did)}>
+        <AgentName agent={did} name={principal ? undefined : name} />
+      </a>
+      {principal && (
+        <small>
+          delegate of <AgentName agent={principal} name={name} />
+        </small>
+      )}
+    </span>
   );
-  if ("applicationId" in entry) return link("application", entry.applicationId);
-  if (entry.kind === "authoritySuspended" || entry.kind === "authorityResumed")
-    return entry.agent ? link("agent", entry.agent) : <span>{`All agents under ${entry.policy}`}</span>;
-  if ("agent" in entry) return link("agent", entry.agent);
-  if ("delegator" in entry) return link("agent", entry.delegator);
-  if (entry.kind === "actionReviewed") return link("escalation", entry.decisionId);
-  if (entry.kind === "policyPublished") return <span>{`${entry.policy.id} ${entry.policy.version}`}</span>;
-  return <ShortId id={"decisionId" in entry ? entry.decisionId : entry.delegationId} />;
 }

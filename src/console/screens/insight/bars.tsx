@@ -7,7 +7,7 @@ import { Text } from "../../parts/text.js";
 /** Fewer marks than this say too little to call a question hard. */
 const ENOUGH_MARKS = 5;
 
-function Bar({
+export function Bar({
   share,
   look,
   figure,
@@ -44,16 +44,22 @@ export function PassRates({ insight: { items } }: { insight: Insight }): VNode {
   );
 }
 
-function PassRate({ item: { id, kind, prompt, drawn, passed, refused, mostMissed } }: { item: ItemInsight }): VNode {
+function PassRate({ item }: { item: ItemInsight }): VNode {
+  const { id, kind, prompt, drawn, passed, failed, referred, refused, mostMissed } = item;
   const share = drawn && passed / drawn;
   const look = drawn >= ENOUGH_MARKS && share < 0.5 ? "caution" : "";
   return (
     <Bar share={share} look={look} figure={drawn ? `${passed} of ${drawn}` : "not drawn"}>
-      <strong title={prompt}>{id}</strong>{" "}
+      <strong>{id}</strong>{" "}
       <span class="small muted">
         {kind}
+        {drawn > 0 && `, failed ${counted(failed, "time")}`}
+        {referred > 0 && `, referred ${counted(referred, "time")}`}
         {refused > 0 && `, refused ${counted(refused, "time")}`}
       </span>
+      <p class="small">
+        <Text text={prompt} />
+      </p>
       {mostMissed && (
         <p class="small muted">
           Missed most, by {mostMissed.times}: <Text text={mostMissed.point} />

@@ -9,6 +9,7 @@ import type { Filters } from "../../route.js";
 import { useSession } from "../../session.js";
 import { useRead } from "../../use-read.js";
 import { Incomplete, PassRates } from "./bars.js";
+import { Observed } from "./observed.js";
 import { Scores, Verdicts } from "./results.js";
 
 export function InsightScreen({ filters }: { filters: Filters }): VNode {
@@ -54,6 +55,7 @@ function Charts({ policy, version }: { policy: string; version: string }): VNode
               <Verdicts insight={view} />
             </div>
           )}
+          <Observed insight={view} />
           <Incomplete insight={view} />
           {view.items.some(({ drawn, refused }) => drawn + refused > 0) && <PassRates insight={view} />}
         </>

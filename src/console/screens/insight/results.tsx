@@ -15,12 +15,13 @@ export function Scores({ insight: { results, threshold } }: { insight: Insight }
     const failed = inBin.filter(({ verdict }) => verdict === "failed").length;
     return { label: `${bin / BINS} to ${(bin + 1) / BINS}`, counts: [inBin.length - failed, failed] };
   });
+  const failures = results.filter(({ verdict }) => verdict === "failed").length;
   const series = [
     { name: "Passed", look: "passed" },
     { name: "Below the threshold", look: "failed" },
   ];
   return (
-    <Card title="Scores" aside={counted(results.length, "exam")}>
+    <Card title="Scores" aside={`${counted(results.length, "exam")}, ${failures} below the threshold`}>
       <Columns
         series={series}
         columns={columns}
