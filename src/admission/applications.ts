@@ -1,4 +1,4 @@
-import { DAY } from "../crypto/time.js";
+import { APPROVAL_LIFETIME } from "../evidence/approval.js";
 import type { ClosingCause, EndingCause } from "../evidence/entries.js";
 import type { Gate } from "../gate/gate.js";
 import { markAnchors, notify } from "../gate/outbox.js";
@@ -12,8 +12,6 @@ import type { ApplicationRow, CredentialRow } from "../store/schema.js";
 import { prepared, type Sql } from "../store/sql.js";
 
 // The steps that several tasks share.
-
-const APPROVAL_LIFETIME = 7 * DAY;
 
 export type Holder = Pick<ApplicationRow, "agent" | "policy_id">;
 

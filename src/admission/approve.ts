@@ -13,6 +13,7 @@ import {
   unacceptedAnswers,
   verdictInForce,
 } from "./applications.js";
+import { mismatchOf, statementIn, statementInvalid } from "./statement.js";
 
 const refusal = errorsOf<
   "unknownApplication" | "supervisorIsAgent" | "alreadyDecided" | "notAnswered" | "answersReferred"
@@ -21,11 +22,12 @@ const refusal = errorsOf<
 const unknown = (): Error => refusal("unknownApplication", "That agent has no such application, or it is closed.");
 
 export const approve: Command<"approve"> = {
-  prepare(request, gate) {
+  async prepare(request, gate) {
     const { sender: supervisor, payload } = request;
     const passed = payload.decision === "approve";
     requireSupervisor(gate, supervisor);
     if (supervisor === payload.agent) throw refusal("supervisorIsAgent", "Nobody decides their own application.");
+    const statement = await statementIn(request, gate);
 
     return async (transaction) => {
       const { sql, now } = transaction;
@@ -36,6 +38,11 @@ export const approve: Command<"approve"> = {
       const understanding = application.understanding_entry;
       if (passed && !understanding) refuseEarlyApproval(application, now);
       if (passed) refuseUnlessAccepted(application, payload);
+      if (statement) {
+        const { ref, terms } = await gate.policies.of(sql, application);
+        const mismatch = mismatchOf(statement, application, { digest: ref.digest, tiers: terms.tiers }, now);
+        if (mismatch) throw statementInvalid(mismatch);
+      }
 
       const evaluation = evaluationFor(request, gate, now, [
         supervisorInput(gate, supervisor, application.policy_id, now),
@@ -46,7 +53,7 @@ export const approve: Command<"approve"> = {
       const record = await transaction.record(
         "supervisorGate",
         { passed, supervisor, understanding, ...about(application) },
-        { evaluation },
+        { evaluation, statement },
       );
       const verdict = verdictInForce(application);
       if (verdict && verdict !== "validated" && !(await isSuperseded(sql, application)))

@@ -5,9 +5,11 @@ import { type Cause, causedBy, type EntryAudits } from "../ledger/audit/causes.j
 import { existing } from "../ledger/projection.js";
 import type { PolicyDefinition } from "../policy/policy.js";
 import { ourExt } from "../protocol/catalogue.js";
+import type { ApplicationRow } from "../store/schema.js";
 import type { Sql } from "../store/sql.js";
 import { itemIdOf } from "../views/wording.js";
 import { unacceptedAnswers } from "./applications.js";
+import { mismatchOf } from "./statement.js";
 
 type Application = { applicationId: string; agent: string };
 
@@ -63,16 +65,24 @@ export const admissionAudits: EntryAudits<
   responseUngraded: { causes: ({ entry }) => [byItsAgent("respond", entry)] },
   understandingGate: { causes: ({ entry }) => [byItsAgent("respond", entry)] },
   supervisorGate: {
-    causes: ({ entry }) => [
+    causes: ({ entry, detail: { statement } }) => [
       causedBy("approve", entry.supervisor, async (payload, state) => {
         const { applicationId: id, agent, decision } = payload;
         if (id !== entry.applicationId || agent !== entry.agent || (decision === "approve") !== entry.passed)
           return false;
+        if (statement && digest(statement) !== digest(ourExt(payload).statement ?? null)) return false;
         return (
           !entry.passed || unacceptedAnswers(existing(await state.find("applications", { id })), payload).length === 0
         );
       }),
     ],
+    async problem({ entry: { applicationId: id, at }, detail: { statement } }, state) {
+      if (!statement) return undefined;
+      const application = existing(await state.find("applications", { id }));
+      const policy = await policyOf(state, application);
+      const mismatch = mismatchOf(statement, application, policy, Date.parse(at));
+      return mismatch && `the supervisor's statement ${mismatch}`;
+    },
   },
   applicationClosed: {
     needsNoRequest: ({ entry }) => entry.cause === "lapsed",
@@ -133,6 +143,13 @@ export const admissionAudits: EntryAudits<
   },
 };
 
+async function policyOf(state: Sql, application: ApplicationRow): Promise<PolicyDefinition & { digest: string }> {
+  const row = existing(
+    await state.find("policies", { id: application.policy_id, version: application.policy_version }),
+  );
+  return { ...JSON.parse(row.definition), digest: row.digest };
+}
+
 /** `replay` goes further, and works each reply out again. */
 async function problemWithStep(
   state: Sql,
@@ -141,8 +158,7 @@ async function problemWithStep(
 ): Promise<string | undefined> {
   const application = await state.find("applications", { id, agent, state: "open" });
   if (!application) return "it takes a step in an application that is not open";
-  const policy = await state.find("policies", { id: application.policy_id, version: application.policy_version });
-  const { trials = [] }: PolicyDefinition = JSON.parse(existing(policy).definition);
+  const { trials = [] } = await policyOf(state, application);
   const trial = trials.find((each) => each.id === itemIdOf(criterionId));
   const earlier = await state.list("trial_steps", { application_id: id, criterion_id: criterionId });
   return trial && earlier.length < maxSteps(trial.requests.count) ? undefined : "its trial has no room for that step";

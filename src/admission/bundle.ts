@@ -25,11 +25,13 @@ export async function assembleBundle(gate: Gate, row: CredentialRow, asOf: numbe
   const entries = proven.map(({ entry, inclusion }, i) => [STEPS[i], { entry, inclusion }]);
   const held = await gate.policies.of(sql, row);
   const policy = publish(held.terms, records.understanding.entry.grader, held.policy.marking);
+  const { statement } = records.approval.detail;
   const status = {
     type: STATUS_TYPE,
     asOf: timestamp(asOf),
     ...(await statusOf(gate, row)),
     covers: { policy: digest(policy), checkpoint: digest(checkpoint) },
+    ...(statement && { approval: statement }),
   } as const;
   return {
     credential: completedCredential(records.issuance, row),

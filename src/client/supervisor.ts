@@ -1,5 +1,7 @@
+import { type ApprovalStatement, signApproval } from "../evidence/approval.js";
 import type { EvidenceBundle } from "../evidence/bundle.js";
 import { NS } from "../protocol/catalogue.js";
+import { TaskError } from "../protocol/errors.js";
 import type * as Payload from "../protocol/payloads.js";
 import type { ActionSummary, ActionView, ActivityQuery } from "../views/activity.js";
 import type { AgentsQuery, AgentView, StandingView } from "../views/agent.js";
@@ -16,14 +18,21 @@ import { fetchEvidence } from "./evidence.js";
 type Application = Pick<Payload.ApproveRequest, "applicationId" | "agent">;
 type Suspension = Pick<Payload.SuspendRequest, "policy" | "agent">;
 
+/** What may not be read may not be approved either, and the approval's own refusal says why. */
+function leaveToTheGate(error: unknown): undefined {
+  if (error instanceof GateError && (error.status === 403 || error.status === 404)) return undefined;
+  if (error instanceof TaskError && error.code === "permissionDenied") return undefined;
+  throw error;
+}
+
 /**
  * A supervisor. Every decision is a document signed with the supervisor's own key. Reads use a short session, which
  * a signature opens and renews.
  *
  * @example
  * const { items } = await supervisor.list({ kind: "application" });
- * const { id, agent, items: answers } = await supervisor.application(items[0].id);
- * await supervisor.approve({ applicationId: id, agent }, "Read in full.");
+ * const read = await supervisor.application(items[0].id);
+ * await supervisor.approve({ applicationId: read.id, agent: read.agent, read }, "Read in full.");
  */
 export class SupervisorClient {
   readonly did: string;
@@ -96,13 +105,19 @@ export class SupervisorClient {
     return this.#read("/supervisor/overview");
   }
 
-  /** `accepted` must name each answer that the grader referred, by its `criterionId`. */
-  approve(
-    { applicationId, agent }: Application,
+  /**
+   * Also signs a statement of what is granted, for relying parties. Pass the application as you `read` it, or the
+   * statement holds whatever the gate shows now. `accepted` must name each referred answer, by its `criterionId`.
+   */
+  async approve(
+    { applicationId, agent, read }: Application & { read?: ApplicationView },
     note?: string,
     accepted: string[] = [],
   ): Promise<Payload.ApproveResponse> {
-    const ext = accepted.length > 0 ? { [NS]: { accepted } } : undefined;
+    const view = read ?? (await this.application(applicationId).catch(leaveToTheGate));
+    const statement = view && (await this.#statementOn({ applicationId, agent }, view));
+    const ours = { statement, accepted: accepted.length > 0 ? accepted : undefined };
+    const ext = (ours.statement ?? ours.accepted) && { [NS]: ours };
     return this.connection.send("approve", { applicationId, agent, decision: "approve", note, ext });
   }
 
@@ -137,6 +152,16 @@ export class SupervisorClient {
 
   withdrawDelegation(delegationId: string): Promise<Payload.WithdrawResponse> {
     return this.connection.send("withdraw", { delegationId });
+  }
+
+  /** Undefined when nothing can be issued, and for a gate too old to take a statement. */
+  async #statementOn(application: Application, view: ApplicationView): Promise<ApprovalStatement | undefined> {
+    const { policy, version: policyVersion, verdict, tier, scope, digests } = view;
+    if (!digests?.understanding || !verdict || tier === undefined || !scope) return undefined;
+    const { policy: policyDigest, understanding } = digests;
+    const { connection } = this;
+    const terms = { ...application, policy, policyVersion, policyDigest, understanding, verdict, tier, scope };
+    return signApproval({ gate: await connection.gateDid(), ...terms }, connection.signer, connection.clock());
   }
 
   async #read<View>(path: string, query: object = {}): Promise<View> {

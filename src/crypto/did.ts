@@ -26,6 +26,11 @@ export function isDid(text: string): boolean {
   return DID.test(text);
 }
 
+/** Also refuses an Ed25519 did:key that was cut short in copying. */
+export function isWholeDid(text: unknown): boolean {
+  return typeof text === "string" && isDid(text) && (!text.startsWith("did:key:z6M") || !!ed25519KeyOf(text));
+}
+
 export function createKeyResolver(methods: ResolverRegistry = DID_METHODS): ResolveKeys {
   const resolver = new Resolver(methods);
   const cache = new LRUCache<string, DidKey[]>({ max: 10_000, ttl: 5 * MINUTE });

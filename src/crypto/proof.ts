@@ -42,6 +42,8 @@ const SUITES = new Map<unknown, Curve>([
   ["eddsa-jcs-2022", "Ed25519"],
   ["ecdsa-jcs-2019", "P-256"],
 ]);
+/** ecdsa-jcs-2019 also runs on P-384, whose 96 bytes take this many letters. */
+const P384_SIGNATURE = /^z[1-9A-HJ-NP-Za-km-z]{129,132}$/;
 const MAX_OFFSET = "14:00";
 const MAX_CREATED_AHEAD = MINUTE;
 
@@ -86,6 +88,8 @@ export async function verifyProof(
   const curve = proof.type === "DataIntegrityProof" ? SUITES.get(proof.cryptosuite) : undefined;
   if (!curve) return invalid("the proof's suite is not supported");
   const signature = fromMultibase(proofValue);
+  if (curve === "P-256" && typeof proofValue === "string" && P384_SIGNATURE.test(proofValue))
+    return invalid("P-384 is not supported: sign with Ed25519 or P-256");
   if (!signature) return invalid("proofValue is not a base58btc signature");
   const timeProblem = problemWithTimes(proof, expected.now);
   if (timeProblem) return invalid(timeProblem);

@@ -2,6 +2,7 @@ import { isJsonObject, JsonError, type JsonObject, parseJson } from "../crypto/j
 import type { Proof } from "../crypto/proof.js";
 import type { PublishedPolicy } from "../policy/published.js";
 import type { StatusResponse } from "../protocol/payloads.js";
+import type { ApprovalStatement } from "./approval.js";
 import type { Credential } from "./credential.js";
 import type { Entry } from "./entries.js";
 
@@ -25,6 +26,8 @@ export type SignedStatus = StatusResponse & {
   asOf: string;
   /** Digests of the parts that could otherwise vary: a policy's `marking` is unsigned, and a checkpoint takes more lines. */
   covers: { policy: string; checkpoint: string };
+  /** Here, and not beside `supervisor`, since released verifiers refuse a new part. Absent if none was signed. */
+  approval?: ApprovalStatement;
   proof: Proof;
 };
 

@@ -1,7 +1,9 @@
+import { isWholeDid } from "../crypto/did.js";
 import { ed25519KeyOf } from "../crypto/keys.js";
 import { MINUTE } from "../crypto/time.js";
 import { scopeWithin } from "../policy/scope.js";
 import { readBundle } from "./bundle.js";
+import { hasStatement, isTrustedSupervisor, signedBySupervisor } from "./checks/approval.js";
 import { type Check, Checklist, given, type Known } from "./checks/checklist.js";
 import { isFresh, signedForBundle, termsInForce, wasInForce, withinValidity } from "./checks/freshness.js";
 import { belongToCredential, bothGatesPassed, includedInLedger } from "./checks/ledger.js";
@@ -17,6 +19,8 @@ export interface VerifyOptions {
   gate: string;
   /** The id of the policy that the agent must be admitted under. Default: any of the gate's. */
   policy?: string;
+  /** The DID of a supervisor whom you trust, or several. One of them must have signed the approval. */
+  supervisor?: string | string[];
   /** How old the signed status may be, in milliseconds. Default: five minutes. */
   maxAge?: number;
   /** Milliseconds since the epoch. */
@@ -32,6 +36,8 @@ export interface VerifiedAdmission {
   /** What was in force when the status was signed. A later version of the policy may have narrowed the signed scope. */
   scope: string[];
   supervisor: string;
+  /** False when only the gate says that the supervisor approved. */
+  supervisorSigned: boolean;
   /** The issuers of the attestations that the policy required. */
   accountable: string[];
   validUntil: string;
@@ -69,6 +75,12 @@ export async function verify(source: unknown, options: VerifyOptions): Promise<V
   const status = await list.establish("status", () => signedForBundle(bundle, gate));
   await list.establish("standing", () => wasInForce(given({ status }), now, maxAge, credential));
   await list.establish("freshness", () => isFresh(given({ status }), now, maxAge));
+  const trusted = [options.supervisor ?? []].flat();
+  if (trusted.length > 0) await list.establish("supervisor", () => isTrustedSupervisor(given({ supervisor }), trusted));
+  if (trusted.length > 0 || hasStatement(status, supervisor))
+    await list.establish("approval", () =>
+      signedBySupervisor(given({ credential, entries, supervisor, status }), gate),
+    );
   await list.establish("members", () => nothingAdded(bundle));
 
   const { state, checks } = list;
@@ -82,6 +94,9 @@ function checked(options: VerifyOptions): VerifyOptions {
   if (!ed25519KeyOf(String(gate))) throw wrongCall("The gate must be given as its whole DID, did:key:z6Mk…");
   if (typeof maxAge !== "number" || !(maxAge >= 0) || !Number.isFinite(now))
     throw wrongCall("maxAge and now must be numbers of milliseconds.");
+  const supervisors = options.supervisor === undefined ? undefined : [options.supervisor].flat();
+  if (supervisors && !(supervisors.length > 0 && supervisors.every(isWholeDid)))
+    throw wrongCall("A supervisor must be given as their whole DID, did:key:z6Mk…");
   return options;
 }
 
@@ -96,5 +111,6 @@ function admissionOf({
   // The status can narrow what both sides signed, but never add to it.
   const scope = current.filter((entry) => scopeWithin([entry], signed));
   const validUntil = Date.parse(end) < Date.parse(credential.validUntil) ? end : credential.validUntil;
-  return { agent, credentialId, policy, policyVersion, tier, scope, supervisor, accountable, validUntil, statusAsOf };
+  const approval = { supervisor, supervisorSigned: hasStatement(status, supervisor) };
+  return { agent, credentialId, policy, policyVersion, tier, scope, ...approval, accountable, validUntil, statusAsOf };
 }

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../crypto/json.js";
+import type { ApprovalStatement } from "../evidence/approval.js";
 import type { AnyStatus, OfferedCredential } from "../evidence/credential.js";
 import type { Entry, EntryKind } from "../evidence/entries.js";
 import type { ExamItem } from "../exam/draw.js";
@@ -69,7 +70,8 @@ export interface Details {
     /** Where the submission says that the agent will break the rules, or null. Version 0.1 did not look for defiance. */
     submissionDefiance?: string | null;
   };
-  supervisorGate: object;
+  /** The statement names the tier, which stays hidden until the offer. */
+  supervisorGate: { statement?: ApprovalStatement };
   applicationClosed: object;
   issuanceRefused: object;
   credentialOffered: { offer: DraftOffer; serial: number; statusList: number; statusIndex: number };

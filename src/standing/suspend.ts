@@ -1,5 +1,4 @@
-import { isDid } from "../crypto/did.js";
-import { ed25519KeyOf } from "../crypto/keys.js";
+import { isWholeDid } from "../crypto/did.js";
 import type { Gate } from "../gate/gate.js";
 import { type Command, evaluationFor, type Request, requireSupervisor, supervisorInput } from "../gate/handler.js";
 import { notify } from "../gate/outbox.js";
@@ -35,7 +34,7 @@ export const resume: Command<"resume"> = {
 /** A suspension that names nobody would stop nothing, and must not seem to. */
 function checkRequest({ sender, payload: { policy, agent } }: Request<Task>, gate: Gate): void {
   requireSupervisor(gate, sender, policy);
-  if (agent === undefined || (isDid(agent) && (!agent.startsWith("did:key:z6M") || ed25519KeyOf(agent)))) return;
+  if (agent === undefined || isWholeDid(agent)) return;
   throw malformed("payload.agent must be the agent's whole DID, with no fragment.");
 }
 

@@ -16,7 +16,7 @@ export async function viewApplication(viewer: Viewer, id: string): Promise<Appli
   const { sql, gate } = viewer;
   const row = await sql.find("applications", { id });
   if (!row || !maySee(viewer, row)) return undefined;
-  const { policy } = await gate.policies.of(sql, row);
+  const { policy, ref } = await gate.policies.of(sql, row);
   const { title, text, threshold, tiers } = policy;
   const { submission, vouchers, items } = (await readRecord(sql, "applicationOpened", { position: row.position }))
     .detail;
@@ -39,6 +39,7 @@ export async function viewApplication(viewer: Viewer, id: string): Promise<Appli
     items: (scored ? withAnswers(items, scored) : items).map(withReport),
     grader: scored?.entry.grader,
     scope: attempt.tier === undefined || attempt.verdict === "blocked" ? undefined : scopeOf(tiers, attempt.tier),
+    digests: { policy: ref.digest, understanding: scored?.digest },
     unscored,
     timeline: await applicationTimeline(viewer, row, { record: attempt, unscored, scored }),
     history: (await applicationsBy(viewer, row.agent)).filter((other) => other.id !== id),

@@ -63,6 +63,8 @@ export interface ApplicationView extends ApplicationRecord {
   grader?: string;
   /** What approval grants. Absent when nothing can be issued. */
   scope?: string[];
+  /** Of the policy's terms and of the exam result's entry, which a statement of approval names. */
+  digests: { policy: string; understanding?: string };
   unscored: UnscoredResponse[];
   /** Oldest first. */
   timeline: TimelineEvent[];

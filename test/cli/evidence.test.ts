@@ -67,7 +67,7 @@ describe("verify", () => {
 
   it("exits 0 with a checklist, and names who answers for the agent", async () => {
     const { status, stdout } = await verify(bundle);
-    expect([status, stdout.match(/^yes /gm).length]).toEqual([0, 13]);
+    expect([status, stdout.match(/^yes /gm).length]).toEqual([0, 14]);
     expect(stdout).toMatch(new RegExp(`accountable +${operator.did}`));
   });
 

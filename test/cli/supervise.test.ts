@@ -33,8 +33,16 @@ describe("a supervisor's commands", () => {
     expect(stdout).toMatch(/gave no single outcome\n.*\n {2}│ It depends\./);
     expect(stdout).toMatch(/Approval grants +tier 0: sandbox\.\*/);
 
-    expect((await run("approve", id, "--note", "Sandbox only.")).status).toBe(0);
+    expect(await run("approve", id, "--tier", "2")).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("would grant tier 0"),
+    });
+    expect(await run("approve", id, "--tier", "0", "--note", "Sandbox only.")).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining("You signed for tier 0: sandbox.*"),
+    });
     const { credentialId } = await client.collect(id);
+    expect((await gate.supervisor.evidence(credentialId)).status.approval).toMatchObject({ tier: 0 });
     expect((await run("revoke", credentialId, "--reason", "Drifted.")).stdout).toContain(`Revoked ${credentialId}`);
     expect(JSON.parse((await run("show", id, "--json")).stdout)).toMatchObject({
       state: "revoked",

@@ -1,3 +1,4 @@
+import { generateKeyPairSync, sign as signWithNode } from "node:crypto";
 import { describe, expect, it } from "vitest";
 import { digest } from "../../src/crypto/digest.js";
 import { fromMultibase, toMultibase } from "../../src/crypto/keys.js";
@@ -45,6 +46,13 @@ describe.each(VERIFIERS)("a proof, under $name,", (verifier) => {
 
   it("is told the right form of a did:key's method", async () => {
     expect(await verify(await sign({}, { ...alice, keyId: `${alice.did}#keys-1` }))).toEqual(refused(alice.keyId));
+  });
+
+  it("is told that P-384 is not supported", async () => {
+    const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-384" });
+    const signature = signWithNode("sha384", Buffer.from("text"), { key: privateKey, dsaEncoding: "ieee-p1363" });
+    const proof = { ...(await sign()).proof, cryptosuite: "ecdsa-jcs-2019", proofValue: toMultibase(signature) };
+    expect(await verify({ ...DOCUMENT, proof })).toEqual(refused(/^P-384 is not supported/));
   });
 
   it("serves only its own purpose", async () => {

@@ -11,8 +11,9 @@ const ASSERTION = { proofPurpose: "assertionMethod" };
 /**
  * What a gate and an agent in league could make: a bundle in which every signature, digest and proof holds, over facts
  * of their choosing. `lies` has members to lay over each entry, the credential, its subject and the status.
+ * The bundle has a statement of approval only if a `supervisor` is given to sign it, with `lies.statement` laid over it.
  */
-export async function forge(honest, { gate, agent }, lies = {}) {
+export async function forge(honest, { gate, agent, supervisor }, lies = {}) {
   const { credentialSubject } = honest.credential;
   const draft = {
     ...honest.credential,
@@ -42,12 +43,17 @@ export async function forge(honest, { gate, agent }, lies = {}) {
   const root = rootOf([rootOf(leaves.slice(0, 2)), rootOf(leaves.slice(2))]);
   const checkpoint = await signCheckpoint({ size: 4, root }, gate);
   const covers = { ...honest.status.covers, checkpoint: digest(checkpoint) };
+  const { approval: statement, ...status } = honest.status;
+  if (supervisor) {
+    const terms = { ...statement, understanding: digest(understanding), ...lies.statement };
+    status.approval = await withProof(terms, supervisor, ASSERTION);
+  }
   return {
     credential,
     policy: honest.policy,
     entries: Object.fromEntries(written.map((each, i) => [STEPS[i], { entry: each, inclusion: pathOf(each) }])),
     checkpoint,
     supervisor: approval.supervisor,
-    status: await withProof({ ...honest.status, credentialId, covers, ...lies.status }, gate, ASSERTION),
+    status: await withProof({ ...status, credentialId, covers, ...lies.status }, gate, ASSERTION),
   };
 }

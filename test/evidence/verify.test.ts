@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { withProof } from "../../src/crypto/proof.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { DAY, HOUR, MINUTE } from "../../src/crypto/time.js";
 import { MAX_BUNDLE_BYTES, PARTS, STEPS } from "../../src/evidence/bundle.js";
@@ -102,6 +103,7 @@ describe("a changed bundle", () => {
   it("is refuted, whichever field is changed", async () => {
     const paths = pathsIn(bundle);
     expect(paths.length).toBeGreaterThan(150);
+    expect(paths).toContainEqual(["status", "approval", "proof", "proofValue"]);
     for (const [seed, path] of paths.entries()) {
       const original = at(bundle, path);
       const isObject = (value) => isContainer(value) && !Array.isArray(value);
@@ -114,6 +116,20 @@ describe("a changed bundle", () => {
       const refuted = async (value) => {
         expect(await outcomeOf(changed(bundle, path, value)), path.join(".")).toBe("refuted");
       };
+      await fc.assert(fc.asyncProperty(values, refuted), { seed, numRuns: 2 });
+    }
+  });
+
+  it("is refuted when any field of the supervisor's statement is changed, though the gate signs the status again", async () => {
+    for (const [seed, path] of pathsIn(bundle.status.approval, ["approval"]).entries()) {
+      const original = at(bundle.status, path);
+      const refuted = async (value) => {
+        const status = await withProof(changed(bundle.status, path, value), gate.inner.signer, {
+          proofPurpose: "assertionMethod",
+        });
+        expect(namesIn(await check({ ...bundle, status }), "refuted"), path.join(".")).toEqual(["approval"]);
+      };
+      const values = nearMiss(original).filter((value) => value !== original);
       await fc.assert(fc.asyncProperty(values, refuted), { seed, numRuns: 2 });
     }
   });

@@ -2,7 +2,13 @@ import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
 import { MAX_BUNDLE_BYTES, NotABundle } from "../../evidence/bundle.js";
-import { type Check, type Verification, type VerifyOptions, verify } from "../../evidence/verify.js";
+import {
+  type Check,
+  type Verification,
+  type VerifiedAdmission,
+  type VerifyOptions,
+  verify,
+} from "../../evidence/verify.js";
 import { durationArgument } from "../duration.js";
 import { jsonOption } from "../options.js";
 import { bad, caution, faint, good, type JsonOption, type Line, print, table, UsageError } from "../output.js";
@@ -27,6 +33,11 @@ export function register(program: Command): void {
     .argument("<bundle>", "the file that `evidence` wrote")
     .requiredOption("--gate <did>", "the gate that you trust")
     .option("--policy <id>", "the policy that the agent must be admitted under")
+    .option(
+      "--supervisor <did>",
+      "a supervisor whom you trust, who must have signed the approval; if repeated, any one of them",
+      (did, dids: string[] = []) => [...dids, did],
+    )
     .option("--max-age <duration>", "how old the signed status may be (default: 5m)", durationArgument)
     .addOption(jsonOption())
     .action(async (file: string, options: VerifyOptions & JsonOption) => {
@@ -53,6 +64,13 @@ const checkLine = ({ state, claim, reason }: Check): Line => [
   faint(reason ? `: ${reason.replace(/\s+/g, " ")}` : ""),
 ];
 
+function approvalCaveat({ supervisorSigned }: VerifiedAdmission, checks: Check[]): string {
+  if (!supervisorSigned) return "The bundle holds no signature of theirs: the approval rests on the gate's word.";
+  return checks.some(({ name }) => name === "supervisor")
+    ? "They signed it, and you named them."
+    : "They signed it. That they are a supervisor rests on the gate's word, unless you give --supervisor.";
+}
+
 function describe({ outcome, checks, admission }: Verification): Line[] {
   const lines = [...checks.map(checkLine), "", CONCLUSIONS[outcome]];
   if (!admission) return lines;
@@ -63,6 +81,7 @@ function describe({ outcome, checks, admission }: Verification): Line[] {
       ["  policy", `${policy}/${policyVersion}`],
       ["  tier", `${tier}: ${scope.join(", ") || "no scope"}`],
       ["  approved by", supervisor],
+      ["", approvalCaveat(admission, checks)],
       ...accountable.map((party) => ["  accountable", party]),
       ["  valid until", validUntil],
       ["  status as of", statusAsOf],

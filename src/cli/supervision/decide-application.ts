@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { ApplicationView } from "../../views/application.js";
 import { lossWarning } from "../../views/cautions.js";
 import type { ApplicationSummary } from "../../views/queue.js";
 import { itemIdOf } from "../../views/wording.js";
@@ -10,6 +11,7 @@ import { agentText, describeConcerns, resultOf } from "./phrases.js";
 interface Options extends RemoteOptions {
   note?: string;
   accept?: string[];
+  tier?: string;
 }
 
 class AnswersReferred extends Error {
@@ -26,8 +28,10 @@ export function decisionCommand(program: Command, decision: "approve" | "deny"):
       const application = (await lookUp(supervisor, id, "application")) as ApplicationSummary;
       const { agent, concerns } = application;
       const about = { applicationId: application.id, agent };
-      const reply = await (decision === "approve"
-        ? supervisor.approve(about, options.note, acceptedAnswers(application, options.accept))
+      const read = decision === "approve" ? await supervisor.application(application.id) : undefined;
+      if (read) refuseOtherTier(read, options.tier);
+      const reply = await (read
+        ? supervisor.approve({ ...about, read }, options.note, acceptedAnswers(application, options.accept))
         : supervisor.deny(about, options.note));
       const loss = (decision === "approve" || application.verdict !== "validated") && lossWarning(application);
       print(options, { concerns, ...reply }, () => [
@@ -35,8 +39,15 @@ export function decisionCommand(program: Command, decision: "approve" | "deny"):
         ...(loss ? [caution(loss)] : []),
         [`${decision === "approve" ? "Approved" : "Denied"} ${application.id}: `, resultOf(application)],
         `Agent ${agentText(application)}`,
+        ...(read?.scope ? [`You signed for tier ${read.tier}: ${read.scope.join(", ") || "no scope"}`] : []),
       ]);
     });
+}
+
+/** `show` and `approve` ask the gate separately, so it could answer them differently. */
+function refuseOtherTier({ tier, scope }: ApplicationView, expected?: string): void {
+  if (expected === undefined || (scope && expected === String(tier))) return;
+  throw new UsageError(`approval would grant ${scope ? `tier ${tier}` : "nothing"}, not tier ${expected}`);
 }
 
 /** The supervisor names each referred answer, by its item's id or its `criterionId`. There is no way to accept all. */

@@ -17,6 +17,8 @@ const CLAIMS = {
   status: "The gate signed a status for this bundle",
   standing: "The credential was in force at that time",
   freshness: "The status is fresh",
+  supervisor: "The approver is a supervisor whom you named",
+  approval: "The supervisor signed an approval of this very admission",
   members: "Nothing was added to the bundle",
 } as const;
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { parseTimestamp } from "../../crypto/time.js";
 import { NS } from "../../protocol/catalogue.js";
+import { APPROVAL_TYPE } from "../approval.js";
 import { STATUS_TYPE } from "../bundle.js";
 
 // The members that the checks read. Signatures and digests cover the rest.
@@ -40,6 +41,14 @@ export const statusShape = z.object({
   revoked: z.boolean(),
   covers: z.object({ policy: text, checkpoint: text }),
   ext: z.object({ [NS]: z.object({ standing: text, validUntil: time.optional(), scope: z.array(text).optional() }) }),
+});
+
+export const statementShape = z.strictObject({
+  ...{ type: z.literal(APPROVAL_TYPE), gate: text, applicationId: text, agent: text, issueBy: time },
+  ...{ policy: text, policyVersion: text, policyDigest: text, understanding: text },
+  ...{ verdict: text, tier: z.number(), scope: z.array(text) },
+  // A bundle is verified long afterwards.
+  proof: z.object({ expires: z.never().optional() }),
 });
 
 export const entryShapes = {

@@ -29,7 +29,7 @@ export function ApplicationDecision({ view, reload }: Props): VNode {
       mayApprove={referred.every((id) => accepted.includes(id))}
       decide={(decision, note) =>
         decision === "approve"
-          ? client.approve({ applicationId, agent }, note, accepted)
+          ? client.approve({ applicationId, agent, read: view }, note, accepted)
           : client.deny({ applicationId, agent }, note)
       }
       reload={reload}

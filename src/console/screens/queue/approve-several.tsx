@@ -71,9 +71,10 @@ function Batch({ ids, onClose }: { ids: string[]; onClose(): void }): VNode {
 
   async function approveEach(): Promise<void> {
     setBusy(true);
-    for (const { id, agent } of ready) {
+    for (const view of ready) {
+      const { id, agent } = view;
       if (!dialog.current?.open) break;
-      const result = await client.approve({ applicationId: id, agent }, note.trim() || undefined).then(
+      const result = await client.approve({ applicationId: id, agent, read: view }, note.trim() || undefined).then(
         () => true as const,
         (error: Error) => error,
       );
