@@ -6,6 +6,7 @@ import { type AnyStatus, addedProof, type OfferedCredential } from "../evidence/
 import type { Gate } from "../gate/gate.js";
 import { type Command, evaluationFor, ledgerInput, type Request, supervisorInput } from "../gate/handler.js";
 import { markAnchors } from "../gate/outbox.js";
+import { oweCheckpoint } from "../gate/witnesses/messages.js";
 import { readRecord, type StoredRecord } from "../ledger/records.js";
 import { NS, ourExt } from "../protocol/catalogue.js";
 import { malformed, TaskError } from "../protocol/errors.js";
@@ -46,6 +47,7 @@ export const counterSign: Command<"counterSign", { credentialId: string }> = {
       };
       const issued = await transaction.record("credentialIssued", facts, { evaluation });
       await markAnchors(transaction, gate, { event: "issued", credentialId, tier }, issued.entry.index);
+      await oweCheckpoint(transaction, gate.settings.witnesses);
       return { credentialId };
     };
   },

@@ -5,12 +5,19 @@ import { prepared } from "../store/sql.js";
 import { backoffAfter, DELIVERY_LIMITS, type Sender, signed } from "./delivery.js";
 import { deliverNotice } from "./notices/deliver.js";
 import { isHook } from "./notices/hooks.js";
+import { CHECKPOINT_SUBJECT } from "./witnesses/messages.js";
 
 const MAX_REF_LENGTH = 256;
 const DUE_AT_ONCE = 32;
 
 const due = prepared((db, { now }: { now: number }) =>
-  db.selectFrom("outbox").selectAll().where("due_at", "<=", now).orderBy("due_at").limit(DUE_AT_ONCE),
+  db
+    .selectFrom("outbox")
+    .selectAll()
+    .where("due_at", "<=", now)
+    .where("subject", "!=", CHECKPOINT_SUBJECT)
+    .orderBy("due_at")
+    .limit(DUE_AT_ONCE),
 );
 
 type Route = Pick<OutboxRow, "subject" | "destination">;
@@ -25,7 +32,7 @@ const keyOf = ({ subject, destination, position }: OutboxRow): Partial<OutboxRow
   position,
 });
 
-/** Delivers the outbox at least once. An anchor hears `revoked` only after it has acknowledged `issued`. */
+/** Delivers marks and notices at least once. An anchor hears `revoked` only after it has acknowledged `issued`. */
 export class OutboxRelay {
   readonly #underway = new Map<string, Promise<void>>();
 

@@ -8,6 +8,7 @@ import { isPostgres } from "../store/store.js";
 import { webhookSettings, webhooksSettings } from "./notices/hooks.js";
 import { rateLimitSettings } from "./rate-limit-settings.js";
 import { httpUrl, listOf, unique, variableFor } from "./setting-types.js";
+import { witnessesSettings } from "./witnesses/settings.js";
 
 const did = z
   .string()
@@ -71,6 +72,7 @@ export const settingsSchema = z
     submissionOrigins: listOf(origin),
     authorities: authoritiesSettings,
     anchors: listOf(anchor).superRefine(unique("namespace")),
+    witnesses: witnessesSettings,
     grader: modelSettings.optional(),
     judge: judgeSettings.optional(),
     webhook: webhookSettings.optional(),

@@ -28,6 +28,8 @@ export interface FetchOptions {
   headers?: Record<string, string>;
   /** The one status to accept. Default: any 2xx. */
   status?: number | undefined;
+  /** Cuts the exchange short. */
+  signal?: AbortSignal;
 }
 
 /** For a hostname as `URL` normalises it, or an address to listen on. */
@@ -37,18 +39,30 @@ export function isLoopback(hostname: string): boolean {
 
 /** Like {@link fetchJson}, for an answer that may be empty or not JSON, such as a webhook's. */
 export async function fetchBytes(url: string | URL, options: FetchOptions): Promise<Uint8Array> {
-  const signal = AbortSignal.timeout(options.timeout);
+  const accepts = (status: number): boolean =>
+    options.status ? status === options.status : status >= 200 && status < 300;
+  const { status, bytes } = await fetchAnswer(url, options, accepts);
+  if (bytes) return bytes;
+  throw new FetchFailure("bad-status", `it answered with HTTP status ${status}`, { status });
+}
+
+/** For a protocol in which statuses are answers. The body is read only for a status that `isRead` picks. */
+export async function fetchAnswer(
+  url: string | URL,
+  options: FetchOptions,
+  isRead: (status: number) => boolean,
+): Promise<{ status: number; bytes?: Uint8Array }> {
+  const timeout = AbortSignal.timeout(options.timeout);
+  const signal = options.signal ? AbortSignal.any([timeout, options.signal]) : timeout;
   try {
     const response = await fetch(url, { ...requestOf(options), redirect: "manual", signal });
-    if (options.status ? response.status === options.status : response.ok)
-      return await readBody(response, options.maxBytes);
+    const { status } = response;
+    if (isRead(status)) return { status, bytes: await readBody(response, options.maxBytes) };
     await response.body?.cancel();
-    throw new FetchFailure("bad-status", `it answered with HTTP status ${response.status}`, {
-      status: response.status,
-    });
+    return { status };
   } catch (cause) {
     if (cause instanceof FetchFailure) throw cause;
-    throw signal.aborted
+    throw timeout.aborted
       ? new FetchFailure("timed-out", `it did not answer within ${options.timeout} ms`)
       : new FetchFailure("unreachable", "it could not be reached", { cause });
   }

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { HOUR, SECOND } from "../crypto/time.js";
+import { objectionAmong } from "../gate/witnesses/stored.js";
 import type { Pause } from "../ledger/audit/state.js";
 import { auditLive } from "../ledger/live-audit.js";
 import { reportFault } from "./failures.js";
@@ -41,7 +42,9 @@ export async function auditInBackground(gate: OpenGate, stopping?: AbortSignal):
   const { did, store, ledger, log, metrics } = gate;
   const { fault } = await ledger.head();
   const { size, problem } = await auditLive(store, { gate: did, rules: LEDGER_RULES, pause: timeSlices(stopping) });
-  if (problem) await reportFault(gate, problem);
+  // An older copy of a ledger is sound, so the audit alone cannot overrule a witness.
+  const found = problem ?? (await objectionAmong(ledger.sql, gate.settings.witnesses));
+  if (found) await reportFault(gate, found);
   else {
     // A fault that arose meanwhile may lie in what the audit had already read.
     if (fault && fault === (await ledger.head()).fault) await ledger.setFault(null);

@@ -14,6 +14,7 @@ type Job = (gate: OpenGate, stopping: AbortSignal) => Promise<void>;
 
 const jobsWith = (audits: AuditSchedule): [name: string, every: number, Job][] => [
   ["outbox", SECOND, ({ relay }) => relay.deliverDue()],
+  ["witnesses", SECOND / 2, ({ witnessRelay }) => witnessRelay.startDue()],
   ["deadlines", MINUTE, enforceDeadlines],
   ["expiring", MINUTE, noticeExpiring],
   ["fault notices", SECOND, ({ faultNotices, url }) => faultNotices.deliverDue(url)],

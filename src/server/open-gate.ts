@@ -14,9 +14,11 @@ import { OutboxRelay } from "../gate/outbox-relay.js";
 import { Policies } from "../gate/policies.js";
 import { createSessions } from "../gate/sessions.js";
 import { createStatusSlots } from "../gate/status-slots.js";
+import { WitnessRelay } from "../gate/witnesses/relay.js";
 import { Ledger } from "../ledger/ledger.js";
 import { createSignalResolver } from "../signals/signals.js";
 import type { Store } from "../store/store.js";
+import { reportFault } from "./failures.js";
 import { gateSeed, markKeyUsed, openLedgerStore } from "./gate-key.js";
 import { openSettings, readPolicies } from "./home.js";
 import { LEDGER_RULES } from "./ledger-rules.js";
@@ -43,6 +45,7 @@ export interface OpenGate extends Gate {
   readonly capacity: Capacity;
   readonly metrics: Metrics;
   readonly faultNotices: FaultNotices;
+  readonly witnessRelay: WitnessRelay;
   grader: ClosableGrader;
   /** The gate is stopping, and takes no new request. */
   draining: boolean;
@@ -80,6 +83,7 @@ export async function openGate(options: GateOptions): Promise<OpenGate> {
       signals: createSignalResolver({ authorities: settings.authorities, verifier, clock }),
       relay: new OutboxRelay(sender),
       faultNotices: new FaultNotices(sender),
+      witnessRelay: new WitnessRelay(sender, (fault) => reportFault(gate, fault)),
       rateLimits: new RateLimits(() => gate),
       claims: new Claims(() => gate),
       metrics: new Metrics(ledger, capacity),
@@ -99,8 +103,8 @@ export async function openGate(options: GateOptions): Promise<OpenGate> {
   }
 }
 
-export async function closeGate({ relay, ledger, grader, store }: OpenGate): Promise<void> {
-  await relay.idle();
+export async function closeGate({ relay, witnessRelay, ledger, grader, store }: OpenGate): Promise<void> {
+  await Promise.all([relay.idle(), witnessRelay.close()]);
   await ledger.idle();
   await Promise.all([grader.close(), store.close()]);
 }

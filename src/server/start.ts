@@ -29,6 +29,7 @@ export async function startGate({ port, host = "127.0.0.1", ...options }: Server
     if (!isLoopback(host) && !gate.settings.publicUrl) {
       throw new HomeError(`set publicUrl in gate.yaml to serve on ${host}: credentials carry the gate's address`);
     }
+    await gate.witnessRelay.askBeforeServing();
     const audits = new AuditSchedule(gate);
     await audits.runBeforeServing();
     const listener = new Listener(createApp(gate));

@@ -5,6 +5,7 @@ import { trials } from "./migrations/003-trials.js";
 import { timelines } from "./migrations/004-timelines.js";
 import { activity } from "./migrations/005-activity.js";
 import { notices } from "./migrations/006-notices.js";
+import { witnesses } from "./migrations/007-witnesses.js";
 import type { Schema } from "./schema.js";
 import { type Dialect, type Sql, StoreError } from "./sql.js";
 
@@ -16,6 +17,7 @@ const MIGRATIONS: Record<string, (dialect: Dialect) => Migration> = {
   "004-timelines": timelines,
   "005-activity": activity,
   "006-notices": notices,
+  "007-witnesses": witnesses,
 };
 
 const NEWER = "a newer version of admission-gate has written to this database; upgrade to open it";

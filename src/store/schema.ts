@@ -68,6 +68,17 @@ export interface RefusingHookRow {
   dropped: number;
 }
 
+/** What a witness last said. Its newest co-signature covers all that its earlier ones did. */
+export interface WitnessRow {
+  verifier_key: string;
+  size: number;
+  /** With the witness's line after the gate's. Null until it has co-signed one. */
+  checkpoint: string | null;
+  answered_at: number;
+  /** Why its history is not this ledger's. Null again once it co-signs. */
+  objection: string | null;
+}
+
 export interface PolicyRow {
   id: string;
   version: string;
@@ -340,6 +351,7 @@ export interface Schema extends State {
   replies: ReplyRow;
   outbox: OutboxRow;
   refusing_hooks: RefusingHookRow;
+  witnesses: WitnessRow;
 }
 
 export const STATE_KEYS: { [Table in keyof State]: (keyof State[Table] & string)[] } = {

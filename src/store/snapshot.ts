@@ -10,6 +10,7 @@ export const TABLE_KEYS: { [Table in keyof Schema]: (keyof Schema[Table] & strin
   replies: ["id"],
   outbox: ["subject", "destination", "position"],
   refusing_hooks: ["destination"],
+  witnesses: ["verifier_key"],
   ...STATE_KEYS,
 };
 

@@ -1,28 +1,15 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, readFileSync, rmSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { expect, it, onTestFinished } from "vitest";
 import { watchLedger } from "../../src/client/monitor.js";
 import { BIN, cli } from "../support/cli.js";
 import { TestGate } from "../support/gate.js";
+import { keepLedger } from "../support/older-copy.js";
 import { scratch } from "../support/scratch.js";
 import { standIn } from "../support/stand-in.js";
-
-/** Returns what puts the gate's ledger back as it is now. */
-async function keepLedger(gate) {
-  const [ledger, copy] = [join(gate.home, "ledger"), scratch()];
-  await gate.stop();
-  cpSync(ledger, copy, { recursive: true });
-  await gate.serve();
-  return async () => {
-    await gate.stop();
-    rmSync(ledger, { recursive: true });
-    cpSync(copy, ledger, { recursive: true });
-    await gate.serve();
-  };
-}
 
 it("tells growth from a rollback, a fork and another gate", async () => {
   const gate = await TestGate.start();

@@ -9,6 +9,7 @@ import { replaceFile } from "../../store/files.js";
 import { identify, notSound } from "../ledger/auditing.js";
 import { readCheckpointFile } from "../ledger/checkpoint-file.js";
 import { linesOf, writeNewFile } from "../ledger/export-file.js";
+import { printLedgerKey } from "../ledger/key.js";
 import { gateOption, sinceOption } from "../ledger/options.js";
 import { type HomeOption, homeOption, jsonOption } from "../options.js";
 import { caution, good, type JsonOption, print, progressBar, UsageError } from "../output.js";
@@ -23,6 +24,13 @@ export function register(program: Command): void {
     .addOption(homeOption())
     .addOption(jsonOption())
     .action(saveCheckpoint);
+  ledger
+    .command("key")
+    .summary("print the key that a witness needs")
+    .description("Prints the ledger's C2SP verifier key, which a witness is configured with. Its name is the origin.")
+    .addOption(homeOption())
+    .addOption(jsonOption())
+    .action(printLedgerKey);
   ledger
     .command("export")
     .summary("write the ledger as JSON Lines")

@@ -2,11 +2,14 @@ import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { type Sighting, watchLedger } from "../../client/monitor.js";
+import { watchWitnesses } from "../../client/witnesses.js";
 import { NoteError } from "../../crypto/signed-note.js";
-import { DAY, MINUTE, parseDuration, timestamp } from "../../crypto/time.js";
+import { DAY, MINUTE, parseDuration, SECOND, timestamp } from "../../crypto/time.js";
+import type { Cosignature } from "../../evidence/witnessed.js";
 import { replaceFile } from "../../store/files.js";
 import { readCheckpointFile } from "../ledger/checkpoint-file.js";
 import { gateOption } from "../ledger/options.js";
+import { describeCosignature, witnessOption } from "../ledger/witnesses.js";
 import { jsonOption } from "../options.js";
 import { bad, caution, faint, good, type JsonOption, print, type Span, UsageError } from "../output.js";
 import { urlOption } from "../remote.js";
@@ -17,9 +20,22 @@ interface Options extends JsonOption {
   state: string;
   every: number;
   once?: boolean;
+  witness?: string[];
+  wait: number;
 }
 
-const EXIT = { first: 0, unchanged: 0, grown: 0, rolledBack: 1, forked: 1, untrusted: 1, unreachable: 3 } as const;
+type Finding = (Sighting & { witnesses?: Cosignature[] }) | { state: "unwitnessed"; problem: string };
+
+const EXIT = {
+  first: 0,
+  unchanged: 0,
+  grown: 0,
+  rolledBack: 1,
+  forked: 1,
+  untrusted: 1,
+  unreachable: 3,
+  unwitnessed: 3,
+} as const;
 const ALARMS = { rolledBack: "ROLLED BACK", forked: "FORKED", untrusted: "UNTRUSTED" } as const;
 
 export function register(program: Command): void {
@@ -27,12 +43,17 @@ export function register(program: Command): void {
     .command("monitor")
     .description(
       "Checks that each checkpoint a gate shows extends the last, which it keeps in a file. Exits 1 on a fork, a " +
-        "rollback or another key. A gate that cannot be reached is reported and asked again; with --once it is exit 3.",
+        "rollback or another key. A gate that cannot be reached, or lacks a co-signature, is reported and asked again; " +
+        "with --once it is exit 3.",
     )
     .addOption(urlOption())
     .addOption(gateOption("the DID that it must have; default: the one first seen").env("ADMISSION_GATE_DID"))
     .option("--state <file>", "where the last checkpoint is kept", "checkpoint.txt")
     .addOption(new Option("--every <duration>", "the pause between looks").default(MINUTE, "1m").argParser(pause))
+    .addOption(witnessOption("each checkpoint"))
+    .addOption(
+      new Option("--wait <duration>", "how long witnesses may lag").default(15 * SECOND, "15s").argParser(pause),
+    )
     .option("--once", "look once, and exit")
     .addOption(jsonOption())
     .action(async (options: Options) => {
@@ -48,14 +69,17 @@ function pause(text: string): number {
 
 async function follow(options: Options): Promise<number> {
   let last = existsSync(options.state) ? await readCheckpointFile(options.state) : undefined;
-  for (let previous: Sighting | undefined; ; await sleep(options.every)) {
+  for (let previous: Finding | undefined; ; await sleep(options.every)) {
     const sighting = await look(options, last);
-    const evidence = await keep(sighting, options.state);
-    const isNews = sighting.state !== "unchanged" || !previous || previous.state === "unreachable";
-    if (isNews) report(sighting, evidence, options);
-    if (options.once || evidence) return EXIT[sighting.state];
+    const finding = await withWitnesses(sighting, options);
+    // A checkpoint that no witness has co-signed yet still binds the gate.
+    if ("size" in sighting && sighting.state !== "unchanged") await replaceFile(options.state, sighting.checkpoint);
+    const evidence = await keepConflict(finding, options.state);
+    const isNews = finding.state !== "unchanged" || !previous || "problem" in previous;
+    if (isNews) report(finding, evidence, options);
+    if (options.once || evidence) return EXIT[finding.state];
     if ("size" in sighting) last = sighting.checkpoint;
-    previous = sighting;
+    previous = finding;
   }
 }
 
@@ -69,24 +93,31 @@ async function look({ url, gate, state }: Options, last: string | undefined): Pr
   }
 }
 
+async function withWitnesses(sighting: Sighting, { url, witness, wait }: Options): Promise<Finding> {
+  if (!witness || !("size" in sighting)) return sighting;
+  const found = await watchWitnesses({ url, checkpoint: sighting.checkpoint, witnesses: witness, wait });
+  return found.state === "witnessed" ? { ...sighting, witnesses: found.witnesses } : found;
+}
+
 /** A checkpoint that conflicts never replaces the last good one. It goes beside it, in the file that is returned. */
-async function keep(sighting: Sighting, file: string): Promise<string | undefined> {
-  if (sighting.state === "unreachable" || sighting.state === "unchanged") return undefined;
-  const evidence = "problem" in sighting ? `${file}.conflict` : undefined;
-  await replaceFile(evidence ?? file, sighting.checkpoint);
-  return evidence;
+async function keepConflict(finding: Finding, file: string): Promise<string | undefined> {
+  if (!("problem" in finding && "checkpoint" in finding)) return undefined;
+  await replaceFile(`${file}.conflict`, finding.checkpoint);
+  return `${file}.conflict`;
 }
 
-function report(sighting: Sighting, evidence: string | undefined, options: Options): void {
+function report(finding: Finding, evidence: string | undefined, options: Options): void {
   const at = timestamp(Date.now());
-  print(options, { at, ...sighting, evidence }, () => [[faint(`${at} `), ...describe(sighting, evidence)]]);
+  print(options, { at, ...finding, evidence }, () => [[faint(`${at} `), ...describe(finding, evidence)]]);
 }
 
-function describe(sighting: Sighting, evidence: string | undefined): Span[] {
-  if (sighting.state === "unreachable") return [caution("Could not check"), `: ${sighting.problem}.`];
-  if ("problem" in sighting) {
-    return [bad(ALARMS[sighting.state]), `: ${sighting.problem}. What it showed is in ${evidence}.`];
+function describe(finding: Finding, evidence: string | undefined): Span[] {
+  if (finding.state === "unreachable") return [caution("Could not check"), `: ${finding.problem}.`];
+  if (finding.state === "unwitnessed") return [caution("Not witnessed"), `: ${finding.problem}.`];
+  if ("problem" in finding) {
+    return [bad(ALARMS[finding.state]), `: ${finding.problem}. What it showed is in ${evidence}.`];
   }
-  if (sighting.state === "first") return [`First checkpoint of ${sighting.gate}: ${sighting.size} entries.`];
-  return [good("Consistent"), `: ${sighting.size} entries.`];
+  const cosigned = (finding.witnesses ?? []).map((each) => ` Co-signed by ${describeCosignature(each)}.`);
+  if (finding.state === "first") return [`First checkpoint of ${finding.gate}: ${finding.size} entries.`, ...cosigned];
+  return [good("Consistent"), `: ${finding.size} entries.`, ...cosigned];
 }
