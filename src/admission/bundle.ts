@@ -4,7 +4,9 @@ import { timestamp } from "../crypto/time.js";
 import { type ENTRY_KINDS, type EvidenceBundle, STATUS_TYPE, STEPS, type Step } from "../evidence/bundle.js";
 import type { Credential } from "../evidence/credential.js";
 import type { ProvenEntry } from "../evidence/entries.js";
+import { checkpointIn } from "../evidence/witnessed.js";
 import type { Gate } from "../gate/gate.js";
+import { witnessedBeside } from "../gate/witnesses/stored.js";
 import { LedgerFault, readRecord, requestOf, type StoredRecord } from "../ledger/records.js";
 import { publish } from "../policy/published.js";
 import { ourExt } from "../protocol/catalogue.js";
@@ -23,12 +25,14 @@ export async function assembleBundle(gate: Gate, row: CredentialRow, asOf: numbe
 
   const { checkpoint } = proven[0] as ProvenEntry;
   const entries = proven.map(({ entry, inclusion }, i) => [STEPS[i], { entry, inclusion }]);
+  const witnessed = await witnessedBeside(sql, gate.settings.witnesses, checkpointIn(checkpoint).size);
   const held = await gate.policies.of(sql, row);
   const policy = publish(held.terms, records.understanding.entry.grader, held.policy.marking);
   const { statement } = records.approval.detail;
   const status = {
     type: STATUS_TYPE,
     asOf: timestamp(asOf),
+    ...(witnessed.length > 0 && { witnessed }),
     ...(await statusOf(gate, row)),
     covers: { policy: digest(policy), checkpoint: digest(checkpoint) },
     ...(statement && { approval: statement }),

@@ -5,6 +5,7 @@ import type { StatusResponse } from "../protocol/payloads.js";
 import type { ApprovalStatement } from "./approval.js";
 import type { Credential } from "./credential.js";
 import type { Entry } from "./entries.js";
+import type { Witnessed } from "./witnessed.js";
 
 /** The four entries behind an admission, in the order that they are written. */
 export const ENTRY_KINDS = {
@@ -29,6 +30,8 @@ export type SignedStatus = StatusResponse & {
   /** Here, and not beside `supervisor`, since released verifiers refuse a new part. Absent if none was signed. */
   approval?: ApprovalStatement;
   proof: Proof;
+  /** The newest checkpoint that each witness co-signed, tied to the bundle's own. */
+  witnessed?: Witnessed[];
 };
 
 /** What `GET /evidence/<credentialId>` gives. No signature spans it, so a missing part differs from an altered one. */

@@ -10,6 +10,8 @@ import { belongToCredential, bothGatesPassed, includedInLedger } from "./checks/
 import { nothingAdded } from "./checks/members.js";
 import { signedByBothParties } from "./checks/signatures.js";
 import { admitsAgent, namedByCredential, scoreMeetsThreshold, tierFollowsFromScore } from "./checks/terms.js";
+import { cosignedByEach, witnessOptionProblem } from "./checks/witnesses.js";
+import type { Cosignature } from "./witnessed.js";
 
 export type { EvidenceBundle } from "./bundle.js";
 export type { Check };
@@ -25,6 +27,8 @@ export interface VerifyOptions {
   maxAge?: number;
   /** Milliseconds since the epoch. */
   now?: number;
+  /** The verifier key of a witness, or several. Each must have co-signed a checkpoint that holds the admission. */
+  witness?: string | string[];
 }
 
 export interface VerifiedAdmission {
@@ -42,6 +46,8 @@ export interface VerifiedAdmission {
   accountable: string[];
   validUntil: string;
   statusAsOf: string;
+  /** With the `witness` option: one for each. */
+  witnesses?: Cosignature[];
 }
 
 /** `refuted` means established that the agent is not admitted; `unknown`, that the evidence is stale or incomplete. */
@@ -73,6 +79,9 @@ export async function verify(source: unknown, options: VerifyOptions): Promise<V
   await list.establish("verdict", () => admitsAgent(given({ credential })));
   await list.establish("validity", () => withinValidity(given({ credential }), now, terms));
   const status = await list.establish("status", () => signedForBundle(bundle, gate));
+  const witnessKeys = [options.witness ?? []].flat();
+  const cosigned = () => cosignedByEach(witnessKeys, given({ entries, status }), bundle.checkpoint, now);
+  const witnesses = witnessKeys.length > 0 ? await list.establish("witnesses", cosigned) : undefined;
   await list.establish("standing", () => wasInForce(given({ status }), now, maxAge, credential));
   await list.establish("freshness", () => isFresh(given({ status }), now, maxAge));
   const trusted = [options.supervisor ?? []].flat();
@@ -85,13 +94,16 @@ export async function verify(source: unknown, options: VerifyOptions): Promise<V
 
   const { state, checks } = list;
   if (state !== "established") return { outcome: state, checks };
-  return { outcome: "admitted", admission: admissionOf(given({ credential, supervisor, status })), checks };
+  const admission = admissionOf(given({ credential, supervisor, status }));
+  return { outcome: "admitted", admission: { ...admission, ...(witnesses && { witnesses }) }, checks };
 }
 
 function checked(options: VerifyOptions): VerifyOptions {
   const { gate, maxAge = 0, now = 0 } = options ?? {};
   const wrongCall = (problem: string): Error => Object.assign(new TypeError(problem), { code: "usage" });
   if (!ed25519KeyOf(String(gate))) throw wrongCall("The gate must be given as its whole DID, did:key:z6Mk…");
+  const witnessProblem = witnessOptionProblem(options.witness);
+  if (witnessProblem) throw wrongCall(witnessProblem);
   if (typeof maxAge !== "number" || !(maxAge >= 0) || !Number.isFinite(now))
     throw wrongCall("maxAge and now must be numbers of milliseconds.");
   const supervisors = options.supervisor === undefined ? undefined : [options.supervisor].flat();

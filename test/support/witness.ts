@@ -37,7 +37,9 @@ export async function standInWitness(name) {
     return [200, self.cosign(checkpoint)];
   }
   const server = createServer(async (request, response) => {
-    const [, old, proof, checkpoint] = /^old (\d+)\n((?:.+\n)*)\n([^]+)$/.exec(Buffer.concat(await request.toArray()));
+    const [, old, proof, checkpoint] = /^old (\d+)\n((?:.+\n)*)\n([\s\S]+)$/.exec(
+      Buffer.concat(await request.toArray()),
+    );
     const [, size, root] = checkpoint.split("\n");
     const tree = { size: Number(size), root: bytesOf(root) };
     const asked = { old: Number(old), proof: proof.split("\n").slice(0, -1).map(bytesOf), checkpoint, tree };

@@ -10,6 +10,7 @@ import {
   verify,
 } from "../../evidence/verify.js";
 import { durationArgument } from "../duration.js";
+import { describeCosignature, witnessOption } from "../ledger/witnesses.js";
 import { jsonOption } from "../options.js";
 import { bad, caution, faint, good, type JsonOption, type Line, print, table, UsageError } from "../output.js";
 
@@ -39,6 +40,7 @@ export function register(program: Command): void {
       (did, dids: string[] = []) => [...dids, did],
     )
     .option("--max-age <duration>", "how old the signed status may be (default: 5m)", durationArgument)
+    .addOption(witnessOption("the admission"))
     .addOption(jsonOption())
     .action(async (file: string, options: VerifyOptions & JsonOption) => {
       const verification = await verifyFile(file, options);
@@ -85,6 +87,7 @@ function describe({ outcome, checks, admission }: Verification): Line[] {
       ...accountable.map((party) => ["  accountable", party]),
       ["  valid until", validUntil],
       ["  status as of", statusAsOf],
+      ...(admission.witnesses ?? []).map((each) => ["  co-signed by", describeCosignature(each)]),
     ]),
   );
 }

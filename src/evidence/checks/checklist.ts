@@ -15,6 +15,7 @@ const CLAIMS = {
   verdict: "The agent was admitted, not sandboxed",
   validity: "The credential is within its validity",
   status: "The gate signed a status for this bundle",
+  witnesses: "Each witness that you named co-signed a history that holds the admission",
   standing: "The credential was in force at that time",
   freshness: "The status is fresh",
   supervisor: "The approver is a supervisor whom you named",
