@@ -7,12 +7,15 @@ import { MAX_BUNDLE_BYTES, PARTS, STEPS } from "../../src/evidence/bundle.js";
 import { verify } from "../../src/evidence/verify.js";
 import { TestGate } from "../support/gate.js";
 import { HELD_OUT, wrongOn } from "../support/treasury.js";
+import { cosigned, standInWitness } from "../support/witness.js";
 import { forge } from "./dishonest-gate.js";
 
-const gate = await TestGate.start();
+const witness = await standInWitness();
+const gate = await TestGate.start({ settings: { witnesses: [witness.setting] } });
 const bundleOf = ({ credentialId }, from = gate) => from.relyingParty.evidence(credentialId);
 const admitted = await gate.admit();
 const neighbour = await gate.admit();
+await cosigned(gate, witness);
 const bundle = await bundleOf(admitted);
 const now = Date.parse(bundle.status.asOf);
 
@@ -103,6 +106,7 @@ describe("a changed bundle", () => {
   it("is refuted, whichever field is changed", async () => {
     const paths = pathsIn(bundle);
     expect(paths.length).toBeGreaterThan(150);
+    expect(paths).toContainEqual(["status", "witnessed", "0", "checkpoint"]);
     expect(paths).toContainEqual(["status", "approval", "proof", "proofValue"]);
     for (const [seed, path] of paths.entries()) {
       const original = at(bundle, path);

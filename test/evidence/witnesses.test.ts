@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import fc from "fast-check";
 import { expect, it } from "vitest";
 import { signCheckpoint } from "../../src/crypto/checkpoint.js";
 import { Frontier, leafHash } from "../../src/crypto/merkle.js";
@@ -22,6 +23,8 @@ const beforeGrowth = await bundleOf(early);
 const late = await gate.admit();
 await cosigned(gate, first);
 const [bundle, lateBundle] = [await bundleOf(early), await bundleOf(late)];
+const sizeOf = ({ checkpoint }) => Number(checkpoint.split("\n")[1]);
+const [earlySize, size] = [beforeGrowth, bundle].map(sizeOf);
 
 const check = (evidence, witness, options) => verify(evidence, { gate: gate.did, witness, ...options });
 const findingOf = async (...args) => (await check(...args)).checks.find(({ name }) => name === "witnesses");
@@ -38,8 +41,8 @@ const cosignedAs = (checkpoint, ...time) => [
 
 it("requires each witness, though they stopped at different checkpoints", async () => {
   expect((await check(bundle, [first.key, second.key])).admission.witnesses).toMatchObject([
-    { witness: first.name, size: 13 },
-    { witness: second.name, size: 7 },
+    { witness: first.name, size },
+    { witness: second.name, size: earlySize },
   ]);
   expect((await check(lateBundle, first.key)).outcome).toBe("admitted");
   expect(await findingOf(lateBundle, [first.key, second.key])).toMatchObject({
@@ -68,17 +71,15 @@ it("does not take a co-signature of everything but the issuance", async () => {
 });
 
 it("takes a co-signature that arrived while the bundle was being made", async () => {
-  const later = await witnessedBeside(gate.inner.ledger.sql, [first.setting], 7);
-  expect(
-    (await check(await withWitnessed(later, beforeGrowth), first.key)).admission.witnesses[0].size,
-  ).toBeGreaterThan(7);
+  const later = await witnessedBeside(gate.inner.ledger.sql, [first.setting], earlySize);
+  expect((await check(await withWitnessed(later, beforeGrowth), first.key)).admission.witnesses[0].size).toBe(size);
 });
 
 it("says how old a co-signature is", async () => {
   const seconds = Math.floor(Date.now() / 1000) - 3 * 3600;
   const old = await withWitnessed(cosignedAs(bundle.checkpoint, seconds));
   expect((await check(old, first.key, { now: seconds * 1000 + 3 * HOUR })).admission.witnesses).toEqual([
-    { witness: first.name, size: 13, at: new Date(seconds * 1000).toISOString(), age: 3 * HOUR },
+    { witness: first.name, size, at: new Date(seconds * 1000).toISOString(), age: 3 * HOUR },
   ]);
   const file = join(scratch(), "bundle.json");
   writeFileSync(file, JSON.stringify(old));
@@ -110,7 +111,12 @@ it.each([
     cosignedAs(bundle.checkpoint.replace(gate.did, "spare")),
     "another ledger",
   ],
-  ["another tree", first, cosignedAs(beforeGrowth.checkpoint.replace("\n7\n", "\n13\n")), "not one history"],
+  [
+    "another tree",
+    first,
+    cosignedAs(beforeGrowth.checkpoint.replace(`\n${earlySize}\n`, `\n${size}\n`)),
+    "not one history",
+  ],
   ["a proof cut short", second, [{ ...ofSecond, consistency: ofSecond.consistency.slice(1) }], "not one history"],
   ["something else", first, "trusted", "malformed"],
 ])("refutes a gate that signs for %s", async (_, { key }, witnessed, reason) => {
@@ -118,6 +124,26 @@ it.each([
     state: "refuted",
     reason: expect.stringContaining(reason),
   });
+});
+
+it("is never misled by a changed character, even one that the gate signs for", async () => {
+  const { checkpoint, consistency } = ofSecond;
+  const changes = (text) =>
+    [...text].map((letter, i) => text.slice(0, i) + (letter === "A" ? "Q" : "A") + text.slice(i + 1));
+  // The gate's own line adds nothing here: the proof ties the tree to one that the gate signed.
+  const bare = `${checkpoint.split("\n\n")[0]}\n\n${lineOf(ofSecond)}`;
+  const outcomeOf = async (item) => (await check(await withWitnessed([item]), second.key)).outcome;
+  expect(await outcomeOf({ checkpoint: bare, consistency })).toBe("admitted");
+  const changed = fc.constantFrom(
+    ...changes(bare).map((text) => ({ checkpoint: text, consistency })),
+    ...consistency.flatMap((hash, i) =>
+      changes(hash).map((text) => ({ checkpoint, consistency: consistency.with(i, text) })),
+    ),
+  );
+  await fc.assert(
+    fc.asyncProperty(changed, async (item) => (await outcomeOf(item)) !== "admitted"),
+    { numRuns: 60 },
+  );
 });
 
 it.each([[[]], [""], [null], [[gate.did]]])("refuses %o as the witnesses to require", (witness) =>

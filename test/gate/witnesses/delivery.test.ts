@@ -107,10 +107,10 @@ it("keeps nothing but a co-signature of its own checkpoint by the listed key, an
   await round(gate);
   const { checkpoint } = await gate.inner.ledger.head();
   expect(await (await fetch(`${gate.url}/ledger/witnessed`)).json()).toEqual({
-    size: 1,
+    size: await gate.size(),
     witnessed: [{ checkpoint: checkpoint + witness.cosign(checkpoint, 1000), consistency: [] }],
   });
-  for (const size of ["2", "-1", "many"])
+  for (const size of ["99", "-1", "many"])
     expect((await fetch(`${gate.url}/ledger/witnessed?size=${size}`)).status).toBe(400);
 });
 

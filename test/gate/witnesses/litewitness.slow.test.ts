@@ -61,7 +61,7 @@ describeLitewitness("litewitness", () => {
     expect((await verify(fork, secret, ...required)).status).toBe(3);
     expect(await monitor(fork, ...required, "--wait", "1ms")).toMatchObject({
       status: 3,
-      stdout: expect.stringContaining("co-signed only 7 of 13 entries"),
+      stdout: expect.stringMatching(/co-signed only \d+ of \d+ entries/),
     });
 
     // Nor can it borrow the co-signature of the history that it shows to others.
@@ -85,7 +85,7 @@ describeLitewitness("litewitness", () => {
     await gate.admit();
     await cosigned(gate, witness);
     await rollBack();
-    await eventually(async () => expect(await faultOf(gate)).toContain("holds 7 entries, but the ledger has only 1"));
+    await eventually(async () => expect(await faultOf(gate)).toContain("entries, but the ledger has only"));
     expect((await cli(["doctor", "--home", gate.home])).stdout).toContain("rolled back or has forked");
 
     gate.writeSettings({ witnesses: [] });

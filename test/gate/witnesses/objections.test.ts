@@ -18,7 +18,8 @@ it("finds a rollback before it serves, and goes on once the newer ledger is back
 
   await rollBack();
   expect(await gist(admitted.client.decide(read(admitted)))).toBe("DENY evaluationIncomplete");
-  expect(await faultOf(gate)).toMatch(/witness\.example\.com\+\w{8} holds 8 entries, but the ledger has only 7/);
+  const { size } = witness.tree;
+  expect(await faultOf(gate)).toContain(`holds ${size} entries, but the ledger has only ${size - 1}`);
   await putBack();
   expect(await faultOf(gate)).toBeNull();
 });
