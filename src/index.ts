@@ -6,6 +6,7 @@ export { type Refusal, Refused } from "./client/refusal.js";
 export { RelyingPartyClient, type Status } from "./client/relying-party.js";
 export { SupervisorClient } from "./client/supervisor.js";
 export { createKeyFile, readKeyFile } from "./crypto/key-file.js";
+export type { KeyChange } from "./crypto/key-history.js";
 export type { Signer } from "./crypto/keys.js";
 export { signerFromKeyPair } from "./crypto/webcrypto.js";
 export { type GuardToolOptions, guardTool } from "./enforce/functions/guard-tool.js";

@@ -137,7 +137,13 @@ class Gate:
             return None
         if response.status_code in (429, 502, 503):
             raise Failure(f"The gate is unavailable: HTTP {response.status_code}.", retryable=True)
-        reply = verify(response.json(), self.did)
+        reply = response.json()
+        if reply.get("issuer", self.did) != self.did:
+            raise Failure(
+                f"The reply is not signed by {self.did}. If the gate's key was rotated, ask its operator for the new"
+                " DID and give that as --gate: this example does not follow successions."
+            )
+        verify(reply, self.did)
         if (reply.get("threadId"), reply.get("recipient")) != (document["threadId"], self.key.did):
             raise Failure("The reply answers another request.")
         if reply["type"] != f"{task}#response":

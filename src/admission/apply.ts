@@ -24,7 +24,7 @@ export const apply: Command<"apply"> = {
     const { agent, policyRef, submissionDigest } = request.payload;
     if (agent !== request.sender)
       throw refusal("agentMismatch", "An agent applies for itself: agent must be the issuer.");
-    if (agent === gate.did || isListedParty(gate.settings, agent)) {
+    if (gate.keys.has(agent) || isListedParty(gate.settings, agent)) {
       throw permissionDenied("A supervisor's or relying party's key cannot apply. Use a key of the agent's own.");
     }
     const { policy } = await policyToApplyUnder(gate.ledger.sql, gate, policyRef);

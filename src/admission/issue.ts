@@ -37,7 +37,8 @@ export const requestOffer: Command<"requestOffer", UnsignedOffer> = {
   },
 
   async finish(unsigned, gate) {
-    const offer = { ...(await signDocument(unsigned, gate.signer)) };
+    // An offer made before a rotation is given again under the current key, with the same credential in it.
+    const offer = { ...(await signDocument({ ...unsigned, issuer: gate.did }, gate.signer)) };
     return {
       offer,
       ext: nextStep("counterSign", "Check the offer, add your proof to its credential, and send that back."),

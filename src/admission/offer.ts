@@ -6,6 +6,7 @@ import { type StatusEntry, type StatusPurpose, statusEntry } from "../evidence/s
 import { type Gate, policyUrl, statusListUrl } from "../gate/gate.js";
 import type { Request } from "../gate/handler.js";
 import type { HeldPolicy } from "../gate/policies.js";
+import { nextSerial } from "../gate/status-slots.js";
 import type { DraftOffer, LedgerRecord } from "../ledger/details.js";
 import type { Transaction } from "../ledger/ledger.js";
 import { scopeOf } from "../policy/scope.js";
@@ -74,8 +75,6 @@ async function validUntilFor({ sql, now }: Transaction, { ref, policy }: HeldPol
   return Math.min(now + policy.credentialLifetime, deadline);
 }
 
-const lastSerial = prepared((db) => db.selectFrom("credentials").select("serial").orderBy("serial", "desc").limit(1));
-
 export async function recordOffer(
   transaction: Transaction,
   gate: Gate,
@@ -86,7 +85,7 @@ export async function recordOffer(
   const { sql, now } = transaction;
   const { held, verdict, tier, opening, understanding, approval } = issuable;
   const { applicationId, agent, accountable } = opening.entry;
-  const serial = ((await sql.first(lastSerial, {}))?.serial ?? -1) + 1;
+  const serial = await nextSerial(sql, gate.keyTerms.at(-1)?.firstList);
   const { list, index } = gate.statusSlots(serial);
   const validUntil = await validUntilFor(transaction, held);
   const entryFor = (purpose: StatusPurpose): StatusEntry =>

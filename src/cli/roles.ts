@@ -10,6 +10,7 @@ export const COMMANDS_BY_ROLE: Record<string, Record<string, string>> = {
     serve: "serve the gate",
     doctor: "find what would stop or weaken a gate",
     supervisor: "add, remove and list supervisors",
+    key: "replace the gate's key, or commit to the next",
     backup: "copy the ledger, settings and policies",
     restore: "restore a backup",
     migrate: "move a SQLite home to PostgreSQL",

@@ -1,6 +1,9 @@
 import { isJsonObject, type JsonObject, parseJson } from "../crypto/json.js";
+import { type KeyChange, KeyHistory, KeyHistoryError } from "../crypto/key-history.js";
 import type { Signer } from "../crypto/keys.js";
+import type { TreeHead } from "../crypto/merkle.js";
 import type { Verifier } from "../crypto/proof.js";
+import { NoteError } from "../crypto/signed-note.js";
 import { type Clock, MINUTE, parseTimestamp } from "../crypto/time.js";
 import { type RequestOf, type ResponseOf, TASKS, type TaskName } from "../protocol/catalogue.js";
 import { asDocument, newStamp, signDocument, type TaskDocument } from "../protocol/document.js";
@@ -12,8 +15,10 @@ export interface ConnectOptions {
   /** The gate's base URL. */
   url: string;
   signer: Signer;
-  /** The gate's DID. Without it, the one that the URL gives is trusted. */
+  /** The gate's first DID, or a later one. Without it, the one that the URL gives is trusted. */
   gate?: string;
+  /** The gate's key history as it was last seen. Keys that it retires are refused, and so is a history that departs from it. */
+  keyHistory?: readonly KeyChange[];
   /** For one exchange, in milliseconds. Default: two minutes, since a model may be grading. */
   timeout?: number;
   clock?: Clock;
@@ -60,6 +65,7 @@ export class GateError extends Error {
   }
 }
 
+const ABOUT = "/.well-known/admission-gate";
 /** A dropped connection is retried with the same bytes, which the gate acts on once. */
 const RETRY_PAUSES = [100, 400];
 const ERROR_TYPE = /^https:\/\/trusttasks\.org\/spec\/trust-task-error\/0\.\d+$/;
@@ -79,28 +85,77 @@ export class Connection {
   readonly verifier: Verifier;
   readonly #transport: Transport;
   readonly #timeout: number;
+  readonly #seen: readonly KeyChange[];
   #gate: string | undefined;
+  #keys: Promise<KeyHistory> | undefined;
 
-  constructor({ url, signer, gate, timeout = 2 * MINUTE, clock = Date.now, verifier, transport }: ConnectOptions) {
+  constructor(options: ConnectOptions) {
+    const { url, signer, gate, keyHistory = [], timeout = 2 * MINUTE, clock = Date.now, verifier, transport } = options;
     this.url = url.replace(/\/+$/, "");
     this.signer = signer;
     this.clock = clock;
     this.verifier = verifier ?? defaultVerifier();
     this.#transport = transport ?? overFetch;
     this.#timeout = timeout;
-    this.#gate = gate;
+    this.#seen = keyHistory;
+    this.#gate = gate ?? keyHistory[0]?.gate;
   }
 
+  /** The DID that names the gate: the one given, or else its first. */
   async gateDid(): Promise<string> {
-    this.#gate ??= (await this.about()).did;
-    return this.#gate;
+    if (this.#gate === undefined) await this.about();
+    return this.#gate as string;
+  }
+
+  /** The gate's keys, as far as this connection has seen them. */
+  async keys(): Promise<KeyHistory> {
+    await this.gateDid();
+    return this.#known();
+  }
+
+  #known(): Promise<KeyHistory> {
+    this.#keys ??= KeyHistory.open(this.#seen, this.#gate as string, this.verifier.verifySignature);
+    return this.#keys;
+  }
+
+  /** Takes in a key history. Lessons take turns, so that a slow one cannot undo a newer one. */
+  async learn(changes: unknown): Promise<KeyHistory> {
+    const known = this.#known();
+    const learned = known.then((keys) => keys.learn(changes, this.verifier.verifySignature));
+    this.#keys = learned.catch(() => known);
+    // An unusable history of the caller's own is reported below, and again at each use.
+    this.#keys.catch(() => {});
+    try {
+      return await learned;
+    } catch (error) {
+      if (!(error instanceof KeyHistoryError)) throw error;
+      throw untrusted(`the key history of the gate at ${this.url} does not hold: ${error.message}.`);
+    }
+  }
+
+  /** Opens the ledger's present checkpoint. Throws a {@link NoteError} unless the gate's current key signed it. */
+  async openCheckpoint(note: string): Promise<TreeHead> {
+    const open = async (): Promise<TreeHead> => (await this.keys()).openCheckpoint(note, this.verifier.verifySignature);
+    return open().catch(async (error: unknown) => {
+      if (error instanceof NoteError) await this.#lookForSuccessor();
+      return open();
+    });
+  }
+
+  /** If that finds none, whatever a stranger's key signed is refused as it would have been. */
+  async #lookForSuccessor(): Promise<void> {
+    const about = await this.get<About | null>(ABOUT).catch((error: GateError) => {
+      if (error.code === "gateUnreachable") throw error;
+    });
+    if (about?.keyHistory) await this.learn(about.keyHistory);
   }
 
   async about(): Promise<About> {
-    const about = await this.get<About>("/.well-known/admission-gate");
+    const about = await this.get<About>(ABOUT);
     if (typeof about?.did !== "string" || !Array.isArray(about.policies)) throw untrusted(`${this.url} is not a gate.`);
-    if (about.did !== (this.#gate ?? about.did))
-      throw untrusted(`the gate at ${this.url} is ${about.did}, not ${this.#gate}.`);
+    this.#gate ??= about.keyHistory?.[0]?.gate ?? about.did;
+    const { current } = await this.learn(about.keyHistory ?? []);
+    if (about.did !== current) throw untrusted(`the gate at ${this.url} is ${about.did}, not ${current}.`);
     return about;
   }
 
@@ -136,14 +191,18 @@ export class Connection {
       body: JSON.stringify(request),
     });
     if (status === 204 && task === "counterSign") return undefined as ResponseOf<Name>;
-    return (await this.#open(readJson(status, bytes), request, gate)) as ResponseOf<Name>;
+    return (await this.#open(readJson(status, bytes), request)) as ResponseOf<Name>;
   }
 
-  /** Checks a document that the gate signed for this party. */
-  async check(value: unknown, gate: string, now = this.clock()): Promise<TaskDocument> {
+  /** Checks a document that the gate's current key signed for this party. */
+  async check(value: unknown, now = this.clock()): Promise<TaskDocument> {
+    const issuer = isJsonObject(value) ? value.issuer : undefined;
+    if (typeof issuer === "string" && !(await this.keys()).has(issuer)) await this.#lookForSuccessor();
+    const keys = await this.keys();
     try {
       const document = asDocument(value);
-      if (document.issuer !== gate) throw new Error("It is not from the gate.");
+      if (!keys.has(document.issuer)) throw new Error("It is not from the gate.");
+      if (document.issuer !== keys.current) throw new Error("It is signed by a key that the gate has retired.");
       const consumer = { did: this.signer.did, verifier: this.verifier, now };
       await checkEnvelope(document, { consequential: true, proof: "required" }, consumer);
       return document;
@@ -152,7 +211,7 @@ export class Connection {
     }
   }
 
-  async #open(value: unknown, request: TaskDocument<object>, gate: string): Promise<object> {
+  async #open(value: unknown, request: TaskDocument<object>): Promise<object> {
     const { type, payload, proof, issuedAt } = isJsonObject(value) ? value : ({} as JsonObject);
     const refusal =
       ERROR_TYPE.test(String(type)) && isJsonObject(payload)
@@ -160,7 +219,7 @@ export class Connection {
         : undefined;
     if (refusal && !proof && MAY_BE_UNSIGNED.has(refusal.code)) throw refusal;
     // A refusal may be about this machine's clock, so its age is not checked against that. Its thread id shows that it is fresh.
-    const reply = await this.check(value, gate, refusal && parseTimestamp(issuedAt));
+    const reply = await this.check(value, refusal && parseTimestamp(issuedAt));
     if (
       reply.threadId !== (request.threadId ?? request.id) ||
       (!refusal && reply.type !== `${request.type}#response`)

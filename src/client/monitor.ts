@@ -1,6 +1,8 @@
 import { base64 } from "@scure/base";
 import { z } from "zod";
-import { openCheckpoint, parseCheckpoint } from "../crypto/checkpoint.js";
+import { parseCheckpoint } from "../crypto/checkpoint.js";
+import { isJsonObject } from "../crypto/json.js";
+import { type KeyChange, KeyHistory, KeyHistoryError } from "../crypto/key-history.js";
 import { type TreeHead, verifyConsistency } from "../crypto/merkle.js";
 import { NoteError } from "../crypto/signed-note.js";
 import { SECOND } from "../crypto/time.js";
@@ -14,10 +16,18 @@ export interface Watch {
   gate?: string;
   /** The last checkpoint that was accepted. */
   last?: string;
+  /** The key history as it was last accepted. */
+  keyHistory?: readonly KeyChange[];
 }
 
 export type Sighting =
-  | { state: "first" | "unchanged" | "grown"; gate: string; size: number; checkpoint: string }
+  | {
+      state: "first" | "unchanged" | "grown";
+      gate: string;
+      size: number;
+      checkpoint: string;
+      keyHistory?: readonly KeyChange[];
+    }
   /** `checkpoint` is what the gate showed. With the last one, it is the evidence. */
   | { state: "rolledBack" | "forked" | "untrusted"; problem: string; checkpoint: string }
   /** This says nothing about the ledger. */
@@ -25,17 +35,25 @@ export type Sighting =
 
 const LIMITS = { timeout: 10 * SECOND, maxBytes: 64 * 1024 };
 
+const MAX_ABOUT_BYTES = 4 * 1024 * 1024;
+
 const consistencyReply = z.object({ proof: z.array(z.string().regex(/^[A-Za-z\d+/]{42}[AEIMQUYcgkosw048]=$/)) });
 
 const originOf = (checkpoint: string): string => parseCheckpoint(`${checkpoint.split("\n\n")[0]}\n`).origin;
 
 /** Looks at a gate's ledger once, from outside. Rejects only when `last` is not the gate's own checkpoint. */
-export async function watchLedger({ url, last, gate = last && originOf(last) }: Watch): Promise<Sighting> {
+export async function watchLedger({
+  url,
+  last,
+  keyHistory = [],
+  gate = last && originOf(last),
+}: Watch): Promise<Sighting> {
   const base = url.replace(/\/+$/, "");
-  const before = last && gate ? await openCheckpoint(last, gate, verifyWithWebCrypto) : undefined;
+  let known = gate ? await KeyHistory.open(keyHistory, gate, verifyWithWebCrypto) : undefined;
+  if (last && known) known = await keysBehind(last, known, base);
   try {
     const checkpoint = new TextDecoder().decode(await fetchBytes(`${base}/ledger/checkpoint`, LIMITS));
-    return await judge(base, gate ?? originOf(checkpoint), checkpoint, before);
+    return await judge(base, known ?? KeyHistory.of(originOf(checkpoint)), checkpoint, last);
   } catch (error) {
     if (error instanceof FetchFailure) return { state: "unreachable", problem: error.message };
     // A proxy's error page says nothing about the ledger behind it.
@@ -44,16 +62,48 @@ export async function watchLedger({ url, last, gate = last && originOf(last) }: 
   }
 }
 
-async function judge(base: string, gate: string, checkpoint: string, before?: TreeHead): Promise<Sighting> {
+/** A checkpoint that was saved elsewhere comes with no history, and may be by a later key than is known. */
+async function keysBehind(last: string, known: KeyHistory, base: string): Promise<KeyHistory> {
+  try {
+    await known.openEarlierCheckpoint(last, verifyWithWebCrypto);
+    return known;
+  } catch {
+    const learning = shownHistory(base).then((shown) => known.learn(shown, verifyWithWebCrypto));
+    const keys = await learning.catch(() => known);
+    await keys.openEarlierCheckpoint(last, verifyWithWebCrypto);
+    return keys;
+  }
+}
+
+/** Asked for at every look, since a commitment binds only those who have seen it. */
+async function shownHistory(base: string): Promise<unknown> {
+  try {
+    const about = await fetchJson(`${base}/.well-known/admission-gate`, { ...LIMITS, maxBytes: MAX_ABOUT_BYTES });
+    return (isJsonObject(about) && about.keyHistory) || [];
+  } catch (error) {
+    // A mirror may serve the ledger's routes alone.
+    if (error instanceof FetchFailure && (error.status === 404 || error.reason === "not-json")) return [];
+    throw error;
+  }
+}
+
+async function judge(base: string, known: KeyHistory, checkpoint: string, last?: string): Promise<Sighting> {
+  let keys: KeyHistory;
   let tree: TreeHead;
   try {
-    tree = await openCheckpoint(checkpoint, gate, verifyWithWebCrypto);
+    keys = await known.learn(await shownHistory(base), verifyWithWebCrypto);
+    tree = await keys.openCheckpoint(checkpoint, verifyWithWebCrypto);
   } catch (error) {
+    if (error instanceof KeyHistoryError)
+      return { state: "untrusted", problem: `its key history does not hold: ${error.message}`, checkpoint };
     if (!(error instanceof NoteError) || error.code === "malformed") throw error;
     return { state: "untrusted", problem: `its checkpoint does not hold: ${error.message}`, checkpoint };
   }
   const { size } = tree;
-  if (!before) return { state: "first", gate, size, checkpoint };
+  const seen = { gate: keys.first, size, checkpoint, ...(keys.changes.length > 0 && { keyHistory: keys.changes }) };
+  if (!last) return { state: "first", ...seen };
+  const before = await keys.openEarlierCheckpoint(last, verifyWithWebCrypto).catch((error: NoteError) => error);
+  if (before instanceof Error) return { state: "forked", problem: before.message, checkpoint };
   if (size < before.size) {
     return { state: "rolledBack", problem: `it signed ${before.size} entries, and now shows ${size}`, checkpoint };
   }
@@ -61,7 +111,7 @@ async function judge(base: string, gate: string, checkpoint: string, before?: Tr
     const problem = `its ${size} entries do not begin with the ${before.size} that it signed before`;
     return { state: "forked", problem, checkpoint };
   }
-  return { state: size > before.size ? "grown" : "unchanged", gate, size, checkpoint };
+  return { state: size > before.size ? "grown" : "unchanged", ...seen };
 }
 
 async function provesExtension(base: string, older: TreeHead, newer: TreeHead): Promise<boolean> {

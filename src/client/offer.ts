@@ -9,15 +9,16 @@ export type Offer = TaskDocument<IssueRequest & { credential: OfferedCredential 
 
 /** Checks an offered credential before the agent signs it, since the signature binds the agent. */
 export async function checkOffer(connection: Connection, value: unknown, applicationId: string): Promise<Offer> {
-  const gate = await connection.gateDid();
-  const offer = (await connection.check(value, gate)) as unknown as Offer;
+  const offer = (await connection.check(value)) as unknown as Offer;
+  // The credential may be from before a rotation. The current key has signed the offer that holds it.
+  const keys = await connection.keys();
   const { agent, verdict, tierGrant, gates, credential } = offer.payload;
   const subject = credential?.credentialSubject;
   const kind = verdict === "validated" || verdict === "failedHeldOut" ? CREDENTIAL_KINDS[verdict] : undefined;
   const passed = Array.isArray(gates)
     ? gates.filter((result) => result?.passed === true).map((result) => result.gate)
     : [];
-  const expected = { signer: gate, now: connection.clock(), purpose: "assertionMethod" } as const;
+  const expected = { signer: credential?.issuer, now: connection.clock(), purpose: "assertionMethod" } as const;
 
   const checks: [holds: boolean, otherwise: string][] = [
     [offer.type === OFFER.type, "it is not an offer"],
@@ -36,7 +37,7 @@ export async function checkOffer(connection: Connection, value: unknown, applica
     ],
     [subject?.verdict === verdict && subject?.tier === tierGrant?.tier, "its credential gives another verdict or tier"],
     [
-      credential?.issuer === gate &&
+      keys.has(credential?.issuer) &&
         (await verifyProof(credential, credential.proof, expected, connection.verifier)).state === "valid",
       "its credential is not signed by the gate",
     ],

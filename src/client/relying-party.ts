@@ -1,5 +1,4 @@
 import { base64 } from "@scure/base";
-import { openCheckpoint } from "../crypto/checkpoint.js";
 import { canonicalJson } from "../crypto/json.js";
 import { leafHash, verifyInclusion } from "../crypto/merkle.js";
 import { sha256Hex } from "../crypto/sha256.js";
@@ -61,7 +60,7 @@ export class RelyingPartyClient {
     const { entry, index, inclusion, checkpoint } = await connection.get<ProvenEntry>(
       `/ledger/entries/${encodeURIComponent(evidenceDigest)}`,
     );
-    const tree = await openCheckpoint(checkpoint, await connection.gateDid(), connection.verifier.verifySignature);
+    const tree = await connection.openCheckpoint(checkpoint);
     const leaf = canonicalJson(entry);
     if (
       sha256Hex(leaf) === evidenceDigest &&

@@ -3,7 +3,7 @@ import { ed25519KeyOf, type Signer, type VerifySignature } from "./keys.js";
 import { HASH_BYTES, type TreeHead } from "./merkle.js";
 import { decodeBase64, NoteError, type NoteKey, openNote, signNote } from "./signed-note.js";
 
-// c2sp.org/tlog-checkpoint. A gate's DID is its log's origin, its key's name, and the key itself.
+// c2sp.org/tlog-checkpoint. A gate's first DID is its log's origin, and the name of each key that signs it.
 
 export interface Checkpoint extends TreeHead {
   origin: string;
@@ -19,19 +19,24 @@ export function parseCheckpoint(text: string): Checkpoint {
   return { origin, size: Number(size), root };
 }
 
-function noteKeyOf(gate: string): NoteKey {
-  const publicKey = ed25519KeyOf(gate);
+function noteKeyOf(gate: string, signer = gate): NoteKey {
+  const publicKey = ed25519KeyOf(signer);
   if (!publicKey) throw new NoteError("untrusted", "a gate's DID is an Ed25519 did:key");
   return { name: gate, publicKey };
 }
 
-export function signCheckpoint({ size, root }: TreeHead, gate: Signer): Promise<string> {
-  return signNote(`${gate.did}\n${size}\n${base64.encode(root)}\n`, noteKeyOf(gate.did), gate);
+export function signCheckpoint({ size, root }: TreeHead, signer: Signer, gate = signer.did): Promise<string> {
+  return signNote(`${gate}\n${size}\n${base64.encode(root)}\n`, noteKeyOf(gate, signer.did), signer);
 }
 
-/** Reads a signed checkpoint. Throws a {@link NoteError} unless this gate signed it for its own ledger. */
-export async function openCheckpoint(note: string, gate: string, verifySignature: VerifySignature): Promise<TreeHead> {
-  const { origin, size, root } = parseCheckpoint(await openNote(note, noteKeyOf(gate), verifySignature));
+/** Reads a signed checkpoint. Throws a {@link NoteError} unless `signer` signed it for this gate's ledger. */
+export async function openCheckpoint(
+  note: string,
+  gate: string,
+  verifySignature: VerifySignature,
+  signer = gate,
+): Promise<TreeHead> {
+  const { origin, size, root } = parseCheckpoint(await openNote(note, noteKeyOf(gate, signer), verifySignature));
   if (origin !== gate) throw new NoteError("untrusted", "it is another ledger's");
   return { size, root };
 }

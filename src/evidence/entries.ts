@@ -1,3 +1,4 @@
+import type { KeyChange } from "../crypto/key-history.js";
 import type { Outcome } from "../policy/outcome.js";
 import type { Verdict } from "../policy/scope.js";
 
@@ -72,6 +73,7 @@ export interface EntryFields {
   delegationWithdrawn: { delegationId: string; by: string };
   authoritySuspended: Suspension;
   authorityResumed: Suspension;
+  keyChanged: { change: KeyChange };
 }
 
 export type EntryKind = keyof EntryFields;

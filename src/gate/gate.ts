@@ -1,4 +1,5 @@
 import type { Logger } from "pino";
+import type { KeyHistory } from "../crypto/key-history.js";
 import type { Signer } from "../crypto/keys.js";
 import type { Verifier } from "../crypto/proof.js";
 import type { Clock } from "../crypto/time.js";
@@ -7,6 +8,7 @@ import type { Grader } from "../exam/grader.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { SignalResolver } from "../signals/signals.js";
 import type { Grants } from "./grants.js";
+import type { KeyTerm } from "./key-terms.js";
 import type { OutboxRelay } from "./outbox-relay.js";
 import type { Policies } from "./policies.js";
 import type { Sessions } from "./sessions.js";
@@ -15,8 +17,13 @@ import type { StatusSlots } from "./status-slots.js";
 
 /** The services that a task's handler may use. Settings can be reloaded, so read them from here each time. */
 export interface Gate {
+  /** Of the key that signs now. */
   readonly did: string;
   readonly signer: Signer;
+  readonly keys: KeyHistory;
+  readonly keyTerms: readonly KeyTerm[];
+  /** The retired keys that the home still holds. Each signs its own status lists, and nothing else. */
+  readonly retiredSigners: readonly Signer[];
   readonly verifier: Verifier;
   readonly clock: Clock;
   readonly log: Logger;

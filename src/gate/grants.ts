@@ -22,7 +22,8 @@ export interface Grants {
 
 const TYPE = "grant+jwt";
 
-export async function createGrants({ did, keyId: kid }: Signer, seed: Uint8Array): Promise<Grants> {
+/** `iss` is always the gate's first DID. Only the current key is published or accepted, since a grant lasts a minute. */
+export async function createGrants({ did, keyId: kid }: Signer, seed: Uint8Array, iss: string): Promise<Grants> {
   const jwk = { kty: "OKP", crv: "Ed25519", x: base64urlnopad.encode(ed25519KeyOf(did) as Uint8Array) };
   const publicKey = (await importJWK(jwk, "EdDSA")) as CryptoKey;
   const privateKey = (await importJWK({ ...jwk, d: base64urlnopad.encode(seed) }, "EdDSA")) as CryptoKey;
@@ -31,13 +32,13 @@ export async function createGrants({ did, keyId: kid }: Signer, seed: Uint8Array
 
     sign({ decisionId, agent, actionDigest, issuedAt }) {
       const iat = Math.floor(issuedAt / SECOND);
-      const claims = { iss: did, sub: agent, jti: decisionId, actionDigest, iat, exp: iat + GRANT_LIFETIME / SECOND };
+      const claims = { iss, sub: agent, jti: decisionId, actionDigest, iat, exp: iat + GRANT_LIFETIME / SECOND };
       return new SignJWT(claims).setProtectedHeader({ alg: "EdDSA", typ: TYPE, kid }).sign(privateKey);
     },
 
     async decisionOf(grant) {
       try {
-        const options = { algorithms: ["EdDSA"], issuer: did, typ: TYPE, currentDate: new Date(0) };
+        const options = { algorithms: ["EdDSA"], issuer: iss, typ: TYPE, currentDate: new Date(0) };
         return (await jwtVerify(grant, publicKey, options)).payload.jti;
       } catch (error) {
         if (error instanceof errors.JOSEError) return undefined;

@@ -1,5 +1,6 @@
 import { createCipheriv, createHmac } from "node:crypto";
 import { STATUS_LIST_LENGTH } from "../evidence/status-list.js";
+import { prepared, type Sql } from "../store/sql.js";
 
 export type StatusSlots = (serial: number) => { list: number; index: number };
 
@@ -14,6 +15,13 @@ export function createStatusSlots(secret: Uint8Array): StatusSlots {
     if (dealt?.list !== list) dealt = { list, order: shuffledIndexes(secret, list) };
     return { list, index: dealt.order[serial % STATUS_LIST_LENGTH] as number };
   };
+}
+
+const lastSerial = prepared((db) => db.selectFrom("credentials").select("serial").orderBy("serial", "desc").limit(1));
+
+/** The next credential's serial, which lies in `firstList` or a later one. */
+export async function nextSerial(sql: Sql, firstList = 1): Promise<number> {
+  return Math.max(((await sql.first(lastSerial, {}))?.serial ?? -1) + 1, (firstList - 1) * STATUS_LIST_LENGTH);
 }
 
 /** Fisher–Yates on a key stream. Stored credentials depend on this order: changing it would give two of them one index. */

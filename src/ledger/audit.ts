@@ -4,12 +4,13 @@ import { fileDamage, inSnapshot, isDamage } from "../store/snapshot.js";
 import { prepared, type Sql } from "../store/sql.js";
 import { RebuiltState } from "./audit/state.js";
 import { checkExtends, readHead, savedTree, signedTree } from "./checkpoints.js";
+import { readKeys } from "./keys.js";
 import { LedgerFault } from "./records.js";
 import type { LedgerRules } from "./rules.js";
-import { UNSIGNED, walkLedger } from "./walk.js";
+import { Chain, UNSIGNED, walkLedger } from "./walk.js";
 
 export interface AuditOptions {
-  /** The DID whose ledger this must be. */
+  /** Whose ledger this must be: any DID that the gate has had. */
   gate: string;
   rules: LedgerRules;
   /** The text of a checkpoint saved earlier, which the ledger must extend. */
@@ -52,15 +53,16 @@ export function unsound(error: unknown, size = 0): AuditReport {
 const damaged = (finding: string): string => `the ledger is damaged or absent (${finding})`;
 
 async function checkLedger(sql: Sql, { gate, rules, since, onProgress }: AuditOptions, head: HeadRow): Promise<void> {
-  const signed = await signedTree(head.checkpoint, gate);
-  const state = await RebuiltState.open(gate, rules, sql);
+  const keys = await readKeys(sql, gate);
+  const signed = await signedTree(head.checkpoint, keys);
+  const state = await RebuiltState.open(keys, rules, sql);
   try {
-    for await (const records of walkLedger(sql, head, signed)) {
+    for await (const records of walkLedger(sql, head, signed, new Chain(keys))) {
       for (const record of records) await state.apply(record);
       onProgress?.(state.size, signed.size);
     }
     await checkNothingOutside(sql, signed);
-    if (since !== undefined) await checkExtends(sql, signed, await savedTree(since, gate));
+    if (since !== undefined) await checkExtends(sql, signed, await savedTree(since, keys));
     await state.compareWith(sql);
   } finally {
     await state.close();

@@ -60,6 +60,7 @@ export class LedgerBatch implements Batch {
       return new LedgerBatch(sql, head, frontier, context);
     } catch (error) {
       if (!(error instanceof LedgerFault)) throw error;
+      await context.heads.refuseIfRetired(sql);
       const batch = new LedgerBatch(sql, head, undefined, context);
       batch.#head.size = Math.max(head.size, ((await sql.first(lastPosition, {}))?.position ?? -1) + 1);
       batch.fault ??= error.message;
@@ -118,7 +119,8 @@ export class LedgerBatch implements Batch {
     const { id, ...head } = this.#head;
     if (this.frontier && (head.size > this.stored.size || head.checkpoint === null)) {
       const tree = this.frontier.head();
-      this.#signed = { tree, checkpoint: await signCheckpoint(tree, this.context.signer) };
+      const { signer, heads } = this.context;
+      this.#signed = { tree, checkpoint: await signCheckpoint(tree, signer, heads.keys.first) };
       head.checkpoint = this.#signed.checkpoint;
       head.frontier = joinHashes(this.frontier.hashes);
     }

@@ -1,4 +1,4 @@
-import { openCheckpoint } from "../crypto/checkpoint.js";
+import type { KeyHistory } from "../crypto/key-history.js";
 import { Frontier, type TreeHead, verifyConsistency } from "../crypto/merkle.js";
 import { NoteError } from "../crypto/signed-note.js";
 import { verifyWithSodium } from "../crypto/sodium.js";
@@ -7,7 +7,7 @@ import type { Sql } from "../store/sql.js";
 import { LedgerFault } from "./records.js";
 import { consistencyProof } from "./tree.js";
 
-// Verifying checkpoints with the gate's DID alone, as an auditor does.
+// Verifying checkpoints with the gate's public keys alone, as an auditor does.
 
 export async function readHead(sql: Sql): Promise<HeadRow> {
   const head = await sql.find("head", { id: 1 });
@@ -21,17 +21,18 @@ export function isUnused({ checkpoint, size }: HeadRow): boolean {
 }
 
 /** A ledger has no checkpoint until its gate first starts. */
-export async function signedTree(checkpoint: string | null, gate: string): Promise<TreeHead> {
-  return checkpoint === null ? new Frontier().head() : open("the ledger's checkpoint", checkpoint, gate);
+export async function signedTree(checkpoint: string | null, keys: KeyHistory): Promise<TreeHead> {
+  if (checkpoint === null) return new Frontier().head();
+  return opened("the ledger's checkpoint", keys.openCheckpoint(checkpoint, verifyWithSodium));
 }
 
-export function savedTree(checkpoint: string, gate: string): Promise<TreeHead> {
-  return open("the saved checkpoint", checkpoint, gate);
+export function savedTree(checkpoint: string, keys: KeyHistory): Promise<TreeHead> {
+  return opened("the saved checkpoint", keys.openEarlierCheckpoint(checkpoint, verifyWithSodium));
 }
 
-async function open(what: string, checkpoint: string, gate: string): Promise<TreeHead> {
+async function opened(what: string, opening: Promise<TreeHead>): Promise<TreeHead> {
   try {
-    return await openCheckpoint(checkpoint, gate, verifyWithSodium);
+    return await opening;
   } catch (error) {
     throw error instanceof NoteError ? new LedgerFault(`${what} does not hold: ${error.message}`) : error;
   }

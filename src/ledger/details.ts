@@ -85,6 +85,7 @@ export interface Details {
   delegationWithdrawn: object;
   authoritySuspended: object;
   authorityResumed: object;
+  keyChanged: object;
 }
 
 export type NewDetail<Kind extends EntryKind> = Details[Kind] & { evaluation?: Evaluation };

@@ -7,15 +7,21 @@ import type { Sql } from "../store/sql.js";
 import { RebuiltState } from "./audit/state.js";
 import { type AuditOptions, type AuditReport, unsound } from "./audit.js";
 import { departure, readHead, savedTree, signedTree } from "./checkpoints.js";
+import { openKeys, readKeys } from "./keys.js";
 import { LedgerFault, openRecord } from "./records.js";
 import { Chain, walkLedger } from "./walk.js";
 
-// JSON Lines: a header with the checkpoint, then one line for each entry that it signs.
+// JSON Lines: a header with the checkpoint and any key history, then one line for each entry that it signs.
 
 const FORMAT = "admission-gate/ledger/1";
 
 const object = z.custom<object>((value) => typeof value === "object" && value !== null);
-const headerLine = z.strictObject({ format: z.literal(FORMAT), private: z.boolean(), checkpoint: z.string() });
+const headerLine = z.strictObject({
+  format: z.literal(FORMAT),
+  private: z.boolean(),
+  checkpoint: z.string(),
+  keyHistory: z.array(object).optional(),
+});
 const publicLine = z.strictObject({ entry: object });
 const privateLine = publicLine.extend({ detail: object, request: object.nullable() });
 
@@ -32,10 +38,12 @@ export interface ExportOptions extends Omit<AuditOptions, "since" | "rules"> {
 /** Yields the export in pieces, checking the ledger as it goes. `sql` must be one snapshot. */
 export async function* exportLedger(sql: Sql, options: ExportOptions): AsyncGenerator<string> {
   const head = await readHead(sql);
-  const signed = await signedTree(head.checkpoint, options.gate);
-  yield `${JSON.stringify({ format: FORMAT, private: options.private, checkpoint: head.checkpoint })}\n`;
+  const keys = await readKeys(sql, options.gate);
+  const signed = await signedTree(head.checkpoint, keys);
+  const keyHistory = keys.changes.length > 0 ? keys.changes : undefined;
+  yield `${JSON.stringify({ format: FORMAT, private: options.private, checkpoint: head.checkpoint, keyHistory })}\n`;
   let done = 0;
-  for await (const records of walkLedger(sql, head, signed)) {
+  for await (const records of walkLedger(sql, head, signed, new Chain(keys))) {
     const lines = records.map(({ text, detail }) => {
       const beside = options.private ? `,"detail":${JSON.stringify(detail)},"request":${text.request}` : "";
       return `{"entry":${text.entry}${beside}}\n`;
@@ -55,13 +63,15 @@ export interface ExportReport extends AuditReport {
 export async function verifyExport(lines: AsyncGenerator<string>, options: AuditOptions): Promise<ExportReport> {
   const header = parseLine((await lines.next()).value ?? "", headerLine);
   if (typeof header === "string") throw new NotAnExport("the first line is not that of a ledger export");
-  const state = header.private ? await RebuiltState.open(options.gate, options.rules) : undefined;
+  let state: RebuiltState | undefined;
   let size = 0;
   try {
-    const signed = await signedTree(header.checkpoint, options.gate);
-    const saved = options.since === undefined ? undefined : await savedTree(options.since, options.gate);
+    const keys = await openKeys(header.keyHistory ?? [], options.gate);
+    if (header.private) state = await RebuiltState.open(keys, options.rules);
+    const signed = await signedTree(header.checkpoint, keys);
+    const saved = options.since === undefined ? undefined : await savedTree(options.since, keys);
     size = signed.size;
-    const chain = new Chain();
+    const chain = new Chain(keys);
     let extendsSaved = !saved?.size;
     for await (const line of lines) {
       await (state ? appendPrivate(chain, state, line) : appendPublic(chain, line));

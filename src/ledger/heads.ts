@@ -1,10 +1,11 @@
 import { equalBytes } from "@noble/curves/utils.js";
-import { openCheckpoint } from "../crypto/checkpoint.js";
+import type { KeyHistory } from "../crypto/key-history.js";
 import type { VerifySignature } from "../crypto/keys.js";
 import { Frontier, type TreeHead } from "../crypto/merkle.js";
 import { NoteError } from "../crypto/signed-note.js";
 import type { HeadRow } from "../store/schema.js";
-import { StoreError } from "../store/sql.js";
+import { type Sql, StoreError } from "../store/sql.js";
+import { readKeys } from "./keys.js";
 import { LedgerFault } from "./records.js";
 
 type StoredHead = Pick<HeadRow, "size" | "checkpoint">;
@@ -14,7 +15,7 @@ export class Heads {
   #latest: { checkpoint: string | null; tree: TreeHead } = { checkpoint: null, tree: new Frontier().head() };
 
   constructor(
-    private readonly gate: string,
+    readonly keys: KeyHistory,
     private readonly verifySignature: VerifySignature,
   ) {}
 
@@ -41,10 +42,19 @@ export class Heads {
     return tree;
   }
 
+  /** For a head that does not verify. A server left running through a rotation must not write that down as a fault. */
+  async refuseIfRetired(sql: Sql): Promise<void> {
+    const stored = await readKeys(sql, this.keys.current).catch((error: unknown) => {
+      if (!(error instanceof LedgerFault)) throw error;
+    });
+    if (stored?.retirementOf(this.keys.current))
+      throw new StoreError(`this server's key was retired; restart it with ${stored.current} in keys/gate.json`);
+  }
+
   /** Two gates with different keys may find one database empty. The second must leave the first one's ledger alone. */
   #refuseIfAnothers({ checkpoint }: StoredHead): void {
     const owner = this.#latest.checkpoint === null ? checkpoint?.split("\n")[0] : undefined;
-    if (owner && owner !== this.gate) {
+    if (owner && owner !== this.keys.first) {
       throw new StoreError(`the ledger belongs to ${owner}; gates that share a database need the same keys/gate.json`);
     }
   }
@@ -52,7 +62,7 @@ export class Heads {
   async #verify(checkpoint: string | null): Promise<TreeHead> {
     if (checkpoint === null) return new Frontier().head();
     try {
-      return await openCheckpoint(checkpoint, this.gate, this.verifySignature);
+      return await this.keys.openCheckpoint(checkpoint, this.verifySignature);
     } catch (error) {
       throw error instanceof NoteError ? new LedgerFault(`the checkpoint does not hold: ${error.message}`) : error;
     }

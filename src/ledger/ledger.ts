@@ -1,4 +1,5 @@
 import { base64 } from "@scure/base";
+import { KeyHistory } from "../crypto/key-history.js";
 import type { Signer, VerifySignature } from "../crypto/keys.js";
 import { leafHash, verifyInclusion } from "../crypto/merkle.js";
 import type { Clock } from "../crypto/time.js";
@@ -33,6 +34,8 @@ export interface LedgerOptions {
   store: Store;
   rules: LedgerRules;
   signer: Signer;
+  /** Default: the signer is the only key that the gate has had. */
+  keys?: KeyHistory;
   verifySignature: VerifySignature;
   clock: Clock;
 }
@@ -40,6 +43,7 @@ export interface LedgerOptions {
 export class Ledger {
   /** Sees only what is committed. */
   readonly sql: Sql;
+  readonly keys: KeyHistory;
   readonly #heads: Heads;
   readonly #writer: Writer<LedgerBatch>;
   readonly #clock: Clock;
@@ -47,10 +51,11 @@ export class Ledger {
   #fault: string | null = null;
   #sharedFault: string | null = null;
 
-  constructor({ store, rules, signer, verifySignature, clock }: LedgerOptions) {
+  constructor({ store, rules, signer, keys = KeyHistory.of(signer.did), verifySignature, clock }: LedgerOptions) {
+    this.keys = keys;
     this.sql = store.reads;
     this.#clock = clock;
-    this.#heads = new Heads(signer.did, verifySignature);
+    this.#heads = new Heads(keys, verifySignature);
     this.#writer = new Writer(store, (sql) => LedgerBatch.begin(sql, { heads: this.#heads, signer, rules }));
   }
 

@@ -1,8 +1,10 @@
 import { equalBytes } from "@noble/curves/utils.js";
+import type { KeyHistory } from "../crypto/key-history.js";
 import { Frontier, leafHash, type TreeHead } from "../crypto/merkle.js";
 import { ENTRY_FORMAT } from "../evidence/entries.js";
 import type { HeadRow } from "../store/schema.js";
 import { prepared, type Sql } from "../store/sql.js";
+import { checkAgainstKeys } from "./keys.js";
 import { LedgerFault, openRecord, type StoredRecord } from "./records.js";
 import { joinHashes } from "./tree.js";
 
@@ -12,6 +14,8 @@ export const UNSIGNED = "it lies outside the signed checkpoint";
 export class Chain {
   readonly frontier = new Frontier();
   digest: string | null = null;
+
+  constructor(private readonly keys: KeyHistory) {}
 
   get size(): number {
     return this.frontier.size;
@@ -24,6 +28,7 @@ export class Chain {
     if (entry.index !== this.size) throw fault("it is missing");
     if (entry.previous !== this.digest)
       throw fault("it does not name the digest of the entry before it, so one of the two was changed");
+    checkAgainstKeys(entry, this.keys);
     this.digest = digest;
     return this.frontier.append(leafHash(leaf));
   }
@@ -34,6 +39,8 @@ export class Chain {
     if (!equalBytes(this.frontier.head().root, signed.root)) {
       throw new LedgerFault("the entries are not those that the checkpoint signs");
     }
+    if (this.keys.changes.some(({ ledger }) => ledger.size >= this.size))
+      throw new LedgerFault("the key history has a change that no entry records");
   }
 }
 
@@ -57,13 +64,13 @@ const isStored = (hashes: Uint8Array[], stored: unknown): boolean =>
 /**
  * Streams the ledger up to a head whose checkpoint signs `signed`, rebuilding the chain and the tree from the stored bytes.
  * Throws a {@link LedgerFault} at the first entry that is wrong. Only the end shows that the entries are the signed ones.
- * Given the `chain` of an earlier walk, it continues from there.
+ * It continues from wherever `chain` has reached.
  */
 export async function* walkLedger(
   sql: Sql,
   head: HeadRow,
   signed: TreeHead,
-  chain = new Chain(),
+  chain: Chain,
 ): AsyncGenerator<StoredRecord[]> {
   while (chain.size < signed.size) {
     const rows = await sql.all(page, { from: chain.size, size: signed.size });

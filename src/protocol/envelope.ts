@@ -6,6 +6,8 @@ import { CONSEQUENTIAL, checkFreshness, TIMELESS } from "./freshness.js";
 
 export interface Consumer {
   did: string;
+  /** The DIDs that it had before, under which it may still be addressed. */
+  formerly?: readonly string[];
   verifier: Verifier;
   now: number;
   /** Who the transport says is calling. It is compared with the issuer, and never excuses a proof. */
@@ -45,8 +47,8 @@ export async function checkEnvelope(
     : new TaskError("indeterminate", "The issuer's keys could not be obtained.", { cause: result.reason });
 }
 
-function checkParties({ issuer, recipient }: TaskDocument, { did, transportSender }: Consumer): string {
-  if (recipient !== undefined && recipient !== did) {
+function checkParties({ issuer, recipient }: TaskDocument, { did, formerly, transportSender }: Consumer): string {
+  if (recipient !== undefined && recipient !== did && !formerly?.includes(recipient)) {
     throw new TaskError("wrongRecipient", "The document is addressed to someone else.");
   }
   if (issuer !== undefined && transportSender !== undefined && issuer !== transportSender) {

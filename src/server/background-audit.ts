@@ -39,9 +39,9 @@ export class AuditSchedule {
 
 /** Sets the ledger's fault if it finds one. Nothing but a clean audit lifts a fault. */
 export async function auditInBackground(gate: OpenGate, stopping?: AbortSignal): Promise<void> {
-  const { did, store, ledger, log, metrics } = gate;
+  const { keys, store, ledger, log, metrics } = gate;
   const { fault } = await ledger.head();
-  const { size, problem } = await auditLive(store, { gate: did, rules: LEDGER_RULES, pause: timeSlices(stopping) });
+  const { size, problem } = await auditLive(store, { keys, rules: LEDGER_RULES, pause: timeSlices(stopping) });
   // An older copy of a ledger is sound, so the audit alone cannot overrule a witness.
   const found = problem ?? (await objectionAmong(ledger.sql, gate.settings.witnesses));
   if (found) await reportFault(gate, found);

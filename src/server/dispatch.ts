@@ -53,9 +53,11 @@ interface Received {
 /** Takes a document through each step: parse, check, handle, write, sign. It never rejects. */
 export class Dispatcher {
   readonly #once: Once;
+  readonly #formerly: string[];
 
   constructor(private readonly gate: OpenGate) {
     this.#once = new Once(gate);
+    this.#formerly = gate.keys.dids.slice(0, -1);
   }
 
   async dispatch(arrival: Arrival): Promise<Dispatched> {
@@ -108,7 +110,8 @@ export class Dispatcher {
     if (ticket.over && !(await claims.awaitTurn(document.issuer, transportSender))) throw rateLimits.addressSpent();
     route.checkPayload(document.payload);
     checkCriticalExtensions(document.payload, [NS]);
-    const { sender, windowEnd } = await checkEnvelope(document, route, { did, verifier, now, transportSender });
+    const consumer = { did, formerly: this.#formerly, verifier, now, transportSender };
+    const { sender, windowEnd } = await checkEnvelope(document, route, consumer);
     progress.sender = sender;
     const role =
       listedRole(this.gate.settings, sender, SUPERVISORY_TASKS.has(route.name)) ??

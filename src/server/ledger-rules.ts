@@ -6,6 +6,7 @@ import { applicationProjections } from "../admission/application-projection.js";
 import { admissionAudits } from "../admission/audit.js";
 import { credentialProjections } from "../admission/credential-projection.js";
 import { deadlineProjections } from "../admission/deadline-projection.js";
+import { keyAudits, keyProjections } from "../gate/key-projection.js";
 import { policyAudits, policyProjections } from "../gate/projection.js";
 import type { LedgerRules } from "../ledger/rules.js";
 import { standingAudits } from "../standing/audit.js";
@@ -14,6 +15,7 @@ import { standingProjections } from "../standing/projection.js";
 export const LEDGER_RULES: LedgerRules = {
   projections: [
     policyProjections,
+    keyProjections,
     standingProjections,
     applicationProjections,
     credentialProjections,
@@ -22,5 +24,5 @@ export const LEDGER_RULES: LedgerRules = {
     holdProjections,
     historyProjections,
   ],
-  audits: { ...policyAudits, ...standingAudits, ...admissionAudits, ...actionAudits },
+  audits: { ...policyAudits, ...keyAudits, ...standingAudits, ...admissionAudits, ...actionAudits },
 };

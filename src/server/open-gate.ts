@@ -9,6 +9,7 @@ import { prepareCases } from "../exam/scenarios/prepare.js";
 import type { Sender } from "../gate/delivery.js";
 import type { Gate } from "../gate/gate.js";
 import { createGrants } from "../gate/grants.js";
+import { readKeyTerms } from "../gate/key-terms.js";
 import { FaultNotices } from "../gate/notices/fault.js";
 import { OutboxRelay } from "../gate/outbox-relay.js";
 import { Policies } from "../gate/policies.js";
@@ -19,7 +20,7 @@ import { Ledger } from "../ledger/ledger.js";
 import { createSignalResolver } from "../signals/signals.js";
 import type { Store } from "../store/store.js";
 import { reportFault } from "./failures.js";
-import { gateSeed, markKeyUsed, openLedgerStore } from "./gate-key.js";
+import { markKeyUsed, openGateKey, openLedgerStore } from "./gate-key.js";
 import { openSettings, readPolicies } from "./home.js";
 import { LEDGER_RULES } from "./ledger-rules.js";
 import { Capacity } from "./limits/capacity.js";
@@ -61,11 +62,11 @@ export async function openGate(options: GateOptions): Promise<OpenGate> {
   const grader = await openGrader(settings, home);
   const store = await openLedgerStore(home, settings, options);
   try {
-    const seed = await gateSeed(home, store.reads);
+    const { seed, keys, retiredSigners } = await openGateKey(home, store.reads);
     const secretFor = (use: string): Uint8Array => new Uint8Array(hkdfSync("sha256", seed, "admission-gate", use, 32));
     const signer = signerFromSeed(seed);
     const verifier = { resolveKeys, verifySignature: verifyWithSodium };
-    const ledger = new Ledger({ store, rules: LEDGER_RULES, signer, clock, verifySignature: verifyWithSodium });
+    const ledger = new Ledger({ store, rules: LEDGER_RULES, signer, keys, clock, verifySignature: verifyWithSodium });
     const capacity = new Capacity();
     const sender: Sender = {
       ...{ ledger, signer, clock, log },
@@ -74,10 +75,10 @@ export async function openGate(options: GateOptions): Promise<OpenGate> {
     };
     const gate: OpenGate = {
       ...{ home, store, log, clock, settings, signer, verifier, ledger, grader, capacity },
-      did: signer.did,
+      ...{ did: signer.did, keys, retiredSigners, keyTerms: await readKeyTerms(store.reads, keys) },
       url: settings.publicUrl ?? "",
       policies: new Policies(),
-      grants: await createGrants(signer, seed),
+      grants: await createGrants(signer, seed, keys.first),
       sessions: createSessions(secretFor("sessions"), clock),
       statusSlots: createStatusSlots(secretFor("status slots")),
       signals: createSignalResolver({ authorities: settings.authorities, verifier, clock }),

@@ -6,6 +6,7 @@ import { timelines } from "./migrations/004-timelines.js";
 import { activity } from "./migrations/005-activity.js";
 import { notices } from "./migrations/006-notices.js";
 import { witnesses } from "./migrations/007-witnesses.js";
+import { keyChanges } from "./migrations/009-key-changes.js";
 import type { Schema } from "./schema.js";
 import { type Dialect, type Sql, StoreError } from "./sql.js";
 
@@ -18,6 +19,7 @@ const MIGRATIONS: Record<string, (dialect: Dialect) => Migration> = {
   "005-activity": activity,
   "006-notices": notices,
   "007-witnesses": witnesses,
+  "009-key-changes": keyChanges,
 };
 
 const NEWER = "a newer version of admission-gate has written to this database; upgrade to open it";

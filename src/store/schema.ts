@@ -178,6 +178,14 @@ export interface CredentialRow {
 }
 
 /** A list has no row until one of its bits is set. */
+export interface KeyChangeRow {
+  position: number;
+  /** The signed change, as RFC 8785 text. */
+  change: string;
+  /** The first status list that held no credential at that point. */
+  first_list: number;
+}
+
 export interface StatusListRow {
   id: number;
   bits: Uint8Array;
@@ -327,6 +335,7 @@ export interface DelegationRow {
 /** The tables that follow from the entries alone. An audit rebuilds them and compares. */
 export interface State {
   policies: PolicyRow;
+  key_changes: KeyChangeRow;
   applications: ApplicationRow;
   unscored_responses: UnscoredResponseRow;
   trial_steps: TrialStepRow;
@@ -356,6 +365,7 @@ export interface Schema extends State {
 
 export const STATE_KEYS: { [Table in keyof State]: (keyof State[Table] & string)[] } = {
   policies: ["id", "version"],
+  key_changes: ["position"],
   applications: ["position"],
   unscored_responses: ["application_id", "position"],
   trial_steps: ["application_id", "position"],

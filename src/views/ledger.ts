@@ -1,10 +1,19 @@
 import type { EntryKind } from "../evidence/entries.js";
 import type { TwoWayPage, TwoWayQuery } from "./page.js";
 
-export const TOPICS = ["applications", "credentials", "actions", "delegations", "suspensions", "policies"] as const;
+export const TOPICS = [
+  "applications",
+  "credentials",
+  "actions",
+  "delegations",
+  "suspensions",
+  "policies",
+  "keys",
+] as const;
 
 export const TOPIC_OF: Record<EntryKind, (typeof TOPICS)[number]> = {
   policyPublished: "policies",
+  keyChanged: "keys",
   applicationOpened: "applications",
   trialStep: "applications",
   responseRefused: "applications",

@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { readHead } from "../../ledger/checkpoints.js";
 import { pathsOf, readLedger } from "../../server/home.js";
+import { SHELVES } from "../../server/key-files.js";
 import { draftOf, moveDurably, syncTree } from "../../store/files.js";
 import { retire } from "../../store/sqlite.js";
 import { identify } from "../ledger/auditing.js";
@@ -30,7 +31,7 @@ export function register(program: Command): void {
     )
     .argument("<folder>", "a new or empty folder")
     .addOption(homeOption())
-    .option("--with-key", "also copy the gate's private key")
+    .option("--with-key", "also copy the gate's private key, and any retired ones")
     .addOption(jsonOption())
     .action(async (folder: string, options: Options) => {
       const backup = await backUp(resolve(folder), options);
@@ -71,7 +72,7 @@ function fill(draft: string, { home, withKey = false }: Options): Promise<Backup
     await copyAudited(snapshot, pathsOf(draft).sqlite, { gate, what: "no backup was made, since the ledger", finish });
     await writeFile(join(draft, "checkpoint.txt"), checkpoint ?? "");
     await copySettings(home, draft);
-    await copyMissing(home, draft, withKey ? ["policies", "keys/gate.json"] : ["policies"]);
+    await copyMissing(home, draft, withKey ? ["policies", "keys/gate.json", ...SHELVES] : ["policies"]);
     return { gate, size, holdsKey: withKey };
   });
 }

@@ -44,7 +44,7 @@ export function register(program: Command): void {
 
 async function connect(options: RemoteOptions): Promise<RelyingPartyClient> {
   const hasNoKey = options.key === AGENT_KEY && !existsSync(AGENT_KEY);
-  return new RelyingPartyClient(hasNoKey ? { ...options, signer: signerFromSeed() } : await connectOptions(options));
+  return new RelyingPartyClient(await connectOptions(options, hasNoKey ? signerFromSeed() : undefined));
 }
 
 /** A mistyped --out must not overwrite a key. */

@@ -80,6 +80,7 @@ async function printSettings(options: Options): Promise<void> {
   const flags = {
     url,
     gate: await new Connection(await connectOptions(options)).gateDid(),
+    "key-history": options.keyHistory && resolve(options.keyHistory),
     key: resolve(key),
     "relying-party-key": resolve(relyingPartyKey),
     ...{ prefix, policy, delegation },

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { checkExtends, readHead, savedTree, signedTree } from "../../ledger/checkpoints.js";
 import { exportLedger, NotAnExport, verifyExport } from "../../ledger/export.js";
+import { readKeys } from "../../ledger/keys.js";
 import { InvalidFile } from "../../policy/problems.js";
 import { readLedger } from "../../server/home.js";
 import { LEDGER_RULES } from "../../server/ledger-rules.js";
@@ -56,9 +57,10 @@ function saveCheckpoint(file: string | undefined, options: HomeOption): Promise<
     const { gate } = await identify(options.home, sql);
     const { checkpoint } = await readHead(sql);
     if (checkpoint === null) throw new UsageError("the ledger has no checkpoint, since its gate has never started");
-    const signed = await signedTree(checkpoint, gate);
+    const keys = await readKeys(sql, gate);
+    const signed = await signedTree(checkpoint, keys);
     if (file && existsSync(file))
-      await checkExtends(sql, signed, await savedTree(await readCheckpointFile(file), gate));
+      await checkExtends(sql, signed, await savedTree(await readCheckpointFile(file), keys));
     if (file) await replaceFile(file, checkpoint);
     print(options, { gate, size: signed.size, checkpoint, file }, () => [
       file ? `Saved the checkpoint of ${signed.size} entries in ${file}.` : checkpoint.trimEnd(),

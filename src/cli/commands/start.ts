@@ -24,7 +24,7 @@ export function register(program: Command): void {
         const link = invited ? inviteSupervisor(gate) : `${gate.url}/console/`;
         print(options, { url, did: gate.did, console: link }, () => [
           [strong(`The gate is serving at ${url}`)],
-          [faint(gate.did)],
+          [faint(gate.keys.first)],
           "",
           invited
             ? "Open the console. This link makes your browser a supervisor, once, within 15 minutes:"

@@ -1,9 +1,8 @@
 import type { Command } from "commander";
 import { RelyingPartyClient } from "../../client/relying-party.js";
-import { readKeyFile } from "../../crypto/key-file.js";
 import { signerFromSeed } from "../../crypto/sodium.js";
 import { bad, caution, good, print, table } from "../output.js";
-import { type RemoteOptions, remote } from "../remote.js";
+import { connectOptions, type RemoteOptions, remote } from "../remote.js";
 
 const STYLE = { admitted: good, sandboxed: caution, suspended: bad, expired: caution, revoked: bad };
 
@@ -18,9 +17,9 @@ export function register(program: Command): void {
     .option("--policy <id>", "the policy, when the agent holds several");
 
   remote(command).action(async (subject: string, options: RemoteOptions & { policy?: string }) => {
-    const signer = options.key ? await readKeyFile(options.key) : signerFromSeed();
+    const connect = await connectOptions(options, options.key ? undefined : signerFromSeed());
     const query = subject.startsWith("did:") ? { agent: subject } : { credentialId: subject };
-    const status = await new RelyingPartyClient({ ...options, signer }).status({ ...query, policy: options.policy });
+    const status = await new RelyingPartyClient(connect).status({ ...query, policy: options.policy });
     print(options, status, () =>
       table([
         ["Standing", STYLE[status.standing](status.standing)],

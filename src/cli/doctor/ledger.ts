@@ -5,6 +5,7 @@ import { formatDuration, MINUTE } from "../../crypto/time.js";
 import type { PolicyFile } from "../../gate/policies.js";
 import type { Settings } from "../../gate/settings.js";
 import { readHead, signedTree } from "../../ledger/checkpoints.js";
+import { readKeys } from "../../ledger/keys.js";
 import { openRecord } from "../../ledger/records.js";
 import { placeOf } from "../../policy/problems.js";
 import { pathsOf } from "../../server/home.js";
@@ -13,6 +14,7 @@ import { prepared, type Sql } from "../../store/sql.js";
 import { identify, oneLine } from "../ledger/auditing.js";
 import { error, type Note, ok, warning } from "./finding.js";
 import { givenUpNotes } from "./hooks.js";
+import { keyNotes } from "./keys.js";
 
 interface Examination {
   home: string;
@@ -35,7 +37,8 @@ async function headNotes(sql: Sql, home: string, now: number): Promise<Note[]> {
   const { gateKey } = pathsOf(home);
   const { gate } = await identify(home, sql);
   const { size, checkpoint, fault } = await readHead(sql);
-  const signed = await signedTree(checkpoint, gate);
+  const keys = await readKeys(sql, gate);
+  const signed = await signedTree(checkpoint, keys);
   const newest = await sql.find("entries", { position: size - 1 });
   const ahead = newest ? Date.parse(openRecord(newest).entry.at) - now : 0;
   const problems = [
@@ -46,7 +49,8 @@ async function headNotes(sql: Sql, home: string, now: number): Promise<Note[]> {
     ahead > MINUTE && warning(`its newest entry is ${formatDuration(ahead)} ahead of this machine's clock`),
   ].filter((note) => typeof note === "object" && note !== null);
   const where = sql.dialect === "postgres" ? "PostgreSQL" : "SQLite";
-  return problems.length > 0 ? problems : [ok(`${size} entries in ${where}, under the gate's checkpoint`)];
+  const sound = ok(`${size} entries in ${where}, under the gate's checkpoint`);
+  return [...(problems.length > 0 ? problems : [sound]), ...(await keyNotes(sql, home, keys, now))];
 }
 
 async function publicationNotes(sql: Sql, files: PolicyFile[]): Promise<Note[]> {

@@ -1,6 +1,7 @@
 import type { TreeHead } from "../../crypto/merkle.js";
 import type { Entry } from "../../evidence/entries.js";
 import { extendsTree, readHead, signedTree } from "../../ledger/checkpoints.js";
+import { readKeys } from "../../ledger/keys.js";
 import { LedgerFault, openRecord } from "../../ledger/records.js";
 import { prepared, type Sql } from "../../store/sql.js";
 
@@ -37,7 +38,9 @@ export async function lossesOf(ledger: Sql, backup: Sql, backupTree: TreeHead, g
     const record = row && (await unlessFaulty(async () => openRecord(row)));
     if (record) lost.push(record.entry);
   }
-  const signed = await unlessFaulty(async () => signedTree((await readHead(ledger)).checkpoint, gate));
+  const signed = await unlessFaulty(async () =>
+    signedTree((await readHead(ledger)).checkpoint, await readKeys(ledger, gate)),
+  );
   const covered = lost.length === 0 && (!signed || (await extendsTree(backup, backupTree, signed)));
   return { covered, endings: lost };
 }

@@ -1,9 +1,12 @@
 import { existsSync } from "node:fs";
 import { link, mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
+import { readKeyFile } from "../../crypto/key-file.js";
 import type { Entry } from "../../evidence/entries.js";
 import { departure, extendsTree, readHead, savedTree, signedTree } from "../../ledger/checkpoints.js";
-import { pathsOf, readLedger, readSettings } from "../../server/home.js";
+import { readKeys } from "../../ledger/keys.js";
+import { ownerOf, pathsOf, readLedger, readSettings } from "../../server/home.js";
+import { readRetired, SHELVES } from "../../server/key-files.js";
 import { draftOf, moveDurably, sync, syncTree } from "../../store/files.js";
 import { isDamage } from "../../store/snapshot.js";
 import type { Sql } from "../../store/sql.js";
@@ -53,16 +56,29 @@ export async function restore(folder: string, options: RestoreOptions): Promise<
   if (!database) refuseIfInUse(sqlite);
 
   return readLedger(folder, async (backup) => {
-    const { gate } = await identify(existsSync(gateKey) ? home : folder, backup);
-    const shortfall = await shortfallOf(backup, gate, options, Boolean(database) || existsSync(sqlite));
+    const retired = await retiredKeyOf(backup, home);
+    const { gate } = await identify(existsSync(gateKey) ? home : folder, backup, retired);
+    // The saved checkpoint may be by a key that such a backup has not heard of, and the loss is certain anyway.
+    const against = retired ? { home } : options;
+    const shortfall = await shortfallOf(backup, gate, against, Boolean(database) || existsSync(sqlite));
+    if (retired)
+      shortfall.lost.push("the backup is from before the key was rotated, so `key rotate` must be run again");
     if (shortfall.lost.length > 0 && !options.acceptLoss) throw new WouldLoseEntries(shortfall);
 
     const copy = { gate, what: "nothing was restored, since the backup" };
     const setAside = database ? void (await copyAudited(backup, database, copy)) : await intoFile(backup, sqlite, copy);
     await mkdir(home, { recursive: true });
-    const copied = await copyMissing(folder, home, ["gate.yaml", "policies", "keys/gate.json"]);
+    const copied = await copyMissing(folder, home, ["gate.yaml", "policies", "keys/gate.json", ...SHELVES]);
     return { gate, size: (await readHead(backup)).size, ...shortfall, setAside, copied, hasKey: existsSync(gateKey) };
   });
+}
+
+/** The backup's key, if the home has since retired it. */
+async function retiredKeyOf(backup: Sql, home: string): Promise<string | undefined> {
+  const [{ gateKey }, first] = [pathsOf(home), await ownerOf(backup)];
+  if (!first || !existsSync(gateKey)) return undefined;
+  const keys = await readKeys(backup, first);
+  return keys.has((await readKeyFile(gateKey)).did) ? undefined : (await readRetired(home, keys.current))?.did;
 }
 
 async function shortfallOf(
@@ -71,8 +87,9 @@ async function shortfallOf(
   { home, since }: RestoreOptions,
   hasLedger: boolean,
 ): Promise<Shortfall> {
-  const tree = await signedTree((await readHead(backup)).checkpoint, gate);
-  const saved = since === undefined ? undefined : await savedTree(await readCheckpointFile(since), gate);
+  const keys = await readKeys(backup, gate);
+  const tree = await signedTree((await readHead(backup)).checkpoint, keys);
+  const saved = since === undefined ? undefined : await savedTree(await readCheckpointFile(since), keys);
   const lost = saved && !(await extendsTree(backup, tree, saved)) ? [departure(tree, saved).message] : [];
   const present = hasLedger
     ? await readLedger(home, (sql) => lossesOf(sql, backup, tree, gate)).catch(unlessDamage)

@@ -14,7 +14,7 @@ const PATIENCE = { refusals: 5, duration: 30 * MINUTE };
 
 /** Sends a notice from the outbox. Throws if it is to be tried again. */
 export async function deliverNotice(message: OutboxRow, sender: Sender): Promise<void> {
-  const { ledger, log, signer, settings, countNotice } = sender;
+  const { ledger, log, settings, countNotice } = sender;
   const { subject, destination, position } = message;
   const notice: Notice = JSON.parse(message.body);
   const key = { subject, destination, position };
@@ -29,7 +29,7 @@ export async function deliverNotice(message: OutboxRow, sender: Sender): Promise
   }
 
   try {
-    await postNotice(hook, notice, `msg_${digest([signer.did, key, message.body]).slice(0, 32)}`, sender);
+    await postNotice(hook, notice, `msg_${digest([ledger.keys.first, key, message.body]).slice(0, 32)}`, sender);
   } catch (error) {
     const status = refusalIn(error);
     const isDropped =

@@ -1,5 +1,6 @@
 import { CompiledQuery } from "kysely";
 import { createKeyResolver } from "../../crypto/did.js";
+import type { KeyHistory } from "../../crypto/key-history.js";
 import { KeysUnavailable } from "../../crypto/keys.js";
 import { type Verifier, verifyProof } from "../../crypto/proof.js";
 import { verifyWithSodium } from "../../crypto/sodium.js";
@@ -18,14 +19,14 @@ export class RequestAudit {
   readonly #verifier: Verifier = { resolveKeys: createKeyResolver(), verifySignature: verifyWithSodium };
 
   private constructor(
-    private readonly gate: string,
+    private readonly keys: KeyHistory,
     /** The scratch database, which holds the state before the entry in hand. */
     private readonly state: Sql,
   ) {}
 
-  static async open(gate: string, state: Sql): Promise<RequestAudit> {
+  static async open(keys: KeyHistory, state: Sql): Promise<RequestAudit> {
     await state.db.executeQuery(CompiledQuery.raw("create table used_requests (digest primary key) without rowid"));
-    return new RequestAudit(gate, state);
+    return new RequestAudit(keys, state);
   }
 
   async check(record: StoredRecord, audit: EntryAudit<EntryKind>): Promise<void> {
@@ -39,7 +40,7 @@ export class RequestAudit {
       return audit.needsNoRequest?.(record) ? undefined : "it has no signed request, and its kind needs one";
     const cause = audit.causes(record).find(({ task }) => isOfTask(request, task));
     if (!cause) return "its kept request is of another task";
-    if (request.recipient !== this.gate) return "its kept request is addressed to another gate";
+    if (!this.keys.has(request.recipient)) return "its kept request is addressed to another gate";
     if (request.issuer !== (cause.from ?? request.issuer)) return "its kept request is from someone else";
     if (!(await cause.matches(request.payload, this.state))) return "its kept request asks for something else";
     return (await this.#problemWithProof(request)) ?? (audit.oncePerRequest && (await this.#problemWithReuse(record)));

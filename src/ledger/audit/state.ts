@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { sql as raw } from "kysely";
 import { canonicalJson } from "../../crypto/json.js";
+import type { KeyHistory } from "../../crypto/key-history.js";
 import { bounded } from "../../signals/input.js";
 import { STATE_KEYS, type State } from "../../store/schema.js";
 import { countRows, pagesOf } from "../../store/snapshot.js";
@@ -30,11 +31,11 @@ export class RebuiltState {
   ) {}
 
   /** `entries` is where the entries can be read again. Without it, they are copied to the scratch file as they pass. */
-  static async open(gate: string, rules: LedgerRules, entries?: Sql): Promise<RebuiltState> {
+  static async open(keys: KeyHistory, rules: LedgerRules, entries?: Sql): Promise<RebuiltState> {
     const { sql, close } = await openScratch();
     // Nothing here is kept, so one transaction that never commits saves a commit for each row.
     await raw`begin`.execute(sql.db);
-    return new RebuiltState(sql, rules, await RequestAudit.open(gate, sql), entries ?? sql, close);
+    return new RebuiltState(sql, rules, await RequestAudit.open(keys, sql), entries ?? sql, close);
   }
 
   /** Throws a {@link LedgerFault} unless the entry was asked for, and can follow from those before it. */

@@ -39,7 +39,14 @@ const PUBLISHED = {
     "The gate's DID and current policies",
     json(
       "The gate.",
-      object({ did: text, policies: listOf(object({ id: text, version: text, title: text, ref: text })) }),
+      object(
+        {
+          did: text,
+          keyHistory: listOf(object()),
+          policies: listOf(object({ id: text, version: text, title: text, ref: text })),
+        },
+        ["did", "policies"],
+      ),
     ),
   ),
   "/.well-known/jwks.json": get(

@@ -15,9 +15,9 @@ export function evidenceRoutes(gate: Gate): Router {
 
     if (gate.settings.statusAccess === "relyingParties") {
       const { authorization = "" } = headers;
-      const reader =
-        (await gate.sessions.holderOf(authorization)) ??
-        (await readerBehind(authorization, { gate: gate.did, credentialId, now }, gate.verifier));
+      let reader = await gate.sessions.holderOf(authorization);
+      for (const did of gate.keys.dids)
+        reader ??= await readerBehind(authorization, { gate: did, credentialId, now }, gate.verifier);
       if (!reader) {
         response.set("www-authenticate", "Bearer, Proof");
         throw new HttpError(401, "unauthenticated", `${WHO_MAY} Sign the request, or send a session's token.`);

@@ -16,7 +16,8 @@ export function publishedRoutes(gate: Gate): Router {
         ...{ id, version, title },
         ref: policyUrl(gate, id, version),
       }));
-      response.json({ did: gate.did, policies } satisfies About);
+      const keyHistory = gate.keys.changes.length > 0 ? gate.keys.changes : undefined;
+      response.json({ did: gate.did, keyHistory, policies } satisfies About);
     })
     .get("/.well-known/jwks.json", (_request, response) => {
       response.json(gate.grants.jwks);
@@ -29,12 +30,13 @@ export function publishedRoutes(gate: Gate): Router {
       response.vary("accept");
       if (request.accepts("json", "html") !== "html") return void response.json(policy);
       const { policyPage } = await import("../policy-page.js");
-      response.type("html").send(policyPage(policy, gate.did));
+      response.type("html").send(policyPage(policy, gate.keys.first));
     })
-    .get(["/status/:list", "/status/:list/suspension"], async ({ params, path }, response) => {
+    .get(["/status/:list", "/status/:list/suspension"], async ({ params, path, query }, response) => {
       const purpose = /\/suspension\/?$/i.test(path) ? "suspension" : "revocation";
       const number = countIn(params.list);
-      const list = number && number < 2 ** 31 ? await signedStatusList(gate, number, purpose) : undefined;
+      const byCurrentKey = query.key === "current";
+      const list = number && number < 2 ** 31 ? await signedStatusList(gate, number, purpose, byCurrentKey) : undefined;
       if (!list) throw missing("status list");
       response.set("cache-control", "no-store").json(list);
     });

@@ -40,6 +40,9 @@ export function describe(entry: Entry): string {
       return entry.agent ? `Suspended under ${entry.policy}` : `Policy stopped: ${entry.policy}`;
     case "authorityResumed":
       return entry.agent ? `Resumed under ${entry.policy}` : `Policy resumed: ${entry.policy}`;
+    case "keyChanged":
+      if (entry.change.to === entry.change.from) return "Next key committed to";
+      return `Gate's key replaced by ${shortId(entry.change.to)}`;
     default:
       return inWords(entry.kind);
   }
@@ -51,6 +54,7 @@ export function pageOf(entry: Entry, agent: string | undefined): string {
   if ("decisionId" in entry) return linkTo("action", entry.decisionId);
   if (entry.kind === "policyPublished")
     return `#/insight?${new URLSearchParams({ policy: `${entry.policy.id}/${entry.policy.version}` })}`;
+  if (entry.kind === "keyChanged") return "#/ledger?topic=keys";
   if (agent) return linkTo("agent", agent);
   return "policy" in entry ? `#/agents?${new URLSearchParams({ policy: entry.policy })}` : "#/agents";
 }

@@ -1,0 +1,31 @@
+import { existsSync } from "node:fs";
+import { Option } from "commander";
+import { JsonError, parseJson } from "../crypto/json.js";
+import { type KeyChange, KeyHistory, KeyHistoryError } from "../crypto/key-history.js";
+import { verifyWithSodium } from "../crypto/sodium.js";
+import { readTextFile } from "../policy/text-file.js";
+import { replaceFile } from "../store/files.js";
+import { UsageError } from "./output.js";
+
+export const keyHistoryOption = (description: string): Option =>
+  new Option("--key-history <file>", description).env("ADMISSION_GATE_KEY_HISTORY");
+
+/** Verifies a saved key history. Without `gate`, it is taken to be that of the gate that it names. */
+export async function readKeyHistory(file: string, gate?: string): Promise<readonly KeyChange[]> {
+  try {
+    const changes = parseJson(await readTextFile(file)) as KeyChange[] | null;
+    return (await KeyHistory.open(changes, gate ?? changes?.[0]?.gate ?? "", verifyWithSodium)).changes;
+  } catch (error) {
+    if (!(error instanceof JsonError || error instanceof KeyHistoryError)) throw error;
+    throw new UsageError(`the key history in ${file} does not hold: ${error.message}`);
+  }
+}
+
+/** For a file that the command itself keeps, and makes when there is something to keep. */
+export async function keptKeyHistory(file: string, gate?: string): Promise<readonly KeyChange[]> {
+  return existsSync(file) ? readKeyHistory(file, gate) : [];
+}
+
+export function saveKeyHistory(file: string, changes: readonly KeyChange[]): Promise<void> {
+  return replaceFile(file, `${JSON.stringify(changes, null, 2)}\n`);
+}
