@@ -36,6 +36,7 @@ export async function assembleBundle(gate: Gate, row: CredentialRow, asOf: numbe
     ...(await statusOf(gate, row)),
     covers: { policy: digest(policy), checkpoint: digest(checkpoint) },
     ...(statement && { approval: statement }),
+    ...(gate.keys.changes.length > 0 && { keyHistory: gate.keys.changes }),
   } as const;
   return {
     credential: completedCredential(records.issuance, row),

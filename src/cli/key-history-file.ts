@@ -29,3 +29,14 @@ export async function keptKeyHistory(file: string, gate?: string): Promise<reado
 export function saveKeyHistory(file: string, changes: readonly KeyChange[]): Promise<void> {
   return replaceFile(file, `${JSON.stringify(changes, null, 2)}\n`);
 }
+
+/** Returns the longer of the two. */
+export async function keepIfLonger(
+  file: string,
+  kept: readonly KeyChange[],
+  shown: readonly KeyChange[] = [],
+): Promise<readonly KeyChange[]> {
+  if (shown.length <= kept.length) return kept;
+  await saveKeyHistory(file, shown);
+  return shown;
+}

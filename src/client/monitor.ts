@@ -46,7 +46,7 @@ export async function watchLedger({
   url,
   last,
   keyHistory = [],
-  gate = last && originOf(last),
+  gate = last ? originOf(last) : keyHistory[0]?.gate,
 }: Watch): Promise<Sighting> {
   const base = url.replace(/\/+$/, "");
   let known = gate ? await KeyHistory.open(keyHistory, gate, verifyWithWebCrypto) : undefined;

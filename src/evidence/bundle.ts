@@ -1,4 +1,5 @@
 import { isJsonObject, JsonError, type JsonObject, parseJson } from "../crypto/json.js";
+import type { KeyChange } from "../crypto/key-history.js";
 import type { Proof } from "../crypto/proof.js";
 import type { PublishedPolicy } from "../policy/published.js";
 import type { StatusResponse } from "../protocol/payloads.js";
@@ -29,6 +30,8 @@ export type SignedStatus = StatusResponse & {
   covers: { policy: string; checkpoint: string };
   /** Here, and not beside `supervisor`, since released verifiers refuse a new part. Absent if none was signed. */
   approval?: ApprovalStatement;
+  /** Absent until the gate changes its key, or commits to the next. */
+  keyHistory?: readonly KeyChange[];
   proof: Proof;
   /** The newest checkpoint that each witness co-signed, tied to the bundle's own. */
   witnessed?: Witnessed[];

@@ -1,4 +1,5 @@
 import { isWholeDid } from "../crypto/did.js";
+import type { KeyChange } from "../crypto/key-history.js";
 import { ed25519KeyOf } from "../crypto/keys.js";
 import { MINUTE } from "../crypto/time.js";
 import { scopeWithin } from "../policy/scope.js";
@@ -6,6 +7,7 @@ import { readBundle } from "./bundle.js";
 import { hasStatement, isTrustedSupervisor, signedBySupervisor } from "./checks/approval.js";
 import { type Check, Checklist, given, type Known } from "./checks/checklist.js";
 import { isFresh, signedForBundle, termsInForce, wasInForce, withinValidity } from "./checks/freshness.js";
+import { establishKeys, isNamedByFirstDid } from "./checks/keys.js";
 import { belongToCredential, bothGatesPassed, includedInLedger } from "./checks/ledger.js";
 import { nothingAdded } from "./checks/members.js";
 import { signedByBothParties } from "./checks/signatures.js";
@@ -17,8 +19,10 @@ export type { EvidenceBundle } from "./bundle.js";
 export type { Check };
 
 export interface VerifyOptions {
-  /** The DID of the gate that you trust. Never take it from the bundle. */
+  /** The DID of the gate that you trust: its first, if it has had several. Never take it from the bundle. */
   gate: string;
+  /** The `keyHistory` of an earlier result. Keys that it retires are refused, and so is a history that departs from it. */
+  keyHistory?: readonly KeyChange[];
   /** The id of the policy that the agent must be admitted under. Default: any of the gate's. */
   policy?: string;
   /** The DID of a supervisor whom you trust, or several. One of them must have signed the approval. */
@@ -51,7 +55,7 @@ export interface VerifiedAdmission {
 }
 
 /** `refuted` means established that the agent is not admitted; `unknown`, that the evidence is stale or incomplete. */
-export type Verification = { checks: Check[] } & (
+export type Verification = { checks: Check[]; keyHistory?: readonly KeyChange[] } & (
   | { outcome: "admitted"; admission: VerifiedAdmission }
   | { outcome: "refuted" | "unknown"; admission?: undefined }
 );
@@ -69,18 +73,22 @@ export async function verify(source: unknown, options: VerifyOptions): Promise<V
   const bundle = readBundle(source);
   const list = new Checklist();
 
-  const credential = await list.establish("signatures", () => signedByBothParties(bundle.credential, gate));
-  const proven = await list.establish("ledger", () => includedInLedger(bundle, gate));
+  const keys = await establishKeys(list, bundle, gate, options.keyHistory);
+  const credential = await list.establish("signatures", () => signedByBothParties(bundle.credential, given({ keys })));
+  const proven = await list.establish("ledger", () => includedInLedger(bundle, given({ keys })));
   const entries = await list.establish("entries", () => belongToCredential(given({ proven, credential })));
-  const supervisor = await list.establish("gates", () => bothGatesPassed(given({ entries }), bundle.supervisor, gate));
+  const supervisor = await list.establish("gates", () => bothGatesPassed(given({ entries, keys }), bundle.supervisor));
   const terms = await list.establish("policy", () => namedByCredential(given({ credential }), bundle.policy, policy));
   await list.establish("score", () => scoreMeetsThreshold(given({ entries, terms })));
   await list.establish("tier", () => tierFollowsFromScore(given({ credential, entries, terms })));
   await list.establish("verdict", () => admitsAgent(given({ credential })));
   await list.establish("validity", () => withinValidity(given({ credential }), now, terms));
-  const status = await list.establish("status", () => signedForBundle(bundle, gate));
+  const status = await list.establish("status", () => signedForBundle(bundle, given({ keys })));
   const witnessKeys = [options.witness ?? []].flat();
-  const cosigned = () => cosignedByEach(witnessKeys, given({ entries, status }), bundle.checkpoint, now);
+  const cosigned = () => {
+    isNamedByFirstDid(given({ keys }), gate);
+    return cosignedByEach(witnessKeys, given({ entries, status }), bundle.checkpoint, now);
+  };
   const witnesses = witnessKeys.length > 0 ? await list.establish("witnesses", cosigned) : undefined;
   await list.establish("standing", () => wasInForce(given({ status }), now, maxAge, credential));
   await list.establish("freshness", () => isFresh(given({ status }), now, maxAge));
@@ -88,14 +96,15 @@ export async function verify(source: unknown, options: VerifyOptions): Promise<V
   if (trusted.length > 0) await list.establish("supervisor", () => isTrustedSupervisor(given({ supervisor }), trusted));
   if (trusted.length > 0 || hasStatement(status, supervisor))
     await list.establish("approval", () =>
-      signedBySupervisor(given({ credential, entries, supervisor, status }), gate),
+      signedBySupervisor(given({ credential, entries, supervisor, status, keys })),
     );
   await list.establish("members", () => nothingAdded(bundle));
 
   const { state, checks } = list;
-  if (state !== "established") return { outcome: state, checks };
+  const history = keys?.changes.length ? { keyHistory: keys.changes } : {};
+  if (state !== "established") return { outcome: state, checks, ...history };
   const admission = admissionOf(given({ credential, supervisor, status }));
-  return { outcome: "admitted", admission: { ...admission, ...(witnesses && { witnesses }) }, checks };
+  return { outcome: "admitted", admission: { ...admission, ...(witnesses && { witnesses }) }, checks, ...history };
 }
 
 function checked(options: VerifyOptions): VerifyOptions {

@@ -13,7 +13,9 @@ import { expectCleanAudit } from "../support/audit.js";
 import { cli } from "../support/cli.js";
 import { describePostgres, newPostgresDatabase } from "../support/database.js";
 import { TestGate } from "../support/gate.js";
+import { rotate } from "../support/rotation.js";
 import { scratch } from "../support/scratch.js";
+import { statusBit } from "../support/status-bits.js";
 
 /** A copy of a stored home, not yet served, with the clock at the time that it was made. */
 async function storedHome(name) {
@@ -51,6 +53,35 @@ it("opens the home that version 0.1.0 made, and carries on from it", async () =>
   await gate.stop();
   expect(await cli(["replay", was.waiting, "--home", gate.home])).toMatchObject({ status: 0 });
   expect(await cli(["audit", "--home", gate.home, "--since", saved("checkpoint.txt")])).toMatchObject({ status: 0 });
+});
+
+it("rotates that home's key twice, with all that it signed still good", async () => {
+  const { gate, was, saved, key } = await storedHome("0.1.0");
+  await rotate(gate);
+  const waiting = gate.newAgent(await key("waiting"));
+  await gate.supervisor.approve({ agent: waiting.did, applicationId: was.waiting });
+  const between = await waiting.collect(was.waiting);
+  const { did } = await rotate(gate);
+  const after = await gate.admit();
+  const outcomeOf = async (bundle) => (await verify(bundle, { gate: was.gate, now: gate.clock() })).outcome;
+
+  expect([gate.did, after.credential.issuer]).toEqual([was.gate, did]);
+  expect(await outcomeOf(readFileSync(saved("bundle.json"), "utf8"))).toBe("admitted");
+  const bundles = await Promise.all([was, between, after].map((each) => gate.relyingParty.evidence(each.credentialId)));
+  expect(await Promise.all(bundles.map(outcomeOf))).toEqual(["admitted", "admitted", "admitted"]);
+  const entries = bundles.map(({ credential }) => credential.credentialStatus);
+  expect(entries.map(({ statusListCredential }) => statusListCredential.at(-1))).toEqual(["1", "2", "3"]);
+  expect((await gate.post(was.duplicate.request)).reply.payload.decisionId).toBe(
+    was.duplicate.reply.payload.decisionId,
+  );
+
+  const first = { ...entries[0], statusListCredential: `${gate.url}/status/1` };
+  expect(await statusBit(first)).toBe(false);
+  await gate.supervisor.revoke({ credentialId: was.credentialId, agent: (await key("admitted")).did }, "Done.");
+  expect(await statusBit(first)).toBe(true);
+  expect(await outcomeOf(await gate.relyingParty.evidence(was.credentialId))).toBe("refuted");
+  expect(await cli(["replay", was.waiting, "--home", gate.home])).toMatchObject({ status: 0 });
+  await expectCleanAudit(gate, readFileSync(saved("checkpoint.txt")));
 });
 
 it("reads that home without changing it, and restores its backup", async () => {

@@ -2,6 +2,7 @@ import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { TestGate } from "../support/gate.js";
+import { copyHome, rotate } from "../support/rotation.js";
 import { inBrowser, press, sees, signedIn } from "./browser.js";
 
 const BANNER = "The ledger has a fault";
@@ -71,4 +72,23 @@ inBrowser("history that cannot be checked is unknown, not faulty, and locks nobo
   await sees(page, "history could not be checked");
   await sees(page, "Newcomer");
   expect(await page.getByText(BANNER).count()).toBe(0);
+});
+
+inBrowser("an open console follows a rotation, and then refuses the old key", async () => {
+  const gate = await TestGate.start();
+  const serveOld = await copyHome(gate);
+  const page = await signedIn(gate, "ledger");
+  await sees(page, "Verified in this browser");
+
+  await rotate(gate);
+  await sees(page, "Gate's key replaced by");
+  await sees(page, "Verified in this browser");
+  await page.reload();
+  await sees(page, "Gate's key replaced by");
+  expect(await page.getByText(BANNER).count()).toBe(0);
+
+  await serveOld();
+  await gate.admit();
+  await page.reload();
+  await sees(page, "Its keys are not those that this browser saw before.");
 });

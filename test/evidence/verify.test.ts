@@ -1,11 +1,17 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { signCheckpoint } from "../../src/crypto/checkpoint.js";
 import { withProof } from "../../src/crypto/proof.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { DAY, HOUR, MINUTE } from "../../src/crypto/time.js";
 import { MAX_BUNDLE_BYTES, PARTS, STEPS } from "../../src/evidence/bundle.js";
 import { verify } from "../../src/evidence/verify.js";
+import { cli } from "../support/cli.js";
 import { TestGate } from "../support/gate.js";
+import { changeKey, extended, gateKeyOf, offlineKey, rotate } from "../support/rotation.js";
+import { scratch } from "../support/scratch.js";
 import { HELD_OUT, wrongOn } from "../support/treasury.js";
 import { cosigned, standInWitness } from "../support/witness.js";
 import { forge } from "./dishonest-gate.js";
@@ -94,15 +100,15 @@ describe("an honest bundle", () => {
   });
 });
 
-describe("a changed bundle", () => {
-  const nearMiss = (value) => {
-    if (typeof value === "boolean") return fc.constant(!value);
-    if (typeof value === "number") return fc.constantFrom(value + 1, value - 1, String(value));
-    if (typeof value !== "string") return fc.constant([value]);
-    const edits = fc.tuple(fc.nat(value.length - 1), fc.constantFrom(..."aB2 \n"));
-    return edits.map(([i, letter]) => value.slice(0, i) + letter + value.slice(i + 1));
-  };
+const nearMiss = (value) => {
+  if (typeof value === "boolean") return fc.constant(!value);
+  if (typeof value === "number") return fc.constantFrom(value + 1, value - 1, String(value));
+  if (typeof value !== "string") return fc.constant([value]);
+  const edits = fc.tuple(fc.nat(value.length - 1), fc.constantFrom(..."aB2 \n"));
+  return edits.map(([i, letter]) => value.slice(0, i) + letter + value.slice(i + 1));
+};
 
+describe("a changed bundle", () => {
   it("is refuted, whichever field is changed", async () => {
     const paths = pathsIn(bundle);
     expect(paths.length).toBeGreaterThan(150);
@@ -187,6 +193,79 @@ describe("a changed bundle", () => {
     );
     for (const path of SEPARABLE)
       expect(await outcomeOf(changed(bundle, path, at(theirs, path))), path.join(".")).toBe("refuted");
+  });
+});
+
+describe("a bundle from a gate whose key was rotated", async () => {
+  const rotated = await TestGate.start();
+  const [earlier, next, old] = [await rotated.admit(), await offlineKey(), await gateKeyOf(rotated)];
+  const before = await bundleOf(earlier, rotated);
+  const { keyHistory: committed } = await changeKey(rotated, "commit", next.did);
+  const { keyHistory } = await rotate(rotated, "--to", next.file);
+  const [after, later] = [await bundleOf(earlier, rotated), await bundleOf(await rotated.admit(), rotated)];
+  const options = { gate: old.did, now: Date.parse(later.status.asOf), supervisor: rotated.supervisor.did };
+  const signedAs = async (signer, from, changes) => ({
+    ...from,
+    status: await withProof({ ...from.status, ...changes }, signer, { proofPurpose: "assertionMethod" }),
+  });
+
+  it("holds from the first DID or the new one, for credentials from either key", async () => {
+    for (const each of [after, later]) {
+      for (const did of [old.did, next.did])
+        expect(await check(each, { ...options, gate: did })).toMatchObject({ outcome: "admitted", keyHistory });
+      expect(await outcomeOf(each, { ...options, gate: gate.did })).toBe("refuted");
+    }
+    expect(await outcomeOf(before, options)).toBe("admitted");
+    expect(await outcomeOf(changed(later, ["status"], undefined), options)).toBe("unknown");
+  });
+
+  it("is refuted when any field of its key history is changed or removed, though the status is signed again", async () => {
+    for (const [seed, path] of pathsIn(keyHistory, ["keyHistory"]).entries()) {
+      const original = at(after.status, path);
+      const [value] = fc.sample(
+        nearMiss(original).filter((value) => value !== original),
+        { seed, numRuns: 1 },
+      );
+      for (const status of [changed(after.status, path, value), changed(after.status, path, undefined)]) {
+        const edited = await signedAs(next.signer, { ...after, status: JSON.parse(JSON.stringify(status)) });
+        expect(await outcomeOf(edited, options), path.join(".")).toBe("refuted");
+      }
+    }
+  });
+
+  it("is not admitted on the old key's status, once the succession has been seen", async () => {
+    const { asOf } = later.status;
+    const [stale, postdated] = [before, await signedAs(old, before, { asOf })];
+    expect(await outcomeOf(postdated, options)).toBe("admitted");
+    expect(namesIn(await check(postdated, { ...options, keyHistory }), "refuted")).toEqual(["status"]);
+    expect(namesIn(await check(await signedAs(old, after, { asOf }), options), "refuted")).toEqual(["status"]);
+    expect(await outcomeOf(stale, { ...options, keyHistory })).toBe("unknown");
+  });
+
+  it("is refuted with entries that the old key signed past its term", async () => {
+    const [, size, root] = later.checkpoint.split("\n");
+    const checkpoint = await signCheckpoint({ size: Number(size), root: Buffer.from(root, "base64") }, old);
+    expect(namesIn(await check({ ...later, checkpoint }, options), "refuted")).toContain("ledger");
+  });
+
+  it("is refuted with a thief's successor, by a verifier that has seen the commitment", async () => {
+    const thief = signerFromSeed();
+    const stolen = await signedAs(thief, before, { keyHistory: await extended([], old, thief) });
+    expect(await outcomeOf(stolen, options)).toBe("admitted");
+    expect(namesIn(await check(stolen, { ...options, keyHistory: committed }), "refuted")).toEqual(["keys"]);
+  });
+
+  it("is remembered by the command, in the file that it is given", async () => {
+    const [file, kept] = [join(scratch(), "bundle.json"), join(scratch(), "keys.json")];
+    const statusOf = async (each) => {
+      writeFileSync(file, JSON.stringify(each));
+      return (await cli(["verify", file, "--gate", old.did, "--max-age", "1h", "--key-history", kept])).status;
+    };
+    expect([await statusOf(before), await statusOf(after), await statusOf(before)]).toEqual([0, 0, 3]);
+    writeFileSync(kept, `\ufeff${readFileSync(kept, "utf8").replaceAll("\n", "\r\n")}`);
+    expect(await statusOf(after)).toBe(0);
+    writeFileSync(kept, "[{}]");
+    expect(await statusOf(after)).toBe(2);
   });
 });
 

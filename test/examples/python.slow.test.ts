@@ -9,6 +9,7 @@ import { paymentsService } from "../../examples/payments-service/service.mjs";
 import { readKeyFile } from "../../src/crypto/key-file.js";
 import { review, serveApp } from "../support/enforcement.js";
 import { examplePath } from "../support/examples.mjs";
+import { rotate } from "../support/rotation.js";
 import { scratch } from "../support/scratch.js";
 import { gateUnder } from "./example-gate.js";
 
@@ -87,4 +88,11 @@ test.each([
     });
   const result = await admit("approve", await serveApp(() => relay));
   expect(result).toMatchObject({ status: 1, stderr: expect.stringMatching(cause) });
+});
+
+test("it says what to do about a gate whose key was rotated", async () => {
+  await rotate(gate);
+  expect(await admit("approve")).toMatchObject({ status: 1, stderr: expect.stringContaining("ask its operator") });
+  gate.did = gate.inner.did;
+  expect(await admit("approve")).toMatchObject({ status: 0 });
 });

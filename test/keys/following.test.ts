@@ -1,4 +1,3 @@
-import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { watchLedger } from "../../src/client/monitor.js";
@@ -6,21 +5,8 @@ import { RelyingPartyClient } from "../../src/client/relying-party.js";
 import { cli } from "../support/cli.js";
 import { onPostgres } from "../support/database.js";
 import { refused, TestGate } from "../support/gate.js";
-import { changeKey, offlineKey, rotate } from "../support/rotation.js";
+import { changeKey, copyHome, offlineKey, rotate } from "../support/rotation.js";
 import { scratch } from "../support/scratch.js";
-
-/** Copies the home as it is now. Returns what serves that copy at the gate's address. */
-async function copyHome(gate) {
-  const home = scratch();
-  await gate.stop();
-  cpSync(gate.home, home, { recursive: true });
-  await gate.serve();
-  return async () => {
-    await gate.stop();
-    gate.home = home;
-    await gate.serve();
-  };
-}
 
 it("has clients follow from the first DID, from a later one, and from none", async () => {
   const gate = await TestGate.start({ settings: { statusAccess: "relyingParties" } });
@@ -97,4 +83,19 @@ it.skipIf(onPostgres)("has the monitor follow, and report what the old key signe
   const after = await look(before);
   expect([after, await look(after)]).toMatchObject([{ state: "grown", gate: gate.did }, { state: "unchanged" }]);
   expect(await look(beyond)).toMatchObject({ state: "forked", problem: expect.stringContaining("retired after") });
+});
+
+it.skipIf(onPostgres)("has the monitor command remember a commitment and a succession between runs", async () => {
+  const gate = await TestGate.start();
+  const [state, next] = [join(scratch(), "checkpoint.txt"), await offlineKey()];
+  const look = () => cli(["monitor", "--once", "--url", gate.url, "--gate", gate.inner.keys.first, "--state", state]);
+  await changeKey(gate, "commit", next.did);
+  const serveOld = await copyHome(gate);
+  expect(await look()).toMatchObject({ status: 0 });
+  await rotate(gate, "--to", next.file);
+  for (const _ of [1, 2]) expect(await look()).toMatchObject({ status: 0 });
+
+  await serveOld();
+  await gate.answered();
+  expect(await look()).toMatchObject({ status: 1, stdout: expect.stringContaining("retired key") });
 });

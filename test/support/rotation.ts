@@ -1,3 +1,4 @@
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { createKeyFile, readKeyFile } from "../../src/crypto/key-file.js";
@@ -20,6 +21,19 @@ export async function changeKey(gate, ...args) {
 }
 
 export const rotate = (gate, ...args) => changeKey(gate, "rotate", ...args);
+
+/** Copies the home as it is now. Returns what serves that copy at the gate's address. */
+export async function copyHome(gate) {
+  const home = scratch();
+  await gate.stop();
+  cpSync(gate.home, home, { recursive: true });
+  await gate.serve();
+  return async () => {
+    await gate.stop();
+    gate.home = home;
+    await gate.serve();
+  };
+}
 
 /** A key that is kept away from the home. */
 export async function offlineKey() {

@@ -3,10 +3,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { type Sighting, watchLedger } from "../../client/monitor.js";
 import { watchWitnesses } from "../../client/witnesses.js";
+import type { KeyChange } from "../../crypto/key-history.js";
 import { NoteError } from "../../crypto/signed-note.js";
 import { DAY, MINUTE, parseDuration, SECOND, timestamp } from "../../crypto/time.js";
 import type { Cosignature } from "../../evidence/witnessed.js";
 import { replaceFile } from "../../store/files.js";
+import { keepIfLonger, keptKeyHistory } from "../key-history-file.js";
 import { readCheckpointFile } from "../ledger/checkpoint-file.js";
 import { gateOption } from "../ledger/options.js";
 import { describeCosignature, witnessOption } from "../ledger/witnesses.js";
@@ -43,7 +45,7 @@ export function register(program: Command): void {
     .command("monitor")
     .description(
       "Checks that each checkpoint a gate shows extends the last, which it keeps in a file. Exits 1 on a fork, a " +
-        "rollback or another key. A gate that cannot be reached, or lacks a co-signature, is reported and asked again; " +
+        "rollback or a key that was not appointed. A gate that cannot be reached, or lacks a co-signature, is reported and asked again; " +
         "with --once it is exit 3.",
     )
     .addOption(urlOption())
@@ -69,8 +71,11 @@ function pause(text: string): number {
 
 async function follow(options: Options): Promise<number> {
   let last = existsSync(options.state) ? await readCheckpointFile(options.state) : undefined;
+  const keysFile = `${options.state}.keys`;
+  let keyHistory = await keptKeyHistory(keysFile, options.gate);
   for (let previous: Finding | undefined; ; await sleep(options.every)) {
-    const sighting = await look(options, last);
+    const sighting = await look(options, last, keyHistory);
+    if ("size" in sighting) keyHistory = await keepIfLonger(keysFile, keyHistory, sighting.keyHistory);
     const finding = await withWitnesses(sighting, options);
     // A checkpoint that no witness has co-signed yet still binds the gate.
     if ("size" in sighting && sighting.state !== "unchanged") await replaceFile(options.state, sighting.checkpoint);
@@ -83,9 +88,13 @@ async function follow(options: Options): Promise<number> {
   }
 }
 
-async function look({ url, gate, state }: Options, last: string | undefined): Promise<Sighting> {
+async function look(
+  { url, gate, state }: Options,
+  last: string | undefined,
+  keyHistory: readonly KeyChange[],
+): Promise<Sighting> {
   try {
-    return await watchLedger({ url, gate, last });
+    return await watchLedger({ url, gate, last, keyHistory });
   } catch (error) {
     throw error instanceof NoteError
       ? new UsageError(`the checkpoint in ${state} does not hold: ${error.message}`)
@@ -93,8 +102,11 @@ async function look({ url, gate, state }: Options, last: string | undefined): Pr
   }
 }
 
-async function withWitnesses(sighting: Sighting, { url, witness, wait }: Options): Promise<Finding> {
+async function withWitnesses(sighting: Sighting, { url, gate, witness, wait }: Options): Promise<Finding> {
   if (!witness || !("size" in sighting)) return sighting;
+  // A gate could make up an earlier key, and have a second history co-signed under that origin.
+  if (gate && gate !== sighting.gate)
+    return { state: "unwitnessed", problem: "a witness counts only when the gate is named by its first DID" };
   const found = await watchWitnesses({ url, checkpoint: sighting.checkpoint, witnesses: witness, wait });
   return found.state === "witnessed" ? { ...sighting, witnesses: found.witnesses } : found;
 }

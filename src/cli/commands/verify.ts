@@ -10,6 +10,7 @@ import {
   verify,
 } from "../../evidence/verify.js";
 import { durationArgument } from "../duration.js";
+import { keepIfLonger, keptKeyHistory, keyHistoryOption } from "../key-history-file.js";
 import { describeCosignature, witnessOption } from "../ledger/witnesses.js";
 import { jsonOption } from "../options.js";
 import { bad, caution, faint, good, type JsonOption, type Line, print, table, UsageError } from "../output.js";
@@ -39,11 +40,15 @@ export function register(program: Command): void {
       "a supervisor whom you trust, who must have signed the approval; if repeated, any one of them",
       (did, dids: string[] = []) => [...dids, did],
     )
+    .addOption(keyHistoryOption("where to remember the gate's keys, so that a retired one is refused from then on"))
     .option("--max-age <duration>", "how old the signed status may be (default: 5m)", durationArgument)
     .addOption(witnessOption("the admission"))
     .addOption(jsonOption())
-    .action(async (file: string, options: VerifyOptions & JsonOption) => {
-      const verification = await verifyFile(file, options);
+    .action(async (file: string, options: Omit<VerifyOptions, "keyHistory"> & JsonOption & { keyHistory?: string }) => {
+      const kept = options.keyHistory;
+      const seen = kept ? await keptKeyHistory(kept, options.gate) : [];
+      const verification = await verifyFile(file, { ...options, keyHistory: seen });
+      if (kept) await keepIfLonger(kept, seen, verification.keyHistory);
       print(options, verification, () => describe(verification));
       process.exitCode = EXIT[verification.outcome];
     });

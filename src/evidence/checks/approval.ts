@@ -14,15 +14,18 @@ export function isTrustedSupervisor({ supervisor }: Known<"supervisor">, trusted
   ensure(trusted.includes(supervisor), `the approver is ${supervisor}`);
 }
 
-export async function signedBySupervisor(
-  { credential, entries, supervisor, status }: Known<"credential" | "entries" | "supervisor" | "status">,
-  gate: string,
-): Promise<void> {
+export async function signedBySupervisor({
+  credential,
+  entries,
+  supervisor,
+  status,
+  keys,
+}: Known<"credential" | "entries" | "supervisor" | "status" | "keys">): Promise<void> {
   if (status.approval === undefined)
     throw unknown("the bundle holds no statement from the supervisor, so the approval rests on the gate's word");
   const statement = part<ApprovalStatement>(status.approval, "status.approval", statementShape);
   await signedBy(supervisor, statement, statement.proof, "the supervisor's proof");
-  ensure(statement.gate === gate, "the supervisor signed for another gate");
+  ensure(keys.has(statement.gate), "the supervisor signed for another gate");
   const { id, applicationId, policy, policyVersion, policyDigest, verdict, tier, scope } = credential.credentialSubject;
   const differing = differingTerm(statement, {
     ...{ applicationId, agent: id, policy, policyVersion, policyDigest, verdict, tier, scope },

@@ -1,10 +1,12 @@
 import type { z } from "zod";
+import type { KeyHistory } from "../../crypto/key-history.js";
 import type { PolicyTerms } from "../../policy/published.js";
 import type { Entries, SignedStatus } from "../bundle.js";
 import type { Credential } from "../credential.js";
 
 /** What a verifier establishes, in order. */
 const CLAIMS = {
+  keys: "Each of the gate's keys was appointed by the one before",
   signatures: "The gate and the agent both signed the credential",
   ledger: "The entries are under a checkpoint that the gate signed",
   entries: "The entries belong to this application and this agent",
@@ -51,6 +53,7 @@ export function ensure(holds: unknown, otherwise: string): asserts holds {
 
 /** What earlier checks hand to later ones. */
 interface Established {
+  keys: KeyHistory;
   credential: Credential;
   /** The entries proved to be under the checkpoint. They are not yet known to be about this credential. */
   proven: Partial<Entries>;

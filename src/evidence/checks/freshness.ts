@@ -6,6 +6,7 @@ import { ourExt } from "../../protocol/catalogue.js";
 import type { SignedStatus } from "../bundle.js";
 import type { Credential } from "../credential.js";
 import { ensure, type Known, part, unknown } from "./checklist.js";
+import { isByCurrentKey, signerOf } from "./keys.js";
 import { statusShape } from "./shapes.js";
 import { signedBy } from "./signatures.js";
 
@@ -26,13 +27,14 @@ export function withinValidity({ credential }: Known<"credential">, now: number,
   ageOf(validFrom, now);
 }
 
-export async function signedForBundle(bundle: JsonObject, gate: string): Promise<SignedStatus> {
+export async function signedForBundle(bundle: JsonObject, { keys }: Known<"keys">): Promise<SignedStatus> {
   const status = part<SignedStatus>(bundle.status, "status", statusShape);
-  await signedBy(gate, status, status.proof, "its proof");
+  await signedBy(signerOf(status, keys), status, status.proof, "its proof");
   const { policy, checkpoint } = status.covers;
   for (const [name, covered] of Object.entries({ credential: status.credentialId, policy, checkpoint })) {
     ensure(!(name in bundle) || digest(bundle[name]) === covered, `it was signed for another ${name}`);
   }
+  isByCurrentKey(status, keys);
   return status;
 }
 

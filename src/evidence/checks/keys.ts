@@ -3,7 +3,7 @@ import { KeyHistory, KeyHistoryError } from "../../crypto/key-history.js";
 import { NoteError } from "../../crypto/signed-note.js";
 import { verifyWithWebCrypto } from "../../crypto/webcrypto.js";
 import type { SignedStatus } from "../bundle.js";
-import { type Checklist, ensure, refuted, unknown } from "./checklist.js";
+import { type Checklist, ensure, type Known, refuted, unknown } from "./checklist.js";
 
 /** The gate's keys, from the history that the verifier has `seen` and the bundle's. Listed as a check only if there is one. */
 export async function establishKeys(
@@ -35,6 +35,11 @@ async function isByUnknownKey(checkpoint: unknown, known: KeyHistory): Promise<b
       () => false,
       (error: unknown) => error instanceof NoteError && error.code === "untrusted",
     );
+}
+
+/** A witness keeps one history for each origin. A gate could make up an earlier key, and so get a second origin. */
+export function isNamedByFirstDid({ keys }: Known<"keys">, gate: string): void {
+  if (gate !== keys.first) throw unknown("a witness counts only when the gate is named by its first DID");
 }
 
 /** Which of the gate's keys a status claims to be signed by. */

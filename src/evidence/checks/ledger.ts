@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { openCheckpoint } from "../../crypto/checkpoint.js";
 import { digest } from "../../crypto/digest.js";
 import { canonicalJson, type JsonObject } from "../../crypto/json.js";
 import { leafHash, verifyInclusion } from "../../crypto/merkle.js";
@@ -10,10 +9,10 @@ import { ensure, type Known, part, refuted, unknown } from "./checklist.js";
 import { entryShapes, provenShape } from "./shapes.js";
 
 /** Proves the entries that are there. One that is absent must not hide another that is forged. */
-export async function includedInLedger(bundle: JsonObject, gate: string): Promise<Partial<Entries>> {
+export async function includedInLedger(bundle: JsonObject, { keys }: Known<"keys">): Promise<Partial<Entries>> {
   try {
     const checkpoint = part<string>(bundle.checkpoint, "checkpoint", z.string());
-    const tree = await openCheckpoint(checkpoint, gate, verifyWithWebCrypto);
+    const tree = await keys.openEarlierCheckpoint(checkpoint, verifyWithWebCrypto);
     const proofs = part<JsonObject>(bundle.entries, "entries", z.object({}));
     const proven = STEPS.filter((step) => step in proofs).map((step) => {
       const { entry, inclusion } = part<EvidenceBundle["entries"][Step]>(proofs[step], `entries.${step}`, provenShape);
@@ -46,7 +45,7 @@ export function belongToCredential({ proven: entries, credential }: Known<"prove
 }
 
 /** Returns the supervisor's DID. */
-export function bothGatesPassed({ entries }: Known<"entries">, named: unknown, gate: string): string {
+export function bothGatesPassed({ entries, keys }: Known<"entries" | "keys">, named: unknown): string {
   const { application, understanding, approval, issuance } = entries;
   const { understandingChallenge, supervisorApproval } = issuance.gates;
   ensure(understanding.passed, "the exam was failed");
@@ -60,7 +59,7 @@ export function bothGatesPassed({ entries }: Known<"entries">, named: unknown, g
     application.index < understanding.index && understanding.index < approval.index && approval.index < issuance.index,
     "the entries are out of order",
   );
-  ensure(![approval.agent, gate].includes(approval.supervisor), "the approver is the agent or the gate itself");
+  ensure(![approval.agent, ...keys.dids].includes(approval.supervisor), "the approver is the agent or the gate itself");
   ensure(part(named, "supervisor", z.string()) === approval.supervisor, "the ledger names another supervisor");
   return approval.supervisor;
 }

@@ -2,7 +2,7 @@ import { createKeyResolver } from "../../crypto/did.js";
 import { type Verifier, verifyProof } from "../../crypto/proof.js";
 import { verifyWithWebCrypto } from "../../crypto/webcrypto.js";
 import type { Credential } from "../credential.js";
-import { ensure, part, refuted, unknown } from "./checklist.js";
+import { ensure, type Known, part, refuted, unknown } from "./checklist.js";
 import { credentialShape } from "./shapes.js";
 
 const offline: Verifier = { resolveKeys: createKeyResolver(), verifySignature: verifyWithWebCrypto };
@@ -16,11 +16,12 @@ export async function signedBy(signer: string, document: object, proof: unknown,
   if (result.state !== "valid") throw (result.state === "invalid" ? refuted : unknown)(`${name}: ${result.reason}`);
 }
 
-export async function signedByBothParties(value: unknown, gate: string): Promise<Credential> {
+export async function signedByBothParties(value: unknown, { keys }: Known<"keys">): Promise<Credential> {
   const credential = part<Credential>(value, "credential", credentialShape);
   const agent = credential.credentialSubject.id;
-  ensure(credential.issuer === gate, `its issuer is ${credential.issuer}, not this gate`);
-  ensure(agent !== gate, "the gate is its own subject");
+  const gate = credential.issuer;
+  ensure(keys.has(gate), `its issuer is ${gate}, not this gate`);
+  ensure(!keys.has(agent), "the gate is its own subject");
   ensure(credential.proof.length === 2, "it does not have exactly two proofs");
   for (const [party, did] of Object.entries({ gate, agent })) {
     const proof = credential.proof.find(({ verificationMethod }) => verificationMethod.startsWith(`${did}#`));

@@ -6,6 +6,7 @@ import { ClaudeCodeHook } from "../../../src/enforce/hook/claude-code.js";
 import { backOffice } from "../../support/back-office.js";
 import { expectReports, lastAttempt } from "../../support/enforcement.js";
 import { refused } from "../../support/gate.js";
+import { rotate } from "../../support/rotation.js";
 import { scratch } from "../../support/scratch.js";
 
 let gate, options, errors;
@@ -109,4 +110,13 @@ it("believes no reply that the gate did not sign", async () => {
   gate.inner.signer.sign = forger.sign;
   await refused(before("Edit"), "gateUnavailable").finally(() => Object.assign(gate.inner.signer, { sign }));
   expect(errors[0]).toContain("cannot be trusted");
+});
+
+it("follows the gate to its new key, between a call and its report", async () => {
+  expect(await before("Edit")).toBeUndefined();
+  const { decisionId } = await latest();
+  await rotate(gate);
+  await send("PostToolUse");
+  await expectExecution(decisionId, "succeeded");
+  expect([await before("Write"), errors]).toEqual([undefined, []]);
 });

@@ -7,6 +7,7 @@ import { onPostgres } from "../../support/database.js";
 import { TestGate } from "../../support/gate.js";
 import { describeLitewitness, litewitness } from "../../support/litewitness.js";
 import { keepLedger } from "../../support/older-copy.js";
+import { rotate } from "../../support/rotation.js";
 import { scratch } from "../../support/scratch.js";
 import { cosigned, eventually, faultOf } from "../../support/witness.js";
 
@@ -38,6 +39,25 @@ const monitor = (gate, ...flags) =>
   cli(["monitor", "--url", gate.url, "--state", join(scratch(), "checkpoint.txt"), "--once", ...flags]);
 
 describeLitewitness("litewitness", () => {
+  it("goes on with the same history once it has a rotated gate's new key", async () => {
+    const { witness, gate } = await witnessedGate();
+    const [required, early] = [["--witness", witness.key], await gate.admit()];
+    await cosigned(gate, witness);
+    const { did } = await rotate(gate);
+    expect(await verify(gate, early, ...required)).toMatchObject({ status: 0 });
+
+    await witness.follow(gate);
+    const late = await gate.admit();
+    await cosigned(gate, witness);
+    for (const [named, status] of [
+      [gate.did, 0],
+      [did, 3],
+    ]) {
+      expect(await verify(gate, late, ...required, "--gate", named)).toMatchObject({ status });
+      expect(await monitor(gate, ...required, "--gate", named)).toMatchObject({ status });
+    }
+  });
+
   it("catches a dishonest gate that shows two histories", async () => {
     const { witness, gate } = await witnessedGate(ON_SQLITE);
     const required = ["--witness", witness.key];
