@@ -73,7 +73,7 @@ it("writes that are made during an audit are not mistaken for edits", async () =
   const before = await gate.size();
   let pauses = 0;
   const pause = async () => void (pauses++ < 40 && (await read(admitted)));
-  const { sound, size } = await auditLive(gate.inner.store, { gate: gate.did, rules: LEDGER_RULES, pause });
+  const { sound, size } = await auditLive(gate.inner.store, { keys: gate.inner.keys, rules: LEDGER_RULES, pause });
   expect([sound, size]).toEqual([true, 2 * before]);
   expect(await gate.size()).toBeGreaterThan(size);
 });
