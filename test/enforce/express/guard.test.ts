@@ -8,6 +8,7 @@ import { guard, signedFetch } from "../../../src/enforce/express/index.js";
 import { bodyDigestOf, proveRequest, readStatement } from "../../../src/enforce/express/request-proof.js";
 import { answerOf, expectReports, lastAttempt, postJson, review, serveApp } from "../../support/enforcement.js";
 import { TestGate } from "../../support/gate.js";
+import { rotate } from "../../support/rotation.js";
 
 let gate, calm, signer, send, url, ran, errors, handle;
 
@@ -367,4 +368,11 @@ test("a guard with no audience or policy fails at once", () => {
   const options = { ...gate.connect(), policy: "treasury", audience: "https://payments.example" };
   expect(() => guard({ ...options, audience: "payments.example" })).toThrow(/audience/);
   expect(() => guard({ ...options, policy: undefined })).toThrow(/policy/);
+});
+
+test("a guard that is running follows the gate to its new key", async () => {
+  const { attempt } = await release(10);
+  await expectReports(gate, attempt, { enforcement: "succeeded", execution: "succeeded" });
+  await rotate(gate);
+  expect(await release(20)).toMatchObject({ status: 200, done: true });
 });

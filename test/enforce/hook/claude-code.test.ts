@@ -115,6 +115,7 @@ it("believes no reply that the gate did not sign", async () => {
 it("follows the gate to its new key, between a call and its report", async () => {
   expect(await before("Edit")).toBeUndefined();
   const decisionId = await latest();
+  await expectReports(gate, decisionId, { enforcement: "succeeded" });
   await rotate(gate);
   await send("PostToolUse");
   await expectExecution(decisionId, "succeeded");
