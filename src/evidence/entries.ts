@@ -23,12 +23,15 @@ interface Suspension {
 
 export type ClosingCause = "replaced" | "lapsed" | "refusedThrice" | "revoked";
 export type EndingCause = "revoked" | "replaced" | "adverseVerdict" | "reexamination" | "withdrawn" | "lapsed";
+export type Role = "supervisor" | "relyingParty";
 export type Stage = "enforcement" | "execution" | "observation";
 export type StageResult = "succeeded" | "failed" | "unknown";
 
 /** The public fields of each kind of entry. Everything else is in its private detail, behind its `commitment`. */
 export interface EntryFields {
   policyPublished: { policy: PolicyRef };
+  /** `policies` is null for all of them. */
+  roleChanged: { role: Role; party: string; held: boolean; policies: string[] | null };
   applicationOpened: OfApplication & { policy: PolicyRef; accountable: string[] };
   trialStep: OfApplication;
   responseRefused: OfApplication;

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../crypto/json.js";
 import type { ApprovalStatement } from "../evidence/approval.js";
 import type { AnyStatus, OfferedCredential } from "../evidence/credential.js";
-import type { Entry, EntryKind } from "../evidence/entries.js";
+import type { Entry, EntryFields, EntryKind } from "../evidence/entries.js";
 import type { ExamItem } from "../exam/draw.js";
 import type { Assessment } from "../exam/marking.js";
 import type { PolicyDefinition } from "../policy/policy.js";
@@ -51,6 +51,7 @@ export interface DecisionDetail {
 /** The private detail of each kind of entry. Answers, notes and reasons are in the signed request, which is kept with it. */
 export interface Details {
   policyPublished: { definition: PolicyDefinition; examSalt: string };
+  roleChanged: object;
   applicationOpened: {
     submission: JsonObject;
     submissionDigest: string;
@@ -89,6 +90,9 @@ export interface Details {
 }
 
 export type NewDetail<Kind extends EntryKind> = Details[Kind] & { evaluation?: Evaluation };
+
+/** What a writer gives for an entry. The ledger adds the rest. */
+export type NewEntry = { [K in EntryKind]: { kind: K; fields: EntryFields[K]; detail: NewDetail<K> } }[EntryKind];
 
 export type Detail<Kind extends EntryKind> = NewDetail<Kind> & {
   salt: string;

@@ -10,7 +10,7 @@ import type { Sql } from "../store/sql.js";
 import type { Store } from "../store/store.js";
 import { type Priority, Writer } from "../store/writer.js";
 import { type KeptRequest, LedgerBatch } from "./batch.js";
-import type { LedgerRecord, NewDetail } from "./details.js";
+import type { LedgerRecord, NewDetail, NewEntry } from "./details.js";
 import { Heads } from "./heads.js";
 import { LedgerFault, type StoredRecord } from "./records.js";
 import type { LedgerRules } from "./rules.js";
@@ -30,6 +30,13 @@ export interface Transaction {
   ): Promise<LedgerRecord<Kind>>;
 }
 
+/** May throw to refuse an entry, or record others that must come first. `request` is the signed request's text. */
+export type BeforeEntry = (
+  entry: NewEntry,
+  request: string | null,
+  transaction: Pick<Transaction, "sql" | "record">,
+) => Promise<void>;
+
 export interface LedgerOptions {
   store: Store;
   rules: LedgerRules;
@@ -38,6 +45,7 @@ export interface LedgerOptions {
   keys?: KeyHistory;
   verifySignature: VerifySignature;
   clock: Clock;
+  beforeEntry?: BeforeEntry;
 }
 
 export class Ledger {
@@ -47,14 +55,24 @@ export class Ledger {
   readonly #heads: Heads;
   readonly #writer: Writer<LedgerBatch>;
   readonly #clock: Clock;
+  readonly #beforeEntry: BeforeEntry | undefined;
   /** A fault that this process found. It holds even when the database will not keep it. */
   #fault: string | null = null;
   #sharedFault: string | null = null;
 
-  constructor({ store, rules, signer, keys = KeyHistory.of(signer.did), verifySignature, clock }: LedgerOptions) {
+  constructor({
+    store,
+    rules,
+    signer,
+    keys = KeyHistory.of(signer.did),
+    verifySignature,
+    clock,
+    beforeEntry,
+  }: LedgerOptions) {
     this.keys = keys;
     this.sql = store.reads;
     this.#clock = clock;
+    this.#beforeEntry = beforeEntry;
     this.#heads = new Heads(keys, verifySignature);
     this.#writer = new Writer(store, (sql) => LedgerBatch.begin(sql, { heads: this.#heads, signer, rules }));
   }
@@ -68,12 +86,17 @@ export class Ledger {
     return this.#writer.write((batch) => {
       const now = this.#clock();
       this.#sharedFault = batch.fault;
+      const unasked: Transaction["record"] = (kind, fields, detail) => batch.append({ kind, fields, detail }, now);
       return job({
         sql: batch.sql,
         now,
         fault: this.fault,
         pruned: batch.pruned,
-        record: (kind, fields, detail) => batch.append({ kind, fields, detail }, now, request),
+        record: async (kind, fields, detail) => {
+          const entry = { kind, fields, detail };
+          await this.#beforeEntry?.(entry as NewEntry, request?.text ?? null, { sql: batch.sql, record: unasked });
+          return batch.append(entry, now, request);
+        },
       });
     }, priority);
   }

@@ -4,6 +4,7 @@ import { ed25519KeyOf } from "../crypto/keys.js";
 import { verifyProof } from "../crypto/proof.js";
 import { sha256Hex } from "../crypto/sha256.js";
 import { MINUTE } from "../crypto/time.js";
+import { recordRoles } from "../gate/roles/record.js";
 import { HomeError } from "./home.js";
 import { badRequest, HttpError } from "./http.js";
 import type { OpenGate } from "./open-gate.js";
@@ -38,6 +39,7 @@ export async function enrol(gate: OpenGate, request: unknown): Promise<void> {
   try {
     const supervisors = await addSupervisor(gate.home, { did, name: "Invited supervisor" });
     gate.settings = { ...gate.settings, supervisors };
+    await recordRoles(gate);
     gate.log.info({ supervisor: did }, "a supervisor enrolled by invitation");
   } catch (error) {
     invitations.set(gate, spent);

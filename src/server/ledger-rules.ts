@@ -8,6 +8,8 @@ import { credentialProjections } from "../admission/credential-projection.js";
 import { deadlineProjections } from "../admission/deadline-projection.js";
 import { keyAudits, keyProjections } from "../gate/key-projection.js";
 import { policyAudits, policyProjections } from "../gate/projection.js";
+import { problemWithRole, roleAudits } from "../gate/roles/audit.js";
+import { roleProjections } from "../gate/roles/held.js";
 import type { LedgerRules } from "../ledger/rules.js";
 import { standingAudits } from "../standing/audit.js";
 import { standingProjections } from "../standing/projection.js";
@@ -16,6 +18,7 @@ export const LEDGER_RULES: LedgerRules = {
   projections: [
     policyProjections,
     keyProjections,
+    roleProjections,
     standingProjections,
     applicationProjections,
     credentialProjections,
@@ -24,5 +27,6 @@ export const LEDGER_RULES: LedgerRules = {
     holdProjections,
     historyProjections,
   ],
-  audits: { ...policyAudits, ...keyAudits, ...standingAudits, ...admissionAudits, ...actionAudits },
+  audits: { ...policyAudits, ...keyAudits, ...roleAudits, ...standingAudits, ...admissionAudits, ...actionAudits },
+  problemWithRole,
 };

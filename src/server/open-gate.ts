@@ -13,6 +13,7 @@ import { readKeyTerms } from "../gate/key-terms.js";
 import { FaultNotices } from "../gate/notices/fault.js";
 import { OutboxRelay } from "../gate/outbox-relay.js";
 import { Policies } from "../gate/policies.js";
+import { recordRoles, requireRecordedRole } from "../gate/roles/record.js";
 import { createSessions } from "../gate/sessions.js";
 import { createStatusSlots } from "../gate/status-slots.js";
 import { WitnessRelay } from "../gate/witnesses/relay.js";
@@ -66,7 +67,16 @@ export async function openGate(options: GateOptions): Promise<OpenGate> {
     const secretFor = (use: string): Uint8Array => new Uint8Array(hkdfSync("sha256", seed, "admission-gate", use, 32));
     const signer = signerFromSeed(seed);
     const verifier = { resolveKeys, verifySignature: verifyWithSodium };
-    const ledger = new Ledger({ store, rules: LEDGER_RULES, signer, keys, clock, verifySignature: verifyWithSodium });
+    const beforeEntry = requireRecordedRole(() => gate.settings);
+    const ledger = new Ledger({
+      store,
+      beforeEntry,
+      rules: LEDGER_RULES,
+      signer,
+      keys,
+      clock,
+      verifySignature: verifyWithSodium,
+    });
     const capacity = new Capacity();
     const sender: Sender = {
       ...{ ledger, signer, clock, log },
@@ -92,6 +102,7 @@ export async function openGate(options: GateOptions): Promise<OpenGate> {
     };
     await gate.policies.publish(ledger, policyFiles);
     gate.policies.serve(policyFiles);
+    await recordRoles(gate);
     await markKeyUsed(gate);
     // Only applications wait for this. Decisions are served meanwhile.
     for (const { policy } of policyFiles) {

@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import { openGrader } from "../exam/graders.js";
+import { recordRoles } from "../gate/roles/record.js";
 import type { Settings } from "../gate/settings.js";
 import { createSignalResolver } from "../signals/signals.js";
 import { openSettings, pathsOf, policyPaths } from "./home.js";
@@ -66,7 +67,10 @@ async function reloadParties(gate: OpenGate): Promise<boolean> {
   const { supervisors, relyingParties } = saved;
   const changed = differences(gate.settings, { ...gate.settings, supervisors, relyingParties });
   gate.settings = { ...gate.settings, supervisors, relyingParties };
-  if (changed.length > 0) gate.log.info({ changed }, "reloaded");
+  if (changed.length > 0) {
+    await recordRoles(gate);
+    gate.log.info({ changed }, "reloaded");
+  }
   const keys = differences(gate.settings, saved);
   if (keys.length > 0) gate.log.warn({ keys }, "these changes to gate.yaml are not in force yet: send SIGHUP");
   return true;
@@ -87,6 +91,7 @@ async function reloadAll(gate: OpenGate): Promise<boolean> {
   gate.grader = grader;
   if (changed.includes("authorities"))
     gate.signals = createSignalResolver({ authorities: settings.authorities, verifier, clock });
+  await recordRoles(gate);
   const isWhole = await reloadPolicies(gate, paths);
   gate.log.info({ changed, policies: gate.policies.ids }, "reloaded");
   const keys = differences(settings, saved);

@@ -6,6 +6,7 @@ import { timelines } from "./migrations/004-timelines.js";
 import { activity } from "./migrations/005-activity.js";
 import { notices } from "./migrations/006-notices.js";
 import { witnesses } from "./migrations/007-witnesses.js";
+import { roles } from "./migrations/008-roles.js";
 import { keyChanges } from "./migrations/009-key-changes.js";
 import type { Schema } from "./schema.js";
 import { type Dialect, type Sql, StoreError } from "./sql.js";
@@ -19,6 +20,7 @@ const MIGRATIONS: Record<string, (dialect: Dialect) => Migration> = {
   "005-activity": activity,
   "006-notices": notices,
   "007-witnesses": witnesses,
+  "008-roles": roles,
   "009-key-changes": keyChanges,
 };
 

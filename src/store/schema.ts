@@ -1,4 +1,4 @@
-import type { ClosingCause, EndingCause, Stage, StageResult } from "../evidence/entries.js";
+import type { ClosingCause, EndingCause, Role, Stage, StageResult } from "../evidence/entries.js";
 import type { Outcome } from "../policy/outcome.js";
 import type { Verdict } from "../policy/scope.js";
 
@@ -332,10 +332,21 @@ export interface DelegationRow {
   withdrawn_entry: string | null;
 }
 
+/** A row stays when its role is taken away. */
+export interface RoleRow {
+  party: string;
+  role: Role;
+  held: Flag;
+  /** A JSON list, or null for all. */
+  policies: string | null;
+  first_position: number;
+}
+
 /** The tables that follow from the entries alone. An audit rebuilds them and compares. */
 export interface State {
   policies: PolicyRow;
   key_changes: KeyChangeRow;
+  roles: RoleRow;
   applications: ApplicationRow;
   unscored_responses: UnscoredResponseRow;
   trial_steps: TrialStepRow;
@@ -366,6 +377,7 @@ export interface Schema extends State {
 export const STATE_KEYS: { [Table in keyof State]: (keyof State[Table] & string)[] } = {
   policies: ["id", "version"],
   key_changes: ["position"],
+  roles: ["party", "role"],
   applications: ["position"],
   unscored_responses: ["application_id", "position"],
   trial_steps: ["application_id", "position"],

@@ -9,11 +9,13 @@ export const TOPICS = [
   "suspensions",
   "policies",
   "keys",
+  "roles",
 ] as const;
 
 export const TOPIC_OF: Record<EntryKind, (typeof TOPICS)[number]> = {
   policyPublished: "policies",
   keyChanged: "keys",
+  roleChanged: "roles",
   applicationOpened: "applications",
   trialStep: "applications",
   responseRefused: "applications",

@@ -61,3 +61,5 @@ export function ageText({ asOf, boundSeconds }: InputRecord, decidedAt: string):
 
 export const counted = (count: number, one: string, many = `${one}s`): string =>
   `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+
+export const ROLE_NAMES = { supervisor: "supervisor", relyingParty: "relying party" } as const;

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { rolesRecordedFrom } from "../../gate/roles/held.js";
 import { type AuditReport, unsound } from "../../ledger/audit.js";
 import { readLedger } from "../../server/home.js";
 import { isDamage } from "../../store/snapshot.js";
@@ -14,7 +15,7 @@ interface Options extends HomeOption {
   gate?: string;
 }
 
-type Findings = AuditReport & Partial<Identity>;
+type Findings = AuditReport & Partial<Identity> & { rolesFrom?: number | null };
 
 export function register(program: Command): void {
   program
@@ -38,7 +39,8 @@ async function audit(options: Options): Promise<Findings> {
   const since = options.since === undefined ? undefined : await readCheckpointFile(options.since);
   return readLedger(options.home, async (sql) => {
     const identity = await identify(options.home, sql, options.gate);
-    return { ...(await auditWithProgress(sql, { gate: identity.gate, since })), ...identity };
+    const report = await auditWithProgress(sql, { gate: identity.gate, since });
+    return { ...report, ...identity, rolesFrom: report.sound ? await rolesRecordedFrom(sql) : undefined };
   });
 }
 
@@ -49,12 +51,15 @@ function asFindings(error: unknown): Findings {
 }
 
 function describe(findings: Findings, { since }: Options): Line[] {
-  const { sound, size, gate, gateFrom } = findings;
+  const { sound, size, gate, gateFrom, rolesFrom } = findings;
   const whose = gate ? [`Gate: ${oneLine(gate)}, according to ${gateFrom}.`] : [];
   if (!sound) return [notSound(findings), ...whose];
   return [
     [good("Sound"), `: ${size} entries, with their details, signed requests and the current state.`],
     ...whose,
+    rolesFrom === null
+      ? caution("The ledger records no supervisor or relying party, so signers' roles rest on the gate's word.")
+      : `From entry ${rolesFrom}, where the record of roles begins, each supervisor and relying party held the role at the time.`,
     ...(gateFrom === "the ledger itself" && !since ? [caution("Give --gate to rule out another gate's ledger.")] : []),
     since ? `It extends the checkpoint in ${since}.` : "Give --since with a saved checkpoint to rule out a rollback.",
   ];

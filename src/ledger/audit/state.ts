@@ -43,7 +43,7 @@ export class RebuiltState {
     return this.replay(record, async () => {
       const audit = auditFor(this.rules, record);
       await this.requests.check(record, audit);
-      const problem = await audit.problem?.(record, this.sql);
+      const problem = (await audit.problem?.(record, this.sql)) ?? (await this.rules.problemWithRole(record, this.sql));
       if (problem) throw new LedgerFault(problem, record.entry.index);
     });
   }

@@ -1,5 +1,5 @@
 import type { Entry } from "../../../evidence/entries.js";
-import { scoreText, VERDICTS } from "../../../views/wording.js";
+import { ROLE_NAMES, scoreText, VERDICTS } from "../../../views/wording.js";
 import { inWords, shortId } from "../../parts/text.js";
 import { linkTo } from "../../route.js";
 
@@ -11,6 +11,11 @@ export function describe(entry: Entry): string {
   switch (entry.kind) {
     case "policyPublished":
       return `Policy published: ${entry.policy.id} ${entry.policy.version}`;
+    case "roleChanged": {
+      const [party, role] = [shortId(entry.party), ROLE_NAMES[entry.role]];
+      if (!entry.held) return `No longer a ${role}: ${party}`;
+      return `Now a ${role} of ${entry.policies ? entry.policies.join(", ") || "no policy" : "every policy"}: ${party}`;
+    }
     case "applicationOpened":
       return `Application opened under ${entry.policy.id}`;
     case "understandingGate":
@@ -55,6 +60,7 @@ export function pageOf(entry: Entry, agent: string | undefined): string {
   if (entry.kind === "policyPublished")
     return `#/insight?${new URLSearchParams({ policy: `${entry.policy.id}/${entry.policy.version}` })}`;
   if (entry.kind === "keyChanged") return "#/ledger?topic=keys";
+  if (entry.kind === "roleChanged") return "#/ledger?topic=roles";
   if (agent) return linkTo("agent", agent);
   return "policy" in entry ? `#/agents?${new URLSearchParams({ policy: entry.policy })}` : "#/agents";
 }
