@@ -1,5 +1,7 @@
+import { readFileSync } from "node:fs";
 import * as vc from "@digitalbazaar/vc";
 import { checkStatus, decodeList } from "@digitalbazaar/vc-bitstring-status-list";
+import jsigs from "jsonld-signatures";
 import { describe, expect, it } from "vitest";
 import { DAY } from "../../src/crypto/time.js";
 import { emptyBits, encodeList, STATUS_LIST_LENGTH, setBit } from "../../src/evidence/status-list.js";
@@ -38,6 +40,23 @@ describe("Digital Bazaar's libraries", () => {
     expect(Object.fromEntries(await proofsOf(credential))).toEqual({ [gate.did]: true, [agent]: true });
     credential.credentialSubject.tier = 9;
     expect(Object.fromEntries(await proofsOf(credential))).toEqual({ [gate.did]: false, [agent]: false });
+  });
+
+  it("used as the manual says, accept only a completed admission of this gate's that is in force", async () => {
+    const manual = readFileSync(new URL("../../docs/relying-parties.md", import.meta.url), "utf8");
+    const [, recipe] = manual.match(/```js\n(const purpose[^]*?)```/);
+    const accepts = ({ credential }, trusted = gate.did) => {
+      const { AssertionProofPurpose } = jsigs.purposes;
+      const given = { vc, AssertionProofPurpose, suite: jcsSuite(), documentLoader, checkStatus, gate: trusted };
+      const run = new Function(...Object.keys(given), `return async (credential) => { ${recipe} return admitted; }`);
+      return run(...Object.values(given))(structuredClone(credential));
+    };
+    const admitted = await gate.admit();
+    expect([await accepts(admitted), await accepts(admitted, admitted.agent)]).toEqual([true, false]);
+    expect(await accepts(await offered())).toBe(false);
+    expect(await accepts(await gate.admit({ answer: wrongOn(HELD_OUT) }))).toBe(false);
+    await gate.supervisor.revoke(admitted, "It strayed.");
+    expect(await accepts(admitted)).toBe(false);
   });
 
   it("read a revocation in the very next fetch, and no other credential's", async () => {

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect } from "vitest";
 import { createKeyFile } from "../../src/crypto/key-file.js";
+import { verify } from "../../src/evidence/verify.js";
 import { refused, TestGate } from "../support/gate.js";
 import { right, wrongOn } from "../support/treasury.js";
 import { inBrowser, press, sees, signedIn } from "./browser.js";
@@ -50,7 +51,9 @@ inBrowser("an application arrives in the open queue, and is approved by keyboard
   await page.keyboard.press("Enter");
   await sees(page, "Nothing waits for you");
 
-  expect((await client.collect(applicationId)).credential.credentialSubject.tier).toBe(2);
+  const bundle = await gate.supervisor.evidence((await client.collect(applicationId)).credentialId);
+  const { admission } = await verify(bundle, { gate: gate.did, supervisor: gate.supervisor.did });
+  expect(admission).toMatchObject({ tier: 2, supervisorSigned: true });
   expect((await gate.supervisor.application(applicationId)).decision).toMatchObject({
     supervisor: gate.supervisor.did,
     note: "Read in full.",

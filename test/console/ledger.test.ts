@@ -16,14 +16,14 @@ inBrowser("the browser finds an edited entry, warns on every screen, and can sti
   const { entry } = await gate.db
     .selectFrom("entries")
     .select("entry")
-    .where("position", "=", 3)
+    .where("position", "=", 5)
     .executeTakeFirstOrThrow();
   await gate.db
     .updateTable("entries")
     .set({ entry: entry.replace('"passed":true', '"passed":false') })
-    .where("position", "=", 3)
+    .where("position", "=", 5)
     .execute();
-  await sees(page, "The proof of entry 3 does not lead");
+  await sees(page, "The proof of entry 5 does not lead");
   expect(await page.getByText("Does not verify").count()).toBe(1);
   expect(await page.getByText(/Verified in this browser|Application denied/).count()).toBe(0);
 
@@ -52,9 +52,9 @@ inBrowser("the browser notices history that was rolled back, or rewritten, since
   cpSync(backup, ledger, { recursive: true });
   await gate.serve();
   await page.reload();
-  await sees(page, "It had 3 entries when this browser last saw it, and now has 1.");
+  await sees(page, "It had 5 entries when this browser last saw it, and now has 3.");
   await gate.admit();
-  await sees(page, "Its first 3 entries are not those that this browser saw before.");
+  await sees(page, "Its first 5 entries are not those that this browser saw before.");
 
   await press(page, "It was restored on purpose");
   await press(page, "Trust it");
