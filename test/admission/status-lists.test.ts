@@ -44,7 +44,7 @@ describe("Digital Bazaar's libraries", () => {
 
   it("used as the manual says, accept only a completed admission of this gate's that is in force", async () => {
     const manual = readFileSync(new URL("../../docs/relying-parties.md", import.meta.url), "utf8");
-    const [, recipe] = manual.match(/```js\n(const purpose[^]*?)```/);
+    const [, recipe] = manual.match(/```js\n(const purpose.*?)```/s);
     const accepts = ({ credential }, trusted = gate.did) => {
       const { AssertionProofPurpose } = jsigs.purposes;
       const given = { vc, AssertionProofPurpose, suite: jcsSuite(), documentLoader, checkStatus, gate: trusted };

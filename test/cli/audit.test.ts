@@ -36,7 +36,7 @@ describe("audit", () => {
     const { status, stdout } = await cli(["audit", "--home", gate.home, "--since", resaved, "--json"]);
     expect([status, JSON.parse(stdout)]).toEqual([
       0,
-      { sound: true, size: 20, gate: gate.did, gateFrom: "keys/gate.json" },
+      { sound: true, size: 22, rolesFrom: 1, gate: gate.did, gateFrom: "keys/gate.json" },
     ]);
     expect(readFileSync(fileOf(gate.home)).equals(before)).toBe(true);
   });
@@ -118,7 +118,7 @@ describe("ledger", () => {
     expect(readFileSync(file, "utf8")).toBe(text);
 
     writeFileSync(file, `\ufeff${text.replaceAll("\n", "\r\n\r\n")}`);
-    expect(await verify()).toMatchObject({ status: 0, stdout: "Sound: 20 public entries.\n" });
+    expect(await verify()).toMatchObject({ status: 0, stdout: "Sound: 22 public entries.\n" });
     writeFileSync(file, text.replace('"cause":"revoked"', '"cause":"lapsed"'));
     expect((await verify()).status).toBe(1);
     writeFileSync(file, "x".repeat(17 * 1024 * 1024));

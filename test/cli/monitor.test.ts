@@ -19,8 +19,8 @@ it("tells growth from a rollback, a fork and another gate", async () => {
   await gate.answered();
   const grown = await look(first);
   expect([first, grown, await look(grown)]).toMatchObject([
-    { state: "first", gate: gate.did, size: 1 },
-    { state: "grown", size: 3 },
+    { state: "first", gate: gate.did, size: 3 },
+    { state: "grown", size: 5 },
     { state: "unchanged" },
   ]);
 

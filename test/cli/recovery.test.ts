@@ -88,13 +88,13 @@ describe("restore", () => {
     const before = readFileSync(fileOf(gate.home));
 
     expect(await restore(backup, scratch(), "--since", newer)).toMatchObject(
-      says(1, "stderr", "saved checkpoint signs 7"),
+      says(1, "stderr", "saved checkpoint signs 9"),
     );
     expect(await restore(backup, gate.home, ...backup.since)).toMatchObject(says(1, "stderr", admitted.credentialId));
     const { size, endings, setAside } = JSON.parse(
       (await restore(backup, gate.home, "--accept-loss", "--json")).stdout,
     );
-    expect([size, endings]).toMatchObject([6, [{ credentialId: admitted.credentialId, cause: "revoked" }]]);
+    expect([size, endings]).toMatchObject([8, [{ credentialId: admitted.credentialId, cause: "revoked" }]]);
     expect(readFileSync(join(setAside, "gate.db")).equals(before)).toBe(true);
     expect(await credentialStandingOf(await gate.serve(), admitted)).toBe("admitted");
   });
@@ -147,7 +147,7 @@ describePostgres("on PostgreSQL", () => {
     expect(await migrate(database, binary)).toMatchObject(says(1, "stderr", "stop the gate first"));
     await gate.stop();
     expect(await migrate(taken)).toMatchObject(says(1, "stderr", "already holds a ledger"));
-    expect(await migrate(database)).toMatchObject(says(0, "stdout", "Moved 21 entries"));
+    expect(await migrate(database)).toMatchObject(says(0, "stdout", "Moved 23 entries"));
     expect(readFileSync(join(gate.home, "gate.yaml"), "utf8")).toContain("# Kept.");
 
     await gate.serve();

@@ -52,7 +52,8 @@ it("opens the home that version 0.1.0 made, and carries on from it", async () =>
 
   await gate.stop();
   expect(await cli(["replay", was.waiting, "--home", gate.home])).toMatchObject({ status: 0 });
-  expect(await cli(["audit", "--home", gate.home, "--since", saved("checkpoint.txt")])).toMatchObject({ status: 0 });
+  const audit = await cli(["audit", "--home", gate.home, "--since", saved("checkpoint.txt"), "--json"]);
+  expect(JSON.parse(audit.stdout)).toMatchObject({ sound: true, rolesFrom: expect.toSatisfy((at) => at > 5) });
 });
 
 it("rotates that home's key twice, with all that it signed still good", async () => {
@@ -96,6 +97,7 @@ it("reads that home without changing it, and restores its backup", async () => {
     ["backup", backup],
   ])
     expect(await cli([...args, "--home", gate.home])).toMatchObject({ status: 0 });
+  expect((await cli(["audit", "--home", gate.home])).stdout).toContain("roles rest on the gate's word");
   expect(readFileSync(file).equals(before)).toBe(true);
 
   // A backup is laid out as a home is.

@@ -131,7 +131,7 @@ describe("an honest ledger", () => {
     expect((await response.json()).decision).toBe(true);
     expect(await auditLedger(other.inner.ledger.sql, { gate: other.did, rules: LEDGER_RULES })).toEqual({
       sound: true,
-      size: 8,
+      size: 10,
     });
   });
 
@@ -154,17 +154,17 @@ describe("an honest ledger", () => {
 describe("an edit by someone without the gate's key", () => {
   it.each([
     [
-      "update entries set entry = replace(entry, 'true', 'false') where position >= 3",
-      3,
+      "update entries set entry = replace(entry, 'true', 'false') where position >= 5",
+      5,
       "does not hash to its digest",
     ],
     ["update entries set detail = '{}' where position = 2", 2, "detail does not match its commitment"],
     [
-      "update entries set request = replace(request, 'approve', 'deny') where position = 3",
-      3,
+      "update entries set request = replace(request, 'approve', 'deny') where position = 5",
+      5,
       "request does not match",
     ],
-    ["update entries set request = null where position = 3", 3, "request does not match"],
+    ["update entries set request = null where position = 5", 5, "request does not match"],
     [
       "update entries set subtrees = (select subtrees from entries where position = 0) where position = 4",
       4,

@@ -48,7 +48,7 @@ it.each([
   ["a member that nothing signs", (lines) => lines.with(2, lines[2].replace("{", '{"note":1,')), 1, "cannot be read"],
   [
     "a member given twice",
-    (lines) => lines.with(2, lines[2].replace('{"entry":{', '{"entry":{"agent":"x",')),
+    (lines) => lines.with(2, lines[2].replace('{"entry":{', '{"entry":{"kind":"x",')),
     1,
     "repeats",
   ],

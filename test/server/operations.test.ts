@@ -124,10 +124,12 @@ describe("/openapi.json", () => {
     spy.mockRestore();
 
     const post = ["paths", "/trust-tasks", "post"];
-    expect(exchanges).toHaveLength(7);
+    expect(exchanges).toHaveLength(8);
     for (const [sent, status, reply] of exchanges) {
       expect(errorsIn(JSON.parse(sent), ...post, "requestBody", ...JSON_SCHEMA)).toBeNull();
-      expect(errorsIn({ ...JSON.parse(sent), payload: {} }, ...post, "requestBody", ...JSON_SCHEMA)).not.toBeNull();
+      expect(
+        errorsIn({ ...JSON.parse(sent), payload: { stray: 1 } }, ...post, "requestBody", ...JSON_SCHEMA),
+      ).not.toBeNull();
       if (reply)
         expect(
           errorsIn(JSON.parse(reply), ...post, "responses", status === 200 ? 200 : "default", ...JSON_SCHEMA),
