@@ -14,9 +14,11 @@ const TIME_SLICE = 4;
 /** A ledger of up to this many entries takes about a second, so it is audited before the first request. */
 export const MAX_AUDITED_BEFORE_SERVING = 2000;
 
-/** Audits at start, every six hours, and whenever another program has written to the SQLite file. */
+/** Audits at start, every six hours, when another program has written to the SQLite file, and when a witness relents. */
 export class AuditSchedule {
   #dueAt = 0;
+  /** A witness objected when the last audit began, so that audit could lift no fault. */
+  #wasObjectedTo = false;
 
   constructor(private readonly gate: OpenGate) {}
 
@@ -25,8 +27,10 @@ export class AuditSchedule {
   }
 
   async runIfDue(stopping?: AbortSignal): Promise<void> {
-    if (!this.gate.store.file?.wasEdited() && performance.now() < this.#dueAt) return;
+    const hasRelented = this.#wasObjectedTo && !(await this.#isObjectedTo());
+    if (!hasRelented && !this.gate.store.file?.wasEdited() && performance.now() < this.#dueAt) return;
     try {
+      this.#wasObjectedTo = await this.#isObjectedTo();
       await auditInBackground(this.gate, stopping);
       this.#dueAt = performance.now() + AUDIT_INTERVAL;
     } catch (error) {
@@ -34,6 +38,10 @@ export class AuditSchedule {
       this.#dueAt = performance.now() + RETRY_INTERVAL;
       this.gate.log.warn({ why: (error as Error).message }, "the background audit failed, and will be tried again");
     }
+  }
+
+  async #isObjectedTo(): Promise<boolean> {
+    return (await objectionAmong(this.gate.ledger.sql, this.gate.settings.witnesses)) !== undefined;
   }
 }
 

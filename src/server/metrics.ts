@@ -30,6 +30,9 @@ export class Metrics {
   readonly audits = this.#counter("admission_gate_audits_total", "Background audits that finished, clean or not.");
   readonly notices = this.#counter("admission_gate_notices_total", "Tries to send a notice.", ["hook", "result"]);
   readonly #givenUp = this.#gauge("admission_gate_hook_given_up", "1 while a hook that refuses is given up.", ["hook"]);
+  readonly #witnessed = this.#gauge("admission_gate_witnessed_entries", "Entries that a witness has co-signed.", [
+    "witness",
+  ]);
   readonly #duration = new Histogram({
     name: "admission_gate_task_duration_seconds",
     help: "From a document's arrival to its answer.",
@@ -72,6 +75,11 @@ export class Metrics {
     this.#givenUp.reset();
     for (const { destination } of hooks) this.#givenUp.set({ hook: destination }, 0);
     for (const { destination } of givenUp) this.#givenUp.set({ hook: destination }, 1);
+  }
+
+  showWitnesses(sizes: { witness: string; size: number }[]): void {
+    this.#witnessed.reset();
+    for (const { witness, size } of sizes) this.#witnessed.set({ witness }, size);
   }
 
   /** `head` is absent when the database does not answer, which is when the rest matters most. */

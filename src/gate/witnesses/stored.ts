@@ -3,7 +3,7 @@ import type { Witnessed } from "../../evidence/witnessed.js";
 import { consistencyProof } from "../../ledger/tree.js";
 import type { WitnessRow } from "../../store/schema.js";
 import type { Sql } from "../../store/sql.js";
-import type { Witness } from "./settings.js";
+import { nameOf, type Witness } from "./settings.js";
 
 // What the listed witnesses last said. A witness that gate.yaml no longer lists counts for nothing.
 
@@ -17,6 +17,13 @@ async function lastAnswers(sql: Sql, witnesses: readonly Witness[]): Promise<Wit
 
 export async function objectionAmong(sql: Sql, witnesses: readonly Witness[]): Promise<string | undefined> {
   return (await lastAnswers(sql, witnesses)).find(({ objection }) => objection)?.objection ?? undefined;
+}
+
+/** How many entries each witness has co-signed, by its name. */
+export function cosignedSizes(sql: Sql, witnesses: readonly Witness[]): Promise<{ witness: string; size: number }[]> {
+  return Promise.all(
+    witnesses.map(async (each) => ({ witness: nameOf(each), size: (await lastAnswerOf(sql, each))?.size ?? 0 })),
+  );
 }
 
 /** Each witness's newest checkpoint, with the proof that ties it to the tree of the first `size` entries. */

@@ -3,6 +3,7 @@ import { Router } from "express";
 import { SECOND } from "../../crypto/time.js";
 import { givenUpAmong } from "../../gate/notices/deliver.js";
 import { hooksOf } from "../../gate/notices/hooks.js";
+import { cosignedSizes } from "../../gate/witnesses/stored.js";
 import type { OpenGate } from "../open-gate.js";
 import { describeApi } from "../openapi/document.js";
 
@@ -28,8 +29,14 @@ export function operationsRoutes(gate: OpenGate): Router {
   return Router()
     .get("/metrics", async (_request, response) => {
       const hooks = hooksOf(gate.settings);
-      const [head, givenUp] =
-        (await inTime(gate, Promise.all([gate.ledger.head(), givenUpAmong(gate.ledger.sql, hooks)]))) ?? [];
+      const { ledger, settings } = gate;
+      const reads = Promise.all([
+        ledger.head(),
+        givenUpAmong(ledger.sql, hooks),
+        cosignedSizes(ledger.sql, settings.witnesses),
+      ]);
+      const [head, givenUp, cosigned] = (await inTime(gate, reads)) ?? [];
+      if (cosigned) gate.metrics.showWitnesses(cosigned);
       if (givenUp) gate.metrics.showHooks(hooks, givenUp);
       const text = await gate.metrics.text(head);
       response.set({ "content-type": gate.metrics.registry.contentType, "cache-control": "no-store" }).end(text);

@@ -37,6 +37,9 @@ it("sends an admission at once, other entries after five seconds, and the same h
     expect(witness.requests.length - before).toBe(sent);
   }
   expect(witness.tree.size).toBe(await gate.size());
+  expect(await (await fetch(`${gate.url}/metrics`)).text()).toContain(
+    `${witness.key.split("+")[1]}"} ${witness.tree.size}\n`,
+  );
   expect(new Set(witness.statuses)).toEqual(new Set([200]));
   expect([await owed(gate), problems(gate)]).toEqual([[], []]);
 });

@@ -48,7 +48,7 @@ it("holds a 422 as a fault through an audit and a restart, until that witness co
   expect(other.requests).toHaveLength(sent);
 
   objecting.before = undefined;
-  await gate.restart();
+  await eventually(() => expect(gate.inner.ledger.fault).toBeNull());
   await gate.admit();
   await cosigned(gate, other);
 });
