@@ -45,8 +45,8 @@ export function register(program: Command): void {
     .command("monitor")
     .description(
       "Checks that each checkpoint a gate shows extends the last, which it keeps in a file. Exits 1 on a fork, a " +
-        "rollback or a key that was not appointed. A gate that cannot be reached, or lacks a co-signature, is reported and asked again; " +
-        "with --once it is exit 3.",
+        "rollback or a key that was not appointed. A gate that cannot be reached, or lacks a co-signature, is " +
+        "reported and asked again; with --once it is exit 3.",
     )
     .addOption(urlOption())
     .addOption(gateOption("the DID that it must have; default: the one first seen").env("ADMISSION_GATE_DID"))

@@ -13,10 +13,10 @@ import { cosigned, eventually, faultOf } from "../../support/witness.js";
 
 async function witnessedGate(settings) {
   const [witness, gate] = [await litewitness(), await TestGate.start({ settings })];
-  await witness.follow(gate);
+  const ledgerKey = await witness.follow(gate);
   gate.writeSettings({ witnesses: [witness.setting] });
   await gate.running.reload();
-  return { witness, gate };
+  return { witness, gate, ledgerKey };
 }
 
 const ON_SQLITE = { database: undefined };
@@ -39,25 +39,6 @@ const monitor = (gate, ...flags) =>
   cli(["monitor", "--url", gate.url, "--state", join(scratch(), "checkpoint.txt"), "--once", ...flags]);
 
 describeLitewitness("litewitness", () => {
-  it("goes on with the same history once it has a rotated gate's new key", async () => {
-    const { witness, gate } = await witnessedGate();
-    const [required, early] = [["--witness", witness.key], await gate.admit()];
-    await cosigned(gate, witness);
-    const { did } = await rotate(gate);
-    expect(await verify(gate, early, ...required)).toMatchObject({ status: 0 });
-
-    await witness.follow(gate);
-    const late = await gate.admit();
-    await cosigned(gate, witness);
-    for (const [named, status] of [
-      [gate.did, 0],
-      [did, 3],
-    ]) {
-      expect(await verify(gate, late, ...required, "--gate", named)).toMatchObject({ status });
-      expect(await monitor(gate, ...required, "--gate", named)).toMatchObject({ status });
-    }
-  });
-
   it("catches a dishonest gate that shows two histories", async () => {
     const { witness, gate } = await witnessedGate(ON_SQLITE);
     const required = ["--witness", witness.key];
@@ -111,6 +92,29 @@ describeLitewitness("litewitness", () => {
     gate.writeSettings({ witnesses: [] });
     await gate.restart();
     expect(await faultOf(gate)).toBeNull();
+  });
+
+  it("goes on with the same history after a rotation, once it has the new key", async () => {
+    const { witness, gate, ledgerKey: oldKey } = await witnessedGate();
+    const required = ["--witness", witness.key];
+    const before = await gate.admit();
+    await cosigned(gate, witness);
+    await rotate(gate);
+    const after = await gate.admit();
+    await eventually(() => expect(JSON.stringify(gate.logs)).toContain("status 403; it needs the key"));
+    expect(await faultOf(gate)).toBeNull();
+    expect((await verify(gate, before, ...required)).status).toBe(0);
+    expect((await verify(gate, after, ...required)).status).toBe(3);
+
+    witness.witnessctl("del-key", "-origin", gate.did, "-key", oldKey);
+    const newKey = await witness.follow(gate);
+    expect([newKey.split("+")[0], newKey === oldKey]).toEqual([gate.did, false]);
+    // The gate is still pausing between tries, so the monitor has to wait.
+    expect((await monitor(gate, "--gate", gate.did, ...required, "--wait", "40s")).status).toBe(0);
+    for (const admitted of [before, after]) expect((await verify(gate, admitted, ...required)).status).toBe(0);
+
+    const later = ["--gate", gate.inner.signer.did, ...required];
+    expect([(await verify(gate, after, ...later)).status, (await monitor(gate, ...later)).status]).toEqual([3, 3]);
   });
 
   it.runIf(onPostgres)("finds no fault with two servers that race to it", async () => {
