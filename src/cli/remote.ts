@@ -2,9 +2,9 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { ConnectOptions } from "../client/connection.js";
 import { readKeyFile } from "../crypto/key-file.js";
 import type { Signer } from "../crypto/keys.js";
-import { keyHistoryOption, readKeyHistory } from "./key-history-file.js";
+import { keptKeyHistory, keyHistoryOption, saveKeyHistory } from "./key-history-file.js";
 import { DEFAULT_PORT, jsonOption } from "./options.js";
-import type { JsonOption } from "./output.js";
+import { type JsonOption, warn } from "./output.js";
 
 export interface RemoteOptions extends JsonOption {
   url: string;
@@ -35,14 +35,20 @@ export function remote(command: Command, defaultKey?: string): Command {
     .addOption(
       new Option("--gate <did>", "the DID that it must have; default: the one it gives").env("ADMISSION_GATE_DID"),
     )
-    .addOption(keyHistoryOption("the gate's key history as you last saw it, which it must extend"))
+    .addOption(keyHistoryOption())
     .addOption(new Option("--key <file>", "your key").env("ADMISSION_GATE_KEY").default(defaultKey))
     .addOption(jsonOption());
 }
 
 /** `signer` is for a command that can do without a key file. */
 export async function connectOptions(options: RemoteOptions, signer?: Signer): Promise<ConnectOptions> {
-  const { url, gate, key } = options;
-  const keyHistory = options.keyHistory ? await readKeyHistory(options.keyHistory, gate) : undefined;
-  return { url, gate, keyHistory, signer: signer ?? (await readKeyFile(key)) };
+  const { url, gate, key, keyHistory: file } = options;
+  const connect = { url, gate, signer: signer ?? (await readKeyFile(key)) };
+  if (!file) return connect;
+  const keyHistory = await keptKeyHistory(file, gate);
+  const onKeyHistory: ConnectOptions["onKeyHistory"] = (changes) =>
+    saveKeyHistory(file, changes).catch(({ message }: Error) =>
+      warn(`admission-gate: the gate's new keys could not be kept in ${file}: ${message}`),
+    );
+  return { ...connect, keyHistory, onKeyHistory };
 }

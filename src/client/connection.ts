@@ -1,9 +1,7 @@
 import { isJsonObject, type JsonObject, parseJson } from "../crypto/json.js";
 import { type KeyChange, KeyHistory, KeyHistoryError } from "../crypto/key-history.js";
 import type { Signer } from "../crypto/keys.js";
-import type { TreeHead } from "../crypto/merkle.js";
 import type { Verifier } from "../crypto/proof.js";
-import { NoteError } from "../crypto/signed-note.js";
 import { type Clock, MINUTE, parseTimestamp } from "../crypto/time.js";
 import { type RequestOf, type ResponseOf, TASKS, type TaskName } from "../protocol/catalogue.js";
 import { asDocument, newStamp, signDocument, type TaskDocument } from "../protocol/document.js";
@@ -19,6 +17,8 @@ export interface ConnectOptions {
   gate?: string;
   /** The gate's key history as it was last seen. Keys that it retires are refused, and so is a history that departs from it. */
   keyHistory?: readonly KeyChange[];
+  /** Called when the key history has grown, so that you can keep it for the next connection. */
+  onKeyHistory?(keyHistory: readonly KeyChange[]): void | Promise<void>;
   /** For one exchange, in milliseconds. Default: two minutes, since a model may be grading. */
   timeout?: number;
   clock?: Clock;
@@ -86,6 +86,7 @@ export class Connection {
   readonly #transport: Transport;
   readonly #timeout: number;
   readonly #seen: readonly KeyChange[];
+  readonly #onKeyHistory: ConnectOptions["onKeyHistory"];
   #gate: string | undefined;
   #keys: Promise<KeyHistory> | undefined;
 
@@ -98,6 +99,7 @@ export class Connection {
     this.#transport = transport ?? overFetch;
     this.#timeout = timeout;
     this.#seen = keyHistory;
+    this.#onKeyHistory = options.onKeyHistory;
     this.#gate = gate ?? keyHistory[0]?.gate;
   }
 
@@ -118,43 +120,38 @@ export class Connection {
     return this.#keys;
   }
 
-  /** Takes in a key history. Lessons take turns, so that a slow one cannot undo a newer one. */
-  async learn(changes: unknown): Promise<KeyHistory> {
+  /** Takes in a key history. Calls take turns, so that a slow one cannot undo a newer one. */
+  async #learn(changes: unknown): Promise<KeyHistory> {
     const known = this.#known();
     const learned = known.then((keys) => keys.learn(changes, this.verifier.verifySignature));
     this.#keys = learned.catch(() => known);
     // An unusable history of the caller's own is reported below, and again at each use.
     this.#keys.catch(() => {});
     try {
-      return await learned;
+      const keys = await learned;
+      if (keys !== (await known)) await this.#onKeyHistory?.(keys.changes);
+      return keys;
     } catch (error) {
       if (!(error instanceof KeyHistoryError)) throw error;
       throw untrusted(`the key history of the gate at ${this.url} does not hold: ${error.message}.`);
     }
   }
 
-  /** Opens the ledger's present checkpoint. Throws a {@link NoteError} unless the gate's current key signed it. */
-  async openCheckpoint(note: string): Promise<TreeHead> {
-    const open = async (): Promise<TreeHead> => (await this.keys()).openCheckpoint(note, this.verifier.verifySignature);
-    return open().catch(async (error: unknown) => {
-      if (error instanceof NoteError) await this.#lookForSuccessor();
-      return open();
-    });
-  }
-
-  /** If that finds none, whatever a stranger's key signed is refused as it would have been. */
-  async #lookForSuccessor(): Promise<void> {
+  /** For when something is signed by an unknown key. If this finds no succession to it, it is refused all the same. */
+  async lookForSuccessor(): Promise<void> {
     const about = await this.get<About | null>(ABOUT).catch((error: GateError) => {
       if (error.code === "gateUnreachable") throw error;
+      if (error.status === 429 || error.status === 503)
+        throw new GateError("gateUnreachable", `The gate did not give its key history: HTTP ${error.status}.`);
     });
-    if (about?.keyHistory) await this.learn(about.keyHistory);
+    if (about?.keyHistory) await this.#learn(about.keyHistory);
   }
 
   async about(): Promise<About> {
     const about = await this.get<About>(ABOUT);
     if (typeof about?.did !== "string" || !Array.isArray(about.policies)) throw untrusted(`${this.url} is not a gate.`);
     this.#gate ??= about.keyHistory?.[0]?.gate ?? about.did;
-    const { current } = await this.learn(about.keyHistory ?? []);
+    const { current } = await this.#learn(about.keyHistory ?? []);
     if (about.did !== current) throw untrusted(`the gate at ${this.url} is ${about.did}, not ${current}.`);
     return about;
   }
@@ -197,7 +194,7 @@ export class Connection {
   /** Checks a document that the gate's current key signed for this party. */
   async check(value: unknown, now = this.clock()): Promise<TaskDocument> {
     const issuer = isJsonObject(value) ? value.issuer : undefined;
-    if (typeof issuer === "string" && !(await this.keys()).has(issuer)) await this.#lookForSuccessor();
+    if (typeof issuer === "string" && !(await this.keys()).has(issuer)) await this.lookForSuccessor();
     const keys = await this.keys();
     try {
       const document = asDocument(value);

@@ -1,6 +1,7 @@
 import { base64 } from "@scure/base";
 import { z } from "zod";
 import { parseCheckpoint } from "../crypto/checkpoint.js";
+import { openEarlierCheckpoint, openPresentCheckpoint } from "../crypto/checkpoint-keys.js";
 import { isJsonObject } from "../crypto/json.js";
 import { type KeyChange, KeyHistory, KeyHistoryError } from "../crypto/key-history.js";
 import { type TreeHead, verifyConsistency } from "../crypto/merkle.js";
@@ -65,12 +66,12 @@ export async function watchLedger({
 /** A checkpoint that was saved elsewhere comes with no history, and may be by a later key than is known. */
 async function keysBehind(last: string, known: KeyHistory, base: string): Promise<KeyHistory> {
   try {
-    await known.openEarlierCheckpoint(last, verifyWithWebCrypto);
+    await openEarlierCheckpoint(last, known, verifyWithWebCrypto);
     return known;
   } catch {
     const learning = shownHistory(base).then((shown) => known.learn(shown, verifyWithWebCrypto));
     const keys = await learning.catch(() => known);
-    await keys.openEarlierCheckpoint(last, verifyWithWebCrypto);
+    await openEarlierCheckpoint(last, keys, verifyWithWebCrypto);
     return keys;
   }
 }
@@ -92,7 +93,7 @@ async function judge(base: string, known: KeyHistory, checkpoint: string, last?:
   let tree: TreeHead;
   try {
     keys = await known.learn(await shownHistory(base), verifyWithWebCrypto);
-    tree = await keys.openCheckpoint(checkpoint, verifyWithWebCrypto);
+    tree = await openPresentCheckpoint(checkpoint, keys, verifyWithWebCrypto);
   } catch (error) {
     if (error instanceof KeyHistoryError)
       return { state: "untrusted", problem: `its key history does not hold: ${error.message}`, checkpoint };
@@ -102,7 +103,7 @@ async function judge(base: string, known: KeyHistory, checkpoint: string, last?:
   const { size } = tree;
   const seen = { gate: keys.first, size, checkpoint, ...(keys.changes.length > 0 && { keyHistory: keys.changes }) };
   if (!last) return { state: "first", ...seen };
-  const before = await keys.openEarlierCheckpoint(last, verifyWithWebCrypto).catch((error: NoteError) => error);
+  const before = await openEarlierCheckpoint(last, keys, verifyWithWebCrypto).catch((error: NoteError) => error);
   if (before instanceof Error) return { state: "forked", problem: before.message, checkpoint };
   if (size < before.size) {
     return { state: "rolledBack", problem: `it signed ${before.size} entries, and now shows ${size}`, checkpoint };

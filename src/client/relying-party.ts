@@ -7,6 +7,7 @@ import type { Entry, ProvenEntry } from "../evidence/entries.js";
 import { NS, ourExt } from "../protocol/catalogue.js";
 import type * as Payload from "../protocol/payloads.js";
 import type { DecideOptions } from "./agent.js";
+import { openGateCheckpoint } from "./checkpoint.js";
 import { Connection, type ConnectOptions, GateError } from "./connection.js";
 import { fetchEvidence } from "./evidence.js";
 
@@ -60,7 +61,7 @@ export class RelyingPartyClient {
     const { entry, index, inclusion, checkpoint } = await connection.get<ProvenEntry>(
       `/ledger/entries/${encodeURIComponent(evidenceDigest)}`,
     );
-    const tree = await connection.openCheckpoint(checkpoint);
+    const tree = await openGateCheckpoint(connection, checkpoint);
     const leaf = canonicalJson(entry);
     if (
       sha256Hex(leaf) === evidenceDigest &&

@@ -1,10 +1,7 @@
-import { openCheckpoint } from "./checkpoint.js";
 import { digest } from "./digest.js";
 import { isJsonObject } from "./json.js";
 import { didKeyOf, ed25519KeyOf, type Signer, type VerifySignature } from "./keys.js";
-import type { TreeHead } from "./merkle.js";
 import { createProof, type Proof, type Verifier, verifyProof } from "./proof.js";
-import { NoteError } from "./signed-note.js";
 import { parseTimestamp } from "./time.js";
 
 /** A succession, which both keys sign. Where `to` is `from`, it only commits to the next key. */
@@ -110,34 +107,6 @@ export class KeyHistory {
       throw new KeyHistoryError("keyHistoryConflict", "it departs from the key history that was seen before");
     }
     return shown.changes.length > this.changes.length ? shown : this;
-  }
-
-  /** Opens a checkpoint that is shown as the ledger's present one, which only the current key may sign. */
-  async openCheckpoint(note: string, verifySignature: VerifySignature): Promise<TreeHead> {
-    const { tree, signer } = await this.#openByAny(note, verifySignature);
-    if (signer === this.current) return tree;
-    throw new NoteError("untrusted", `it is signed by the retired key ${signer}`);
-  }
-
-  /** Opens a checkpoint from any time. A retired key counts only for the entries before its succession. */
-  async openEarlierCheckpoint(note: string, verifySignature: VerifySignature): Promise<TreeHead> {
-    const { tree, signer } = await this.#openByAny(note, verifySignature);
-    const { size = Infinity } = this.retirementOf(signer)?.ledger ?? {};
-    if (tree.size <= size) return tree;
-    throw new NoteError("untrusted", `${signer} signed ${tree.size} entries, but was retired after ${size}`);
-  }
-
-  async #openByAny(note: string, verifySignature: VerifySignature): Promise<{ tree: TreeHead; signer: string }> {
-    let refusal: unknown;
-    for (const signer of this.dids.reverse()) {
-      try {
-        return { signer, tree: await openCheckpoint(note, this.first, verifySignature, signer) };
-      } catch (error) {
-        if (!(error instanceof NoteError) || error.code === "malformed") throw error;
-        refusal ??= error;
-      }
-    }
-    throw refusal;
   }
 
   async #problemWith(change: unknown, verifySignature: VerifySignature): Promise<string | undefined> {

@@ -1,3 +1,4 @@
+import { openEarlierCheckpoint, openPresentCheckpoint } from "../crypto/checkpoint-keys.js";
 import type { KeyHistory } from "../crypto/key-history.js";
 import { Frontier, type TreeHead, verifyConsistency } from "../crypto/merkle.js";
 import { NoteError } from "../crypto/signed-note.js";
@@ -23,11 +24,11 @@ export function isUnused({ checkpoint, size }: HeadRow): boolean {
 /** A ledger has no checkpoint until its gate first starts. */
 export async function signedTree(checkpoint: string | null, keys: KeyHistory): Promise<TreeHead> {
   if (checkpoint === null) return new Frontier().head();
-  return opened("the ledger's checkpoint", keys.openCheckpoint(checkpoint, verifyWithSodium));
+  return opened("the ledger's checkpoint", openPresentCheckpoint(checkpoint, keys, verifyWithSodium));
 }
 
 export function savedTree(checkpoint: string, keys: KeyHistory): Promise<TreeHead> {
-  return opened("the saved checkpoint", keys.openEarlierCheckpoint(checkpoint, verifyWithSodium));
+  return opened("the saved checkpoint", openEarlierCheckpoint(checkpoint, keys, verifyWithSodium));
 }
 
 async function opened(what: string, opening: Promise<TreeHead>): Promise<TreeHead> {

@@ -1,4 +1,5 @@
 import { equalBytes } from "@noble/curves/utils.js";
+import { openPresentCheckpoint } from "../crypto/checkpoint-keys.js";
 import type { KeyHistory } from "../crypto/key-history.js";
 import type { VerifySignature } from "../crypto/keys.js";
 import { Frontier, type TreeHead } from "../crypto/merkle.js";
@@ -62,7 +63,7 @@ export class Heads {
   async #verify(checkpoint: string | null): Promise<TreeHead> {
     if (checkpoint === null) return new Frontier().head();
     try {
-      return await this.keys.openCheckpoint(checkpoint, this.verifySignature);
+      return await openPresentCheckpoint(checkpoint, this.keys, this.verifySignature);
     } catch (error) {
       throw error instanceof NoteError ? new LedgerFault(`the checkpoint does not hold: ${error.message}`) : error;
     }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir, rm } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { readKeyFile } from "../crypto/key-file.js";
 import { type Signer, toKeyFile } from "../crypto/keys.js";
@@ -37,9 +37,10 @@ export async function readRetired(home: string, did: string): Promise<Signer | u
 export async function installIncoming(home: string, current: string): Promise<void> {
   const incoming = shelvedPath(home, "incoming", current);
   if (!existsSync(incoming) || (await readKeyFile(incoming)).did !== current) return;
-  await moveDurably(incoming, pathsOf(home).gateKey).catch((error: NodeJS.ErrnoException) => {
+  const { gateKey } = pathsOf(home);
+  await moveDurably(incoming, gateKey).catch(({ code }: NodeJS.ErrnoException) => {
     // Another server on this home was first.
-    if (error.code !== "ENOENT") throw error;
+    if (code === "ENOENT") return;
+    throw new HomeError(`the ledger has appointed the key in ${incoming}; move it to ${gateKey} by hand (${code})`);
   });
-  await rm(dirname(incoming), { recursive: true, force: true });
 }

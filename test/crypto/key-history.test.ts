@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { signCheckpoint } from "../../src/crypto/checkpoint.js";
+import { openEarlierCheckpoint, openPresentCheckpoint } from "../../src/crypto/checkpoint-keys.js";
 import { KeyHistory, MAX_KEY_CHANGES } from "../../src/crypto/key-history.js";
 import { createProof } from "../../src/crypto/proof.js";
 import { signerFromSeed, verifyWithSodium } from "../../src/crypto/sodium.js";
@@ -71,11 +72,11 @@ it("forgets nothing that it has seen, so a thief cannot leave the commitment out
 it("takes a retired key's checkpoint only as an earlier one, and only within its term", async () => {
   const keys = await open(await extended([], first, second));
   const by = (signer, size) => signCheckpoint({ size, root: new Uint8Array(32) }, signer, first.did);
-  expect((await keys.openCheckpoint(await by(second, 11), verifyWithSodium)).size).toBe(11);
-  expect((await keys.openEarlierCheckpoint(await by(first, 10), verifyWithSodium)).size).toBe(10);
-  await expect(keys.openCheckpoint(await by(first, 10), verifyWithSodium)).rejects.toThrow("retired key");
-  await expect(keys.openEarlierCheckpoint(await by(first, 11), verifyWithSodium)).rejects.toThrow("retired after 10");
-  await expect(keys.openEarlierCheckpoint(await by(thief, 1), verifyWithSodium)).rejects.toThrow("not signed by");
+  expect((await openPresentCheckpoint(await by(second, 11), keys, verifyWithSodium)).size).toBe(11);
+  expect((await openEarlierCheckpoint(await by(first, 10), keys, verifyWithSodium)).size).toBe(10);
+  await expect(openPresentCheckpoint(await by(first, 10), keys, verifyWithSodium)).rejects.toThrow("retired key");
+  await expect(openEarlierCheckpoint(await by(first, 11), keys, verifyWithSodium)).rejects.toThrow("retired after 10");
+  await expect(openEarlierCheckpoint(await by(thief, 1), keys, verifyWithSodium)).rejects.toThrow("not signed by");
 });
 
 it("refuses an endless history unread", async () => {

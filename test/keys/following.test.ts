@@ -34,14 +34,14 @@ it.skipIf(onPostgres)("has whoever saw a succession refuse the old key's statuse
   const { did } = await rotate(gate);
   const { relyingParty, url } = gate;
   await relyingParty.status(admitted);
-  await cli(["key", "history", file, "--home", gate.home]);
+  const status = (...flags) => cli(["status", admitted.agent, "--url", url, ...flags]);
+  expect(await status("--gate", gate.did, "--key-history", file)).toMatchObject({ status: 0 });
   const seen = await watchLedger({ url });
 
   await serveOld();
   const { evidenceDigest } = await admitted.client.decide({ operation: "invoice.read" });
   await expect(relyingParty.status(admitted)).rejects.toThrow("retired");
   await expect(relyingParty.entry(evidenceDigest)).rejects.toThrow("retired");
-  const status = (...flags) => cli(["status", admitted.agent, "--url", url, ...flags]);
   expect(await status("--gate", gate.did)).toMatchObject({ status: 0 });
   expect((await status("--gate", gate.did, "--key-history", file)).stderr).toContain("retired");
   expect(await status("--gate", did)).toMatchObject({ status: 1 });

@@ -102,6 +102,8 @@ it("completes an offer from before, and ends the old key's grants and sessions",
 it("holds to a commitment, and changes nothing when it refuses", async () => {
   const gate = await TestGate.start();
   const [next, other] = [await offlineKey(), await offlineKey()];
+  const mistyped = "did:key:z6MkhaXgBZDvotDkL5257faiztiGiC2QtKLGpbnnEGta2doL";
+  expect(await onHome(gate, "key", "commit", mistyped)).toMatchObject({ status: 2 });
   await changeKey(gate, "commit", next.did);
   const size = await gate.size();
   await gate.stop();

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import { Connection } from "../../client/connection.js";
+import { digest } from "../../crypto/digest.js";
 import { readKeyFile } from "../../crypto/key-file.js";
 import { formatDuration, HOUR, SECOND } from "../../crypto/time.js";
 import { ClaudeCodeHook } from "../../enforce/hook/claude-code.js";
@@ -62,11 +63,14 @@ async function hook(options: Options): Promise<void> {
 
   const event = await readEvent(process.stdin);
   if (!event) return;
+  const stateFolder =
+    options.state ?? join(process.env.XDG_STATE_HOME || join(homedir(), ".local/state"), "admission-gate");
+  // Each call is a process of its own, which would otherwise believe a retired key again.
+  const keyHistory = options.keyHistory ?? (options.gate && join(stateFolder, `${digest(options.gate)}.keys`));
   const output = await new ClaudeCodeHook({
-    ...{ prefix, policy, delegation },
-    agent: await connectOptions(options),
+    ...{ prefix, policy, delegation, stateFolder },
+    agent: await connectOptions({ ...options, keyHistory }),
     relyingParty: await readKeyFile(options.relyingPartyKey),
-    stateFolder: options.state ?? join(process.env.XDG_STATE_HOME || join(homedir(), ".local/state"), "admission-gate"),
     waitLimit: timeout / 2,
     onError: ({ message }) => warn(`admission-gate: ${message}`),
   }).handle(event);

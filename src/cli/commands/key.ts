@@ -1,3 +1,4 @@
+import { ed25519 } from "@noble/curves/ed25519.js";
 import { type Command, InvalidArgumentError } from "commander";
 import { readSeed } from "../../crypto/key-file.js";
 import type { KeyHistory } from "../../crypto/key-history.js";
@@ -10,9 +11,19 @@ import { identify } from "../ledger/auditing.js";
 import { type HomeOption, homeOption, jsonOption } from "../options.js";
 import { caution, type Line, print } from "../output.js";
 
+/** A DID has no checksum, and a commitment to a mistyped one is for good. Most slips give no valid key. */
+function isValidKey(did: string): boolean {
+  try {
+    const point = ed25519.Point.fromBytes(ed25519KeyOf(did) as Uint8Array);
+    return point.isTorsionFree() && !point.isSmallOrder();
+  } catch {
+    return false;
+  }
+}
+
 function didArgument(text: string): string {
-  if (ed25519KeyOf(text.trim())) return text.trim();
-  throw new InvalidArgumentError("It must be a whole did:key:z6Mk…, as `admission-gate keygen` prints.");
+  if (isValidKey(text.trim())) return text.trim();
+  throw new InvalidArgumentError("It must be a whole did:key:z6Mk…, exactly as `admission-gate keygen` prints.");
 }
 
 export function register(program: Command): void {

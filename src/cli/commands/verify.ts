@@ -40,7 +40,7 @@ export function register(program: Command): void {
       "a supervisor whom you trust, who must have signed the approval; if repeated, any one of them",
       (did, dids: string[] = []) => [...dids, did],
     )
-    .addOption(keyHistoryOption("where to remember the gate's keys, so that a retired one is refused from then on"))
+    .addOption(keyHistoryOption())
     .option("--max-age <duration>", "how old the signed status may be (default: 5m)", durationArgument)
     .addOption(witnessOption("the admission"))
     .addOption(jsonOption())

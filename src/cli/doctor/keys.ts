@@ -21,7 +21,7 @@ async function rotationNotes(home: string, { current }: KeyHistory): Promise<Not
     return [error(`${gateKey} is a retired key; put ${current} there`)];
   const folder = dirname(incoming);
   return existsSync(folder) && readdirSync(folder).length > 0
-    ? [warning(`a key rotation did not take effect; run it again, or delete ${folder}`)]
+    ? [warning(`a key rotation did not take effect, and left its key in ${folder}; delete that`)]
     : [];
 }
 

@@ -1,6 +1,8 @@
 import { base64 } from "@scure/base";
+import { openGateCheckpoint } from "../../client/checkpoint.js";
 import type { Connection, GateError } from "../../client/connection.js";
 import type { SupervisorClient } from "../../client/supervisor.js";
+import { openEarlierCheckpoint } from "../../crypto/checkpoint-keys.js";
 import { digest } from "../../crypto/digest.js";
 import { type TreeHead, verifyConsistency } from "../../crypto/merkle.js";
 import { NoteError } from "../../crypto/signed-note.js";
@@ -48,7 +50,7 @@ export async function forgetCheckpoint(client: SupervisorClient): Promise<void> 
 /** Undefined when the gate did not sign it. */
 export async function signedHead(connection: Connection, note: string): Promise<TreeHead | undefined> {
   try {
-    return await connection.openCheckpoint(note);
+    return await openGateCheckpoint(connection, note);
   } catch (error) {
     if (error instanceof NoteError) return undefined;
     throw error;
@@ -75,7 +77,7 @@ async function faultBetween(connection: Connection, kept: string | null, current
   if (!newer) return "Its checkpoint is not signed by the gate.";
   if (!kept) return undefined;
   const keys = await connection.keys();
-  const older = await keys.openEarlierCheckpoint(kept, connection.verifier.verifySignature).catch(() => undefined);
+  const older = await openEarlierCheckpoint(kept, keys, connection.verifier.verifySignature).catch(() => undefined);
   if (!older)
     return keys.dids.length > 1 ? "This browser saw entries that a retired key had no right to sign." : undefined;
   if (older.size > newer.size)

@@ -1,3 +1,4 @@
+import { openEarlierCheckpoint } from "../../crypto/checkpoint-keys.js";
 import { isJsonObject, type JsonObject } from "../../crypto/json.js";
 import { KeyHistory, KeyHistoryError } from "../../crypto/key-history.js";
 import { NoteError } from "../../crypto/signed-note.js";
@@ -29,12 +30,10 @@ export async function establishKeys(
 /** Only the signature's key id is looked at: a bad signature by a known key is a forgery, whatever else is absent. */
 async function isByUnknownKey(checkpoint: unknown, known: KeyHistory): Promise<boolean> {
   if (typeof checkpoint !== "string" || !checkpoint.startsWith(`${known.first}\n`)) return false;
-  return known
-    .openEarlierCheckpoint(checkpoint, () => true)
-    .then(
-      () => false,
-      (error: unknown) => error instanceof NoteError && error.code === "untrusted",
-    );
+  return openEarlierCheckpoint(checkpoint, known, () => true).then(
+    () => false,
+    (error: unknown) => error instanceof NoteError && error.code === "untrusted",
+  );
 }
 
 /** A witness keeps one history for each origin. A gate could make up an earlier key, and so get a second origin. */

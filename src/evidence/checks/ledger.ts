@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { openEarlierCheckpoint } from "../../crypto/checkpoint-keys.js";
 import { digest } from "../../crypto/digest.js";
 import { canonicalJson, type JsonObject } from "../../crypto/json.js";
 import { leafHash, verifyInclusion } from "../../crypto/merkle.js";
@@ -12,7 +13,7 @@ import { entryShapes, provenShape } from "./shapes.js";
 export async function includedInLedger(bundle: JsonObject, { keys }: Known<"keys">): Promise<Partial<Entries>> {
   try {
     const checkpoint = part<string>(bundle.checkpoint, "checkpoint", z.string());
-    const tree = await keys.openEarlierCheckpoint(checkpoint, verifyWithWebCrypto);
+    const tree = await openEarlierCheckpoint(checkpoint, keys, verifyWithWebCrypto);
     const proofs = part<JsonObject>(bundle.entries, "entries", z.object({}));
     const proven = STEPS.filter((step) => step in proofs).map((step) => {
       const { entry, inclusion } = part<EvidenceBundle["entries"][Step]>(proofs[step], `entries.${step}`, provenShape);

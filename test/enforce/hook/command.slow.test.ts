@@ -8,6 +8,7 @@ import { backOffice } from "../../support/back-office.js";
 import { BIN, binary } from "../../support/cli.js";
 import { serveApp } from "../../support/enforcement.js";
 import { newKey } from "../../support/mcp.js";
+import { copyHome, rotate } from "../../support/rotation.js";
 import { scratch } from "../../support/scratch.js";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
@@ -134,4 +135,13 @@ it("prints a command that pins the gate, and works from any folder whatever the 
   expect([timeout, onFailure]).toEqual([30, "block"]);
   expect(command).toContain(`--gate ${gate.did}`);
   expect(await run(["/bin/sh", "-c", command])).toEqual({ status: 0, stdout: "", stderr: "" });
+});
+
+it("remembers a rotation between calls, and blocks on the old key's word", async () => {
+  const pinned = ["--gate", gate.did];
+  const serveOld = await copyHome(gate);
+  await rotate(gate);
+  expect(await hook(pinned)).toMatchObject({ status: 0, stdout: "" });
+  await serveOld();
+  expect(await hook(pinned)).toMatchObject({ status: 2, stderr: expect.stringContaining("retired") });
 });
