@@ -58,8 +58,8 @@ describePostgres("two gates on one PostgreSQL", () => {
     const [first, second] = senders;
     const { supervisorSigner: supervisor, relyingPartySigner: relyingParty } = gate;
 
-    // One policy salt: it was published once, and both commit to it and draw by it.
-    expect(await sizeOf(servers[0])).toBe(1);
+    // The policy and the two roles were recorded once, and both commit to one salt and draw by it.
+    expect(await sizeOf(servers[0])).toBe(3);
     const terms = await Promise.all(
       servers.map(async ({ url }) => (await fetch(`${url}/policies/treasury/1.0`)).json()),
     );
