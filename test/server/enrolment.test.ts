@@ -39,6 +39,9 @@ test("of several who open one link at once, one is enrolled, and stays so after 
   const signers = [signerFromSeed(), signerFromSeed(), signerFromSeed()];
   const statuses = await Promise.all(signers.map((signer) => enrol(invitation, signer)));
   expect(statuses.toSorted()).toEqual([200, 403, 403]);
+  expect(await gate.inner.ledger.sql.find("roles", { party: signers[statuses.indexOf(200)].did })).toMatchObject({
+    held: 1,
+  });
   await gate.restart();
   expect(await new SupervisorClient(gate.connect(signers[statuses.indexOf(200)])).list()).toEqual({ items: [] });
   expect(JSON.stringify(gate.logs)).not.toContain(invitation);
