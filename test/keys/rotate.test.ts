@@ -9,7 +9,7 @@ import { expectCleanAudit } from "../support/audit.js";
 import { cli } from "../support/cli.js";
 import { describePostgres, newPostgresDatabase, onPostgres } from "../support/database.js";
 import { refused, TestGate } from "../support/gate.js";
-import { changeKey, gateKeyOf, offlineKey, rotate } from "../support/rotation.js";
+import { changeKey, extended, gateKeyOf, offlineKey, rotate } from "../support/rotation.js";
 import { scratch } from "../support/scratch.js";
 
 const read = (gate, path) => fetch(gate.url + path).then((response) => response.json());
@@ -144,6 +144,23 @@ it("finds a commitment that was taken out of the table", async () => {
   await changeKey(gate, "commit", signerFromSeed().did);
   await gate.db.deleteFrom("key_changes").execute();
   expect(await onHome(gate, "audit")).toMatchObject({ status: 1, stdout: expect.stringContaining("key history") });
+});
+
+it("finds a change that is not at the place in the ledger that it names", async () => {
+  const gate = await TestGate.start();
+  const { signer, ledger } = gate.inner;
+  const at = { ledger: { size: await gate.size(), head: "0".repeat(64) }, next: signerFromSeed().did };
+  const [change] = await extended([], signer, signer, at);
+  const unsound = (problem) => ({ status: 1, stdout: expect.stringContaining(problem) });
+
+  await gate.db
+    .insertInto("key_changes")
+    .values({ position: 0, change: JSON.stringify(change), first_list: 1 })
+    .execute();
+  expect(await onHome(gate, "audit")).toMatchObject(unsound("a change that no entry records"));
+  await gate.db.deleteFrom("key_changes").execute();
+  await ledger.write((transaction) => transaction.record("keyChanged", { change }, {}));
+  expect(await onHome(gate, "audit")).toMatchObject(unsound("does not agree with the key history"));
 });
 
 it("exports, replays, backs up and restores across a rotation", async () => {
