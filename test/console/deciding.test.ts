@@ -123,7 +123,7 @@ inBrowser("an agent's bundle is downloaded, and it is revoked only with a reason
 
   await press(page, "Revoke…");
   expect(await page.getByRole("button", { name: "Revoke", exact: true }).isDisabled()).toBe(true);
-  await page.getByLabel("Reason").fill("It ignored a denial.");
+  await page.getByRole("dialog").getByLabel("Reason").fill("It ignored a denial.");
   await page.keyboard.press("Escape");
   expect(await standing()).toBe("admitted");
 

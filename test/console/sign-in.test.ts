@@ -35,12 +35,12 @@ inBrowser("an unknown key is shown the command that adds it, and is let in and o
   expect(await barriersOn(page)).toEqual([]);
   await press(page, "Make a key");
   const [program, ...command] = (await page.locator("pre").textContent()).split(" ");
-  expect([program, ...command.slice(-2)]).toEqual(["admission-gate", "--home", "."]);
+  expect([program, ...command.slice(2, 4)]).toEqual(["admission-gate", "--home", "."]);
   expect(await barriersOn(page)).toEqual([]);
 
   await cli(command, { cwd: gate.home });
   await sees(page, "Nothing waits for you");
-  await cli(["supervisor", "remove", command[2]], { cwd: gate.home });
+  await cli(["supervisor", "remove", command.at(-1)], { cwd: gate.home });
   await sees(page, "The gate does not know this key");
 });
 

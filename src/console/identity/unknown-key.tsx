@@ -13,7 +13,7 @@ interface Props {
 }
 
 export function UnknownKey({ did, invitation, forgetKey }: Props): VNode {
-  const command = `admission-gate supervisor add ${did} --home .`;
+  const command = `admission-gate supervisor add --home . ${did}`;
   return (
     <Doorway title="The gate does not know this key">
       {invitation && (
