@@ -48,6 +48,7 @@ inBrowser("a stopped policy has a banner on every screen, until it is resumed", 
   await visit(page, "key", gate.did);
   await page.reload();
   await sees(page, "A prompt injection is spreading.");
+  expect(await barriersOn(page)).toEqual([]);
   await confirm(page, "Resume treasury…", "It is contained.", "Resume");
   await loses(page, banner);
   expect(await gist(act("metrics.read"))).toBe("ALLOW allowed");
