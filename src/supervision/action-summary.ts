@@ -1,6 +1,4 @@
-import { resultsOf } from "../actions/reported-results.js";
 import { timestamp } from "../crypto/time.js";
-import { grantExpiry } from "../gate/grants.js";
 import type { DecisionDetail } from "../ledger/details.js";
 import { findRecord } from "../ledger/records.js";
 import type { Outcome } from "../policy/outcome.js";
@@ -10,6 +8,7 @@ import type { ActionSummary } from "../views/activity.js";
 import type { Names } from "./agent-filter.js";
 import { unlessDamaged } from "./damage.js";
 import { progressOf } from "./escalation-state.js";
+import { reportedResult, unreportedResult } from "./grant-result.js";
 import type { Viewer } from "./viewer.js";
 
 type Result = ActionSummary["result"];
@@ -67,8 +66,7 @@ async function courseOf(viewer: Viewer, first: DecisionRow): Promise<{ settling:
   const [refusal] = outcome === "ALLOW" ? [] : await laterDecisions(sql, first, outcome, 1);
   const reported = await reportedResult(viewer, grant);
   if (reported || refusal) return { settling: refusal ?? grant, result: reported ?? "grantRefused" };
-  if (grant.redeemer !== null || !grant.costly) return { settling: grant, result: "notReported" };
-  return { settling: grant, result: viewer.now < grantExpiry(grant.at) ? "granted" : "grantLapsed" };
+  return { settling: grant, result: unreportedResult(viewer, grant) };
 }
 
 async function resultWithoutGrant(viewer: Viewer, { id, redeems }: DecisionRow): Promise<Result> {
@@ -76,12 +74,4 @@ async function resultWithoutGrant(viewer: Viewer, { id, redeems }: DecisionRow):
   if (!escalation) return redeems ? "grantRefused" : "refused";
   const { state } = await progressOf(viewer, escalation);
   return (["waiting", "approved", "void", "denied", "withdrawn"] as const).find((each) => each === state) ?? "lapsed";
-}
-
-/** A report that was promised and never came leaves the result unknown. */
-async function reportedResult({ sql, now }: Viewer, grant: DecisionRow): Promise<Result | undefined> {
-  const { execution, observation, effect } = resultsOf(await sql.list("reports", { decision_id: grant.id }));
-  if (observation ?? execution) return effect;
-  const hold = await sql.find("unsettled", { hold_key: grant.action_digest, decision_id: grant.id });
-  return hold && hold.since <= now ? "unknown" : undefined;
 }

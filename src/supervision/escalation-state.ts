@@ -1,12 +1,11 @@
 import { approversOf, groundsOf } from "../actions/escalations.js";
-import { resultsOf } from "../actions/reported-results.js";
-import { grantExpiry } from "../gate/grants.js";
 import { findParty } from "../gate/settings.js";
 import { findRecord } from "../ledger/records.js";
 import type { DecisionRow, EscalationRow } from "../store/schema.js";
 import { prepared } from "../store/sql.js";
 import type { EscalationSummary, Execution } from "../views/queue.js";
 import { unlessDamaged } from "./damage.js";
+import { reportedResult, unreportedResult } from "./grant-result.js";
 import type { Viewer } from "./viewer.js";
 
 type Progress = Pick<EscalationSummary, "state" | "decided" | "approvedBy" | "approvalsCounted" | "execution">;
@@ -40,7 +39,7 @@ async function stateOf(
   const { state } = row;
   if (state === "cancelled") return "lapsed";
   // A withdrawal that came too late stopped nothing.
-  if (state === "withdrawn" && execution && execution !== "unredeemed") return "spent";
+  if (state === "withdrawn" && execution && execution !== "grantLapsed") return "spent";
   if (state !== "waiting" && state !== "approved") return state;
   if (!(await isUsable(viewer, row))) return "lapsed";
   return state === "approved" && approvals < row.approvals ? "void" : state;
@@ -76,9 +75,6 @@ export async function usesOf(
 async function executionOf(viewer: Viewer, row: EscalationRow): Promise<Execution | undefined> {
   const { grant } = await usesOf(viewer, row);
   if (!grant) return undefined;
-  const { execution, observation, effect } = resultsOf(await viewer.sql.list("reports", { decision_id: grant.id }));
-  if (execution ?? observation) return effect;
-  // A reversible action may run on its grant alone.
-  if (grant.redeemer !== null || !grant.costly) return "unreported";
-  return row.state === "spent" && viewer.now < grantExpiry(grant.at) ? "granted" : "unredeemed";
+  const result = (await reportedResult(viewer, grant)) ?? unreportedResult(viewer, grant);
+  return result === "granted" && row.state === "withdrawn" ? "grantLapsed" : result;
 }

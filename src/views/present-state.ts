@@ -27,8 +27,8 @@ export const STATE_PHRASES: Record<QueueItem["state"], Phrase> = {
 
 const EXECUTIONS: Record<Execution, [Phrase, string]> = {
   granted: [["Granted, not run yet", "good"], "The agent holds a grant, which nobody has redeemed yet."],
-  unredeemed: [["Granted, never run", "plain"], "Its grant was never redeemed, so the gate did not let it run."],
-  unreported: [["Let through, no report", "unknown"], "It was let through, and may have run. Nobody has reported."],
+  grantLapsed: [["Granted, never run", "plain"], "Its grant was never redeemed, so the gate did not let it run."],
+  notReported: [["Let through, no report", "unknown"], "It was let through, and may have run. Nobody has reported."],
   unknown: [["Outcome unknown", "unknown"], "It was attempted, and nobody knows whether it took effect."],
   succeeded: [["It has run", "good"], "It has run, and succeeded."],
   failed: [["It has run, and failed", "bad"], "It has run, and failed."],

@@ -71,10 +71,10 @@ export interface ApplicationSummary extends Summary {
 }
 
 /**
- * What became of an approval that was used. `granted` may still be redeemed, and `unredeemed` no longer can. The last
+ * What became of an approval that was used. `granted` may still be redeemed, and `grantLapsed` no longer can. The last
  * four mean that the action was let through.
  */
-export type Execution = "granted" | "unredeemed" | "unreported" | "unknown" | "succeeded" | "failed";
+export type Execution = "granted" | "grantLapsed" | "notReported" | "unknown" | "succeeded" | "failed";
 
 export interface EscalationSummary extends Summary {
   kind: "escalation";

@@ -114,21 +114,21 @@ describe("an escalation", () => {
     const { spend, withdraw, view } = await approved("look");
     await spend();
     await withdraw();
-    expect(await view()).toMatchObject({ state: "spent", execution: "unreported" });
+    expect(await view()).toMatchObject({ state: "spent", execution: "notReported" });
   });
 
   test("never ran if its grant lapsed", async () => {
     const { gate, spend, view } = await approved();
     await spend();
     gate.advance(2 * MINUTE);
-    expect((await view()).execution).toBe("unredeemed");
+    expect((await view()).execution).toBe("grantLapsed");
   });
 
   test("follows the reports on it", async () => {
     const { gate, spend, view } = await approved();
     const granted = await spend();
     await gate.redeem(granted);
-    expect((await view()).execution).toBe("unreported");
+    expect((await view()).execution).toBe("notReported");
     await gate.report(granted, "unknown");
     expect((await view()).execution).toBe("unknown");
     await gate.report(granted, "failed", "observation");

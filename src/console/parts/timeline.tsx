@@ -4,7 +4,7 @@ import { eventPhrase } from "../../views/timeline-wording.js";
 import { useSession } from "../session.js";
 import { Icon } from "./icon.js";
 import { shortId, Text } from "./text.js";
-import { Time } from "./time.js";
+import { ExactTime } from "./time.js";
 
 export function Timeline({ events }: { events: TimelineEvent[] }): VNode {
   return (
@@ -30,7 +30,10 @@ export function Deed({ what, at, by, byName, note }: { what: string } & Omit<Tim
       <p>
         <strong>{what}</strong>
         {by && " by "}
-        {by && <Text text={isYou ? "you" : (byName ?? shortId(by))} />}, <Time at={at} />.
+        {by && <Text text={isYou ? "you" : (byName ?? shortId(by))} />},{" "}
+        <span class="when muted">
+          <ExactTime at={at} />
+        </span>
       </p>
       {note && (
         <blockquote>

@@ -31,7 +31,7 @@ function Review({ view, reload }: { view: EscalationView; reload(): void }): VNo
         <a href={linkTo("agent", view.agent)}>
           <AgentName {...view} />
         </a>
-        , under {view.policy}.
+        , under {view.policy}. <a href={linkTo("action", view.id)}>Every decision on this action</a>
       </Heading>
       {wasDecided && decision}
       <EarlierRefusals refusals={view.earlierRefusals} />
