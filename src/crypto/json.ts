@@ -41,13 +41,16 @@ export function parseJson(source: string | Uint8Array, maxDepth: number = MAX_JS
   return value;
 }
 
-const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\]:]|-?\d[\d.eE+-]*/g;
+/** The same text with each escape blanked, so that a string is a run between quotes. Millions of escapes would overflow a pattern. */
+export const withoutEscapes = (json: string): string => json.replace(/\\./g, "__");
+
+const TOKEN = /"[^"]*"|[{}[\]:]|-?\d[\d.eE+-]*/g;
 const LONG_INTEGER = /^-?\d{16,}$/;
 
 function membersWritten(text: string, maxDepth: number): number {
   let members = 0;
   let depth = 0;
-  for (const token of text.match(TOKEN) ?? []) {
+  for (const token of withoutEscapes(text).match(TOKEN) ?? []) {
     if (token === ":") members++;
     else if (token === "}" || token === "]") depth--;
     else if (token === "{" || token === "[") depth++;

@@ -3,22 +3,21 @@ import type { Result } from "../enforcer.js";
 import type { ToolPermit } from "../tools/tool-gate.js";
 import { objectAt } from "./messages.js";
 
-/** Method not found, invalid parameters, and headers or a revision that the server does not accept. */
-const BEFORE_RUNNING = new Set<unknown>([-32601, -32602, -32020, -32022]);
-
 /** What a server's last answer says of the tool's effect. */
 export function resultOf({ result, error }: JsonObject, isSafeToRepeat = false): Result {
-  if (isJsonObject(error)) return BEFORE_RUNNING.has(error.code) ? "failed" : "unknown";
-  if (!isJsonObject(result) || "task" in result) return "unknown";
-  const { isError, resultType = "complete" } = result;
-  // SDKs turn any exception into `isError`, even one that is thrown after the tool has paid.
-  if (isError === true) return isSafeToRepeat ? "failed" : "unknown";
-  return resultType === "complete" ? "succeeded" : "unknown";
+  const { isError, resultType = "complete" } = isJsonObject(result) ? result : ({} as JsonObject);
+  // No error shows that nothing happened. SDKs give `isError`, and even "invalid params", after the tool has paid.
+  if (error || isError === true) return isSafeToRepeat ? "failed" : "unknown";
+  return isJsonObject(result) && !("task" in result) && resultType === "complete" ? "succeeded" : "unknown";
 }
 
 /** Follows each tool call to its end, which may be its answer, a later call with more input, or a task's result. */
 export class Outcomes {
   readonly #tasks = new Map<unknown, ToolPermit>();
+
+  get hasTasks(): boolean {
+    return this.#tasks.size > 0;
+  }
 
   /** Takes the answer to a `tools/call`. */
   answered(permit: ToolPermit, answer: JsonObject): void {

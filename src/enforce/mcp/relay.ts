@@ -68,7 +68,9 @@ export class Relay {
   }
 
   get isRunningTool(): boolean {
-    return [...this.#open.values()].some(({ permit, isCancelled }) => permit && !isCancelled);
+    return (
+      this.#outcomes.hasTasks || [...this.#open.values()].some(({ permit, isCancelled }) => permit && !isCancelled)
+    );
   }
 
   /** Takes what {@link readMessage} gave. Throws a {@link ProtocolError} at once for a message that goes no further. */

@@ -1,4 +1,4 @@
-import { canonicalJson, isJsonObject, JsonError, parseJson } from "../../crypto/json.js";
+import { canonicalJson, isJsonObject, JsonError, parseJson, withoutEscapes } from "../../crypto/json.js";
 
 /** A number that JavaScript would write differently, such as `1.0` or `812345678901234688`. */
 export class NumberLiteral {
@@ -15,7 +15,9 @@ export class NumberLiteral {
 
 const significantDigits = (text: string): string => /[1-9](\d*[1-9])?/.exec(text.replace(/e.*|\./gi, ""))?.[0] ?? "";
 
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+const STRING_OR_NUMBER = /"[^"]*"|-?\d[\d.eE+-]*/g;
+/** Each costs far more to carry than an ordinary number. */
+const MAX_LITERALS = 100_000;
 
 /** As strict as {@link parseJson}, but keeps each number's spelling. Node 20's own parser cannot. */
 export function parseExact(text: string): unknown {
@@ -26,9 +28,13 @@ export function parseExact(text: string): unknown {
     throw new JsonError("it is not JSON", { cause });
   }
   const mark = crypto.randomUUID();
-  const marked = text.replace(STRING_OR_NUMBER, (token) =>
-    token[0] === '"' || String(Number(token)) === token ? token : `"${mark}${token}"`,
-  );
+  let literals = 0;
+  const marked = withoutEscapes(text).replace(STRING_OR_NUMBER, (token, at: number) => {
+    if (token[0] === '"' || String(Number(token)) === token) return text.slice(at, at + token.length);
+    if (++literals > MAX_LITERALS)
+      throw new JsonError(`it has over ${MAX_LITERALS} numbers that are not in their shortest form`);
+    return `"${mark}${token}"`;
+  });
   return mapScalars(parseJson(marked), (each) =>
     typeof each === "string" && each.startsWith(mark) ? new NumberLiteral(each.slice(mark.length)) : each,
   );

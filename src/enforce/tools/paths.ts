@@ -2,15 +2,16 @@ import { isJsonObject, type JsonObject } from "../../crypto/json.js";
 import { type JsonSchema, subschemasOf } from "../../policy/types/json-schema.js";
 import { invalidArgument } from "./arguments.js";
 import { NumberLiteral } from "./exact-json.js";
-import { realPath } from "./real-path.js";
+import { PathResolver } from "./real-path.js";
 
 /** The arguments, with each string that `declared` gives `format: path` replaced by where it really leads. */
 export function resolvePaths(given: JsonObject, declared: JsonObject, root: string): JsonObject {
+  const resolver = new PathResolver(root);
   const resolved = Object.entries(given).map(([name, value]) => {
     const schema = Object.hasOwn(declared, name) ? declared[name] : undefined;
     if (!isJsonObject(schema)) return [name, value];
     try {
-      return [name, mapPaths(value, [schema], schema, (path) => realPath(root, path))];
+      return [name, mapPaths(value, [schema], schema, (path) => resolver.resolve(path))];
     } catch (error) {
       throw invalidArgument(name, `holds a path that cannot be resolved (${(error as NodeJS.ErrnoException).code})`);
     }

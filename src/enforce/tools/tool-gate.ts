@@ -6,6 +6,7 @@ import type { JsonObject } from "../../crypto/json.js";
 import type { Signer } from "../../crypto/keys.js";
 import { MINUTE, SECOND } from "../../crypto/time.js";
 import { inScope } from "../../policy/scope.js";
+import { TaskError } from "../../protocol/errors.js";
 import type { ScopeRequest, ScopeResponse } from "../../protocol/payloads.js";
 import { Enforcer, GATE_TIMEOUT, gateUnavailable, type Permit } from "../enforcer.js";
 import { paramsFor } from "./arguments.js";
@@ -67,7 +68,7 @@ const MAX_OPERATION_LENGTH = 200;
 export class ToolGate {
   readonly #asker: Connection;
   readonly #enforcer: Enforcer;
-  readonly #paused = new PausedCalls(RUN_LIMIT);
+  readonly #paused = new PausedCalls();
 
   constructor(private readonly options: ToolGateOptions) {
     const { asker, relyingParty, onError } = options;
@@ -128,17 +129,20 @@ export class ToolGate {
     const given = root ? resolvePaths(call.arguments ?? {}, declared, root) : (call.arguments ?? {});
     const action = { agent, operation: this.#operationOf(call.name), params: paramsFor(given, declared) };
     const key = digest({ action, policy, delegation });
-    // A model can only repeat a call, so the gate finds the approval. That also outlasts a restart.
-    const permit =
-      (await this.#paused.resume(key, active && terms ? call.resumes : undefined)) ??
-      (await this.#enforcer.authorize({ action, policy, delegation, approval: "any" }, { isWanted }));
+    const isSafeToRepeat = !!terms && (terms.reversible || terms.idempotent);
+    const exchange = (await this.#paused.resume(key, active && terms ? call.resumes : undefined)) ?? {
+      // A model can only repeat a call, so the gate finds the approval. That also outlasts a restart.
+      permit: await this.#enforcer.authorize({ action, policy, delegation, approval: "any" }, { isWanted }),
+      until: performance.now() + RUN_LIMIT,
+      isSafeToRepeat,
+    };
+    const { permit } = exchange;
     if (!terms) {
       // The arguments were prepared with no knowledge of their types.
       await permit.finish("failed");
       throw new Refused("gateUnavailable", "Your scope changed while this was decided. Make the call again.");
     }
-    const isSafeToRepeat = terms.reversible || terms.idempotent;
-    return { ...permit, arguments: given, isSafeToRepeat, pause: (state) => this.#paused.pause(key, permit, state) };
+    return { ...permit, arguments: given, isSafeToRepeat, pause: (state) => this.#paused.pause(key, exchange, state) };
   }
 
   async #isDecidedBy(until: number, escalated: Refusal, { keepWaiting }: CallProgress): Promise<boolean> {
@@ -160,7 +164,9 @@ export class ToolGate {
       return await this.#asker.send("scope", { ...caller, operations });
     } catch (error) {
       this.options.onError(error as Error);
-      throw gateUnavailable();
+      if (!(error instanceof TaskError && error.code === "permissionDenied")) throw gateUnavailable();
+      const message = "The gate does not list this proxy's key as a relying party of your policy. Tell your operator.";
+      throw new Refused("gateUnavailable", message, { retryable: false });
     }
   }
 

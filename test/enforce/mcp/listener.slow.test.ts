@@ -151,6 +151,10 @@ test("a stranger and a foreign Origin are refused", async () => {
   expect((await post(token, INITIALIZE, { origin: new URL(url).origin })).status).toBe(200);
 });
 
+test("a body over 4 MiB is refused", async () => {
+  expect((await post(await tokenFor(bob, url), { ...INITIALIZE, more: "x".repeat(2 ** 22) })).status).toBe(413);
+});
+
 test("a session is one agent's, and its server ends with it", async () => {
   const token = await tokenFor(alice, url);
   const headers = { "mcp-session-id": (await post(token, INITIALIZE)).session };
@@ -178,8 +182,7 @@ test("with the gate down no tool runs, and the servers end with the listener", a
 
 describe("sessions", () => {
   const bearer = (agent, lifetime = 24 * HOUR) => ({ caller: { agent }, expiresAt: Date.now() + lifetime });
-  const table = (isIdle) =>
-    new Sessions(async () => ({ relay: { ended: new Promise(() => {}) }, streams: { isIdle }, close() {} }));
+  const table = (isIdle) => new Sessions(async () => ({ relay: { ended: new Promise(() => {}) }, isIdle, close() {} }));
 
   test("are limited for each agent, whose idle ones give way, and in all", async () => {
     const [idle, busy] = [table(true), table(false)];
@@ -189,6 +192,7 @@ describe("sessions", () => {
     expect(() => busy.open(bearer("0"), "more")).toThrow(/16 sessions/);
     expect(() => busy.open(bearer("new"), "more")).toThrow(/full/);
     await Promise.all([idle.close(), busy.close()]);
+    expect(() => idle.open(bearer("a"), "late")).toThrow(/stopping/);
   });
 
   test("end when they are long unused, or their token expires", async () => {

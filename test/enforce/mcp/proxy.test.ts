@@ -289,7 +289,7 @@ test("a command that is not there is a wrong call", async () => {
 test("an answer that only promises or asks for more is no success", () => {
   const results = [{ task: {} }, { resultType: "task" }, { resultType: "input_required" }, { resultType: "complete" }];
   expect(results.map((result) => resultOf({ result }))).toEqual(["unknown", "unknown", "unknown", "succeeded"]);
-  expect(resultOf({ error: { code: -32602 } })).toBe("failed");
+  expect([false, true].map((isSafe) => resultOf({ error: { code: -32602 } }, isSafe))).toEqual(["unknown", "failed"]);
 });
 
 test("lines come out whole however the bytes arrive, up to a limit", async () => {

@@ -57,6 +57,11 @@ test("a call that the server turns away has failed, and one that it may have run
   const stream = (response) => response.writeHead(200, { "content-type": "text/event-stream" });
   const failures = [
     [(_, response) => response.writeHead(429).end(), "failed"],
+    [
+      (_, response) =>
+        response.writeHead(400).end('{"error":{"code":-32021,"message":"server behind the proxy failed"}}'),
+      "unknown",
+    ],
     [(_, response) => response.writeHead(502).end(), "unknown"],
     [(_, response) => response.writeHead(307, { location: "/elsewhere" }).end(), "unknown"],
     [(request) => request.destroy(), "unknown"],

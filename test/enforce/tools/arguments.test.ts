@@ -57,3 +57,9 @@ test("a summary cannot stand in for the value that it summarises", () => {
 test("a declared name in other letter case is refused", () => {
   expect(() => paramsFor({ Force: true }, { force: {} })).toThrow(/params\.Force must be spelt force/);
 });
+
+test("millions of escapes are read, and too many unusual numbers are not", () => {
+  const text = "a\n".repeat(6e6);
+  expect(parseExact(JSON.stringify(text)) === text).toBe(true);
+  expect(() => parseExact(`[${"1.0,".repeat(100_001)}1]`)).toThrow(/over 100000 numbers/);
+});

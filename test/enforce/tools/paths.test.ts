@@ -20,12 +20,15 @@ beforeAll(() => {
     loop: "loop",
   };
   for (const [name, target] of Object.entries(links)) symlinkSync(target, `${root}/src/${name}`);
+  for (const name of ["LINK", "caf\u00e9", "\u00c5", "\u212b"]) symlinkSync("../.env", `${root}/src/${name}`);
   symlinkSync(Buffer.of(0xff), `${root}/src/undecodable`);
 });
 
 test.each([
   ["src/new/file", "src/new/file"],
   ["src/link", ".env"],
+  ["src/LIN\u212a", ".env"],
+  ["src/cafe\u0301", ".env"],
   ["src/chain", ".env"],
   ["src/dangling", "private/new"],
   ["src/keys/new", "private/keys/new"],
@@ -36,9 +39,12 @@ test.each([
   expect([resolved(path), resolved(`${root}/${path}`)]).toEqual([`${root}/${real}`, `${root}/${real}`]);
 });
 
-test.each(["src/loop", "src/undecodable", "src/a\0b", "a/".repeat(3000)])("%.20j cannot be resolved", (path) => {
-  expect(() => resolved(path)).toThrow(/params\.value holds a path that cannot be resolved/);
-});
+test.each(["src/loop", "src/A\u030a", "src/undecodable", "src/a\0b", "a/".repeat(3000)])(
+  "%.20j cannot be resolved",
+  (path) => {
+    expect(() => resolved(path)).toThrow(/params\.value holds a path that cannot be resolved/);
+  },
+);
 
 test.each([
   [{ items: PATH }, ["P", "P"]],
@@ -54,4 +60,8 @@ test.each([
 ])("paths are found under %j", (schema, shape) => {
   const filled = (path) => JSON.parse(JSON.stringify(shape).replaceAll('"P"', JSON.stringify(path)));
   expect(resolved(filled("src/link"), schema)).toEqual(filled(`${root}/.env`));
+});
+
+test("one call's paths have a limit in all", () => {
+  expect(() => resolved(Array(6).fill("./".repeat(2000)), { items: PATH })).toThrow(/over 10000 parts/);
 });

@@ -2,6 +2,7 @@ import { beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { Connection } from "../../../src/client/connection.js";
 import { MINUTE } from "../../../src/crypto/time.js";
 import { Outcomes } from "../../../src/enforce/mcp/outcomes.js";
+import { PausedCalls } from "../../../src/enforce/tools/paused-calls.js";
 import { ToolGate } from "../../../src/enforce/tools/tool-gate.js";
 import { backOffice } from "../../support/back-office.js";
 import { expectReports, review } from "../../support/enforcement.js";
@@ -70,7 +71,19 @@ test.each([[undefined], [{ state: "other" }]])("a call that resumes from %j ends
   const tools = toolGate();
   const { decisionId } = await paused(tools);
   expect((await pay(tools, 200, resumes)).outcome).toBe("ESCALATE");
-  await expectReports(office, decisionId, { enforcement: "succeeded", execution: "failed" });
+  await expectReports(office, decisionId, { enforcement: "succeeded", execution: "unknown" });
+});
+
+test("asking for input again does not make a permit last longer", async () => {
+  const [calls, permit] = [new PausedCalls(), { finish: vi.fn() }];
+  calls.pause("call", { permit, isSafeToRepeat: true, until: performance.now() }, "state");
+  await expect.poll(() => permit.finish.mock.calls).toEqual([["failed"]]);
+  expect(await calls.resume("call", { state: "state" })).toBeUndefined();
+});
+
+test("a key that the gate does not list is not taken for an outage", async () => {
+  const refusal = await pay(toolGate({ asker: office.connect(office.newAgent().connection.signer) }), 1);
+  expect(refusal).toMatchObject({ retryable: false, message: expect.stringMatching(/relying party/) });
 });
 
 test("a paused call does not go on once the agent is suspended", async () => {

@@ -6,7 +6,6 @@ import { HTTP_STATUS, Refused } from "../../../client/refusal.js";
 import { createKeyResolver } from "../../../crypto/did.js";
 import type { JsonObject } from "../../../crypto/json.js";
 import { verifyWithWebCrypto } from "../../../crypto/webcrypto.js";
-import { MAX_LINE_BYTES } from "../lines.js";
 import {
   INTERNAL_ERROR,
   INVALID_REQUEST,
@@ -39,6 +38,8 @@ export interface Listening {
 
 type Answering = Response<unknown, { bearer: Bearer }>;
 
+/** Less than on stdio, since every agent waits while one message is parsed. */
+const MAX_BODY_BYTES = 4 * 1024 * 1024;
 const SESSION_HEADER = "mcp-session-id";
 
 const withStatus = (status: number, message: string): Error => Object.assign(new Error(message), { status });
@@ -118,7 +119,7 @@ function createApp({ gate, policy, onError }: ListenerOptions, urls: string[], s
   app
     .route("/mcp")
     .all(authenticate)
-    .post(express.raw({ type: "application/json", limit: MAX_LINE_BYTES, inflate: false }), post)
+    .post(express.raw({ type: "application/json", limit: MAX_BODY_BYTES, inflate: false }), post)
     .get(async (request, response: Answering) => {
       const session = await sessionOf(request, response.locals.bearer);
       await requireActive(response.locals.bearer);

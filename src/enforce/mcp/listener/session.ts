@@ -21,6 +21,10 @@ export class Session {
     );
   }
 
+  get isIdle(): boolean {
+    return this.streams.isIdle && !this.relay.isRunningTool;
+  }
+
   /** Takes a message from the one client that opened this session with `initialize`. */
   async post(message: JsonObject, response: ServerResponse): Promise<void> {
     if (isRequest(message)) {

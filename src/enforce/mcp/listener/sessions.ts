@@ -1,3 +1,4 @@
+import { Refused } from "../../../client/refusal.js";
 import { digest } from "../../../crypto/digest.js";
 import { MINUTE, SECOND } from "../../../crypto/time.js";
 import type { Caller } from "../../tools/tool-gate.js";
@@ -32,6 +33,7 @@ export class Sessions {
   readonly #held = new Map<string, Held>();
   readonly #closing = new Set<Promise<void>>();
   readonly #sweeper = setInterval(() => this.#sweep(), SWEEP_PAUSE).unref();
+  #isClosed = false;
 
   constructor(private readonly start: (caller: Caller) => Promise<Session>) {}
 
@@ -42,6 +44,7 @@ export class Sessions {
   }
 
   open({ caller, expiresAt }: Bearer, id: string): Promise<Session> {
+    if (this.#isClosed) throw new Refused("gateUnavailable", "The listener is stopping. Try later.");
     this.#makeRoom(caller.agent);
     const key = keyOf(caller, id);
     const held: Held = { agent: caller.agent, opening: this.start(caller), usedAt: Date.now(), expiresAt };
@@ -59,6 +62,7 @@ export class Sessions {
   }
 
   async close(): Promise<void> {
+    this.#isClosed = true;
     clearInterval(this.#sweeper);
     for (const key of this.#held.keys()) this.#end(key);
     await Promise.all(this.#closing);
@@ -68,9 +72,7 @@ export class Sessions {
   #makeRoom(agent: string): void {
     const own = [...this.#held].filter(([, held]) => held.agent === agent);
     if (own.length >= MAX_SESSIONS_PER_AGENT) {
-      const [oldest] = own
-        .filter(([, { session }]) => session?.streams.isIdle)
-        .sort(([, a], [, b]) => a.usedAt - b.usedAt);
+      const [oldest] = own.filter(([, { session }]) => session?.isIdle).sort(([, a], [, b]) => a.usedAt - b.usedAt);
       if (!oldest) throw new TooManySessions(`You have ${MAX_SESSIONS_PER_AGENT} sessions in use. End one first.`);
       this.#end(oldest[0]);
     }
@@ -83,7 +85,7 @@ export class Sessions {
     for (const [key, { session, usedAt, expiresAt }] of this.#held) {
       // A tool that is running is left to finish, or its outcome would be unknown.
       const isOver = now >= expiresAt && !session?.relay.isRunningTool;
-      if (isOver || (session?.streams.isIdle && now - usedAt > IDLE_LIMIT)) this.#end(key);
+      if (isOver || (session?.isIdle && now - usedAt > IDLE_LIMIT)) this.#end(key);
     }
   }
 

@@ -32,6 +32,9 @@ const TURNED_AWAY = new Set<unknown>([
   "EAI_AGAIN",
 ]);
 
+/** This one comes with HTTP 400, but from inside the tool. */
+const MISSING_CAPABILITY = -32021;
+
 /** A server on Streamable HTTP. The SDK's transport would round large numbers, which must pass as they were sent. */
 export function httpUpstream(server: HttpServer): OpenUpstream {
   const mirrored = new MirroredHeaders();
@@ -155,7 +158,10 @@ class HttpUpstream implements Upstream {
     this.server.onError(new Error(problem));
     if (!isRequest(message)) return;
     const error = given ?? { code: INTERNAL_ERROR, message: problem };
-    await this.receive(Buffer.from(JSON.stringify({ jsonrpc: "2.0", id: message.id, error })), TURNED_AWAY.has(cause));
+    await this.receive(
+      Buffer.from(JSON.stringify({ jsonrpc: "2.0", id: message.id, error })),
+      TURNED_AWAY.has(cause) && error.code !== MISSING_CAPABILITY,
+    );
   }
 
   #resume({ lastEventId }: Resumption, signal: AbortSignal): Promise<Dispatcher.ResponseData> {
