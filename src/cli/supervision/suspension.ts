@@ -69,6 +69,9 @@ async function notesOn(supervisor: SupervisorClient, task: Task, agent: string |
     const { suspensions } = await supervisor.overview();
     return suspensions.map((each) => caution(`Still suspended: ${each.agent ?? "all agents"} under ${each.policy}`));
   }
-  if (agent === undefined || (await findAgent(supervisor, agent))) return [];
+  if (agent === undefined) return [];
+  // The suspension that was just recorded says nothing about whether the key was known.
+  const { applications = [], delegations = [], decisions = [] } = (await findAgent(supervisor, agent)) ?? {};
+  if (applications.length + delegations.length + decisions.length > 0) return [];
   return [caution("The gate has no record of this key under your policies. Check that it is the right one.")];
 }
