@@ -1,8 +1,9 @@
+import { randomBytes } from "node:crypto";
 import { link, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { parseJson } from "./json.js";
 import { type KeyFile, type Signer, seedOf, toKeyFile } from "./keys.js";
-import { randomSeed, signerFromSeed } from "./sodium.js";
+import { nodeSigner } from "./node-signer.js";
 
 export class KeyFileError extends Error {
   constructor(
@@ -16,8 +17,8 @@ export class KeyFileError extends Error {
 
 /** Writes a new key, for its owner only, and never over an existing file. */
 export async function createKeyFile(path: string): Promise<Signer> {
-  const seed = randomSeed();
-  const signer = signerFromSeed(seed);
+  const seed = randomBytes(32);
+  const signer = nodeSigner(seed);
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
   // The name appears only once the key is whole, so neither a crash nor a second process meets an empty file.
   const draft = `${path}.${crypto.randomUUID()}.partial`;
@@ -39,7 +40,7 @@ export async function readSeed(path: string): Promise<Uint8Array> {
     if (!seed) throw new Error("it has no Ed25519 secretKeyMultibase");
     // Any 32 bytes are a seed, so a damaged secret would quietly become another identity.
     const { publicKeyMultibase } = file as Partial<KeyFile>;
-    if (publicKeyMultibase && signerFromSeed(seed).did !== `did:key:${publicKeyMultibase}`) {
+    if (publicKeyMultibase && nodeSigner(seed).did !== `did:key:${publicKeyMultibase}`) {
       throw new Error("its secret key does not match its public key");
     }
     return seed;
@@ -57,5 +58,5 @@ export async function readSeed(path: string): Promise<Uint8Array> {
  * const signer = await readKeyFile("agent.key.json");
  */
 export async function readKeyFile(path: string): Promise<Signer> {
-  return signerFromSeed(await readSeed(path));
+  return nodeSigner(await readSeed(path));
 }

@@ -1,8 +1,6 @@
-import { createRequire } from "node:module";
+import sodium from "sodium-native";
 import { didKeyOf, SIGNATURE_BYTES, type Signer, type VerifySignature } from "./keys.js";
-
-// With `import`, Node would first scan its large index for names, which takes longer than loading it.
-const sodium: typeof import("sodium-native") = createRequire(import.meta.url)("sodium-native");
+import { verifyWithWebCrypto } from "./webcrypto.js";
 
 /** Signs with the Ed25519 key of a 32-byte seed, or with a new key. */
 export function signerFromSeed(seed: Uint8Array = randomSeed()): Signer {
@@ -19,7 +17,7 @@ export function signerFromSeed(seed: Uint8Array = randomSeed()): Signer {
   };
 }
 
-export function randomSeed(): Uint8Array {
+function randomSeed(): Uint8Array {
   return crypto.getRandomValues(new Uint8Array(sodium.crypto_sign_SEEDBYTES));
 }
 
@@ -28,4 +26,4 @@ export const verifyWithSodium: VerifySignature = (key, message, signature) =>
   key.curve === "Ed25519"
     ? signature.length === SIGNATURE_BYTES &&
       sodium.crypto_sign_verify_detached(Buffer.from(signature), Buffer.from(message), Buffer.from(key.bytes))
-    : import("./webcrypto.js").then(({ verifyWithWebCrypto }) => verifyWithWebCrypto(key, message, signature));
+    : verifyWithWebCrypto(key, message, signature);

@@ -1,7 +1,8 @@
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { createKeyFile, readKeyFile } from "../../src/crypto/key-file.js";
+import { createKeyFile, readKeyFile, readSeed } from "../../src/crypto/key-file.js";
+import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { scratch } from "../support/scratch.js";
 
 async function newKey() {
@@ -15,6 +16,12 @@ describe("a key file", () => {
     const { path, did } = await newKey();
     expect([path, dirname(path)].map((made) => statSync(made).mode & 0o777)).toEqual([0o600, 0o700]);
     expect((await readKeyFile(path)).did).toBe(did);
+  });
+
+  it("signs as libsodium does with the same seed", async () => {
+    const { path } = await newKey();
+    const shown = ({ did, keyId, sign }) => [did, keyId, sign(Buffer.from("message"))];
+    expect(shown(await readKeyFile(path))).toEqual(shown(signerFromSeed(await readSeed(path))));
   });
 
   it("is never overwritten", async () => {

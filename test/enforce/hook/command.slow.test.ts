@@ -58,7 +58,7 @@ it("denies by the prefixed name", async () => {
 it("loads none of the slow libraries", async () => {
   const { stderr } = await hook([], event(), { env: { ...env, NODE_DEBUG: "esm" } });
   expect(stderr).toContain("quick-start.js");
-  expect(stderr.match(/node_modules\/(ajv|zod|undici|key-did-resolver|@noble\/curves)\b/g)).toBeNull();
+  expect(stderr.match(/node_modules\/(ajv|zod|undici|sodium-native|key-did-resolver|@noble\/curves)\b/g)).toBeNull();
 });
 
 describe("exits 2", () => {
