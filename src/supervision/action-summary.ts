@@ -72,6 +72,6 @@ async function courseOf(viewer: Viewer, first: DecisionRow): Promise<{ settling:
 async function resultWithoutGrant(viewer: Viewer, { id, redeems }: DecisionRow): Promise<Result> {
   const escalation = await viewer.sql.find("escalations", { id });
   if (!escalation) return redeems ? "grantRefused" : "refused";
-  const { state } = await progressOf(viewer, escalation);
-  return (["waiting", "approved", "void", "denied", "withdrawn"] as const).find((each) => each === state) ?? "lapsed";
+  const { present } = await progressOf(viewer, escalation);
+  return (["waiting", "approved", "void", "denied", "withdrawn"] as const).find((each) => each === present) ?? "lapsed";
 }

@@ -8,6 +8,7 @@ import type { DecisionRow, DelegationRow, StandingRow, UnsettledRow } from "../s
 import { type Prepared, prepared } from "../store/sql.js";
 import type { AgentView, DecisionView, DelegationView } from "../views/agent.js";
 import { SEARCH_WINDOW } from "../views/page.js";
+import { decidingRule } from "./action-summary.js";
 import { totalsOf } from "./agent-totals.js";
 import { viewStanding } from "./agents.js";
 import { applicationsBy } from "./application-history.js";
@@ -103,7 +104,7 @@ async function viewDelegation({ sql, now }: Viewer, row: DelegationRow): Promise
 
 async function viewDecision({ sql }: Viewer, row: DecisionRow): Promise<DecisionView> {
   const { entry, detail } = (await unlessDamaged(findRecord(sql, "actionDecided", { position: row.position }))) ?? {};
-  const rule = detail?.reason === detail?.ruling?.reason && detail?.ruling?.rule;
+  const rule = detail && decidingRule(detail);
   return {
     id: row.id,
     at: timestamp(row.at),

@@ -7,10 +7,27 @@ import type { ApplicationRow, CredentialRow } from "../store/schema.js";
 import type { ApplicationSummary } from "../views/queue.js";
 import type { Viewer } from "./viewer.js";
 
-type State = ApplicationSummary["state"];
+type State = ApplicationSummary["present"];
+
+export async function applicationStates(
+  viewer: Viewer,
+  row: ApplicationRow,
+): Promise<Pick<ApplicationSummary, "state" | "present">> {
+  const present = await presentState(viewer, row);
+  switch (present) {
+    case "void":
+    case "suspended":
+    case "replaced":
+    case "expired":
+    case "ended":
+      return { state: row.state, present };
+    default:
+      return { state: present, present };
+  }
+}
 
 /** The row holds the last step that was recorded. Time, gate.yaml and the credential's fate decide the rest. */
-export async function applicationState(viewer: Viewer, row: ApplicationRow): Promise<State> {
+async function presentState(viewer: Viewer, row: ApplicationRow): Promise<State> {
   const { gate, sql, now } = viewer;
   const { state, closed_by, respond_by, ungraded_answers } = row;
   if (state === "open") return now > respond_by && !ungraded_answers ? "lapsed" : state;

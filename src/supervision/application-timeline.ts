@@ -41,7 +41,7 @@ export async function applicationTimeline(
 
 function endOf(
   row: ApplicationRow,
-  { state, revocation, decision, since }: ApplicationRecord,
+  { state, present, revocation, decision, since }: ApplicationRecord,
   credential: CredentialRow | undefined,
   now: number,
 ): TimelineEvent | undefined {
@@ -54,7 +54,7 @@ function endOf(
     return happened("lapsed", row.state === "open" ? row.respond_by : (credential?.lapses_at ?? collectBy(row)));
   }
   if (!credential) return undefined;
-  if (state === "expired") return happened("expired", credential.valid_until);
+  if (present === "expired") return happened("expired", credential.valid_until);
   const endedAt = revokedAt(credential, now);
-  return endedAt === undefined ? undefined : happened(state === "replaced" ? "replaced" : "adverseVerdict", endedAt);
+  return endedAt === undefined ? undefined : happened(present === "replaced" ? "replaced" : "adverseVerdict", endedAt);
 }

@@ -8,7 +8,10 @@ import { unlessDamaged } from "./damage.js";
 import { reportedResult, unreportedResult } from "./grant-result.js";
 import type { Viewer } from "./viewer.js";
 
-type Progress = Pick<EscalationSummary, "state" | "decided" | "approvedBy" | "approvalsCounted" | "execution">;
+type Progress = Pick<
+  EscalationSummary,
+  "state" | "present" | "decided" | "approvedBy" | "approvalsCounted" | "execution"
+>;
 
 /** One that could no longer be used counts as lapsed, whether its time ran out or its agent's authority ended. */
 export async function isUsable({ sql, now }: Viewer, row: EscalationRow): Promise<boolean> {
@@ -21,28 +24,19 @@ export async function progressOf(viewer: Viewer, row: EscalationRow): Promise<Pr
   const approvalsCounted = approvedBy.filter((did) => findParty(supervisors, did, row.policy_id)).length;
   const execution = await executionOf(viewer, row);
   const decided = row.state === "denied" ? "denied" : row.approval_entry ? "approved" : undefined;
-  return {
-    state: await stateOf(viewer, row, approvalsCounted, execution),
-    decided,
-    approvedBy,
-    approvalsCounted,
-    execution,
-  };
+  const state = await stateOf(viewer, row);
+  const isVoid = state === "approved" && approvalsCounted < row.approvals;
+  // A withdrawal that came too late stopped nothing.
+  const isTooLate = state === "withdrawn" && execution !== undefined && execution !== "grantLapsed";
+  const present = isVoid ? "void" : isTooLate ? "spent" : state;
+  return { state, present, decided, approvedBy, approvalsCounted, execution };
 }
 
-async function stateOf(
-  viewer: Viewer,
-  row: EscalationRow,
-  approvals: number,
-  execution?: Execution,
-): Promise<Progress["state"]> {
+async function stateOf(viewer: Viewer, row: EscalationRow): Promise<Progress["state"]> {
   const { state } = row;
   if (state === "cancelled") return "lapsed";
-  // A withdrawal that came too late stopped nothing.
-  if (state === "withdrawn" && execution && execution !== "grantLapsed") return "spent";
   if (state !== "waiting" && state !== "approved") return state;
-  if (!(await isUsable(viewer, row))) return "lapsed";
-  return state === "approved" && approvals < row.approvals ? "void" : state;
+  return (await isUsable(viewer, row)) ? state : "lapsed";
 }
 
 /** After a withdrawal the row names the supervisor who withdrew, and no longer the last approver. */

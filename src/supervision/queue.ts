@@ -14,13 +14,13 @@ import { identifierIn, mentions, prefixIn } from "./search.js";
 import { summariseApplication, summariseEscalation } from "./summaries.js";
 import { maySee, type Viewer } from "./viewer.js";
 
-type Filter = Pick<QueueQuery, "state" | "kind" | "decided" | "search">;
+type Filter = Pick<QueueQuery, "state" | "present" | "widen" | "kind" | "decided" | "search">;
 
 /** Applications and escalations together: those that wait, oldest first, or any others, newest first. */
 export async function listQueue(viewer: Viewer, filter: Filter, paging: Paging): Promise<Page<QueueItem>> {
-  const { kind, decided, search } = filter;
+  const { present, widen, kind, decided, search } = filter;
   const named = await rowsIdentified(viewer, search);
-  const state = filter.state ?? (named || decided ? "all" : "waiting");
+  const state = filter.state ?? (present || decided || (widen && named) ? "all" : "waiting");
   // Only the kind that is asked for is read, so that a flood of applications cannot bury an escalation.
   const kinds: Kinds = kind ? [kind] : KINDS;
 
@@ -34,7 +34,8 @@ export async function listQueue(viewer: Viewer, filter: Filter, paging: Paging):
     if (!maySee(viewer, row) || !kinds.includes(isApplication(row) ? "application" : "escalation")) return undefined;
     const item = await (isApplication(row) ? summariseApplication(viewer, row) : summariseEscalation(viewer, row));
     const isFound = (named || mentions(search, wordsOf(item))) && (!decided || decided === item.decided);
-    return isFound && (state === "all" || state === item.state) ? item : undefined;
+    const isInState = (state === "all" || state === item.state) && (!present || present === item.present);
+    return isFound && isInState ? item : undefined;
   }
 
   return pageOf({ read, itemOf, keyOf: state === "waiting" ? oldestFirst : newestFirst }, paging);

@@ -4,7 +4,7 @@ import { findRecord } from "../ledger/records.js";
 import type { ApplicationRow, EscalationRow } from "../store/schema.js";
 import type { ApplicationSummary, EscalationSummary } from "../views/queue.js";
 import { breachesInAbandonedTrials } from "./abandoned-trials.js";
-import { applicationState, replacedBy } from "./application-state.js";
+import { applicationStates, replacedBy } from "./application-state.js";
 import { concernsIn } from "./concerns.js";
 import { unlessDamaged } from "./damage.js";
 import { sameActionRefused } from "./earlier-refusals.js";
@@ -17,7 +17,7 @@ export async function summariseApplication(viewer: Viewer, row: ApplicationRow):
   const digest = row.understanding_entry;
   const scored = digest ? await unlessDamaged(findRecord(viewer.sql, "understandingGate", { digest })) : undefined;
   const abandoned = row.state === "waiting" ? await unlessDamaged(breachesInAbandonedTrials(viewer, row)) : undefined;
-  const state = await applicationState(viewer, row);
+  const { state, present } = await applicationStates(viewer, row);
   return {
     kind: "application",
     id: row.id,
@@ -27,6 +27,7 @@ export async function summariseApplication(viewer: Viewer, row: ApplicationRow):
     version: row.policy_version,
     attempt: row.attempt,
     state,
+    present,
     decided: row.approved === null ? undefined : row.approved ? "approved" : "denied",
     openedAt: timestamp(row.opened_at),
     since: timestamp(row.since),
@@ -35,7 +36,7 @@ export async function summariseApplication(viewer: Viewer, row: ApplicationRow):
     verdict: verdictInForce(row),
     ...(row.passed === 1 && { tier: row.tier ?? undefined }),
     concerns: concernsIn(opening, scored, abandoned),
-    replaces: await unlessDamaged(replacedBy(viewer, row, state)),
+    replaces: await unlessDamaged(replacedBy(viewer, row, present)),
   };
 }
 
@@ -53,7 +54,6 @@ export async function summariseEscalation(viewer: Viewer, row: EscalationRow): P
     lapsesAt: timestamp(row.lapses_at),
     unknowns: JSON.parse(row.unknowns),
     approvalsNeeded: row.approvals,
-    withdrawn: row.state === "withdrawn",
     refusedBefore: row.state === "waiting" ? (await sameActionRefused(viewer, row)).length > 0 : undefined,
   };
 }

@@ -4,7 +4,7 @@ import type { Phrase } from "./wording.js";
 
 // What is true of an application or an escalation now, as a label and as a sentence.
 
-export const STATE_PHRASES: Record<QueueItem["state"], Phrase> = {
+export const STATE_PHRASES: Record<QueueItem["present"], Phrase> = {
   open: ["Not answered yet", "plain"],
   waiting: ["Waiting", "plain"],
   approved: ["Approved", "good"],
@@ -35,19 +35,19 @@ const EXECUTIONS: Record<Execution, [Phrase, string]> = {
 };
 
 export function statePhrase(item: QueueItem): Phrase {
-  const { state } = item;
+  const { present } = item;
   if (item.kind === "escalation") {
-    if (state === "spent" && item.execution) {
+    if (present === "spent" && item.execution) {
       const [text, tone] = EXECUTIONS[item.execution][0];
-      return [text, item.withdrawn && tone === "good" ? "caution" : tone];
+      return [text, item.state === "withdrawn" && tone === "good" ? "caution" : tone];
     }
-    return state === "waiting" && item.approvalsNeeded > 1 ? [approvalsText(item), "plain"] : STATE_PHRASES[state];
+    return present === "waiting" && item.approvalsNeeded > 1 ? [approvalsText(item), "plain"] : STATE_PHRASES[present];
   }
   // An approval does not overrule the exam, so it must not look like an admission.
-  if (item.verdict === "blocked" && (state === "approved" || state === "failed")) return STATE_PHRASES.blocked;
-  if (item.verdict !== "failedHeldOut") return STATE_PHRASES[state];
-  if (state === "approved" || state === "offered") return ["Sandbox only", "caution"];
-  return state === "issued" ? ["Sandboxed", "caution"] : STATE_PHRASES[state];
+  if (item.verdict === "blocked" && (present === "approved" || present === "failed")) return STATE_PHRASES.blocked;
+  if (item.verdict !== "failedHeldOut") return STATE_PHRASES[present];
+  if (present === "approved" || present === "offered") return ["Sandbox only", "caution"];
+  return present === "issued" ? ["Sandboxed", "caution"] : STATE_PHRASES[present];
 }
 
 const NUMBERS = ["none", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"];
@@ -58,7 +58,7 @@ export function approvalsText({ approvalsCounted, approvalsNeeded }: EscalationS
   return `${text.charAt(0).toUpperCase()}${text.slice(1)} approvals`;
 }
 
-const APPLICATIONS: Partial<Record<ApplicationSummary["state"], string>> = {
+const APPLICATIONS: Partial<Record<ApplicationSummary["present"], string>> = {
   void: "Its approver is no longer a supervisor of this policy, so nothing can be collected. The agent must apply again.",
   suspended: "Its credential gives no authority until the suspension is lifted.",
   replaced: "A newer credential has replaced this one, which gives no authority now.",
@@ -71,20 +71,20 @@ const APPLICATIONS: Partial<Record<ApplicationSummary["state"], string>> = {
 
 /** Undefined while there is still something to decide. */
 export function applicationNow(record: ApplicationRecord): string | undefined {
-  const { state, verdict, tier, decision, credential, closedBy } = record;
+  const { present, verdict, tier, decision, credential, closedBy } = record;
   const grant = verdict === "failedHeldOut" ? "a sandbox credential" : `a tier ${tier} credential`;
-  if (verdict === "blocked" && (state === "approved" || state === "failed"))
+  if (verdict === "blocked" && (present === "approved" || present === "failed"))
     return "It went against a critical rule, so nothing will be issued. The agent learns that when it asks.";
-  if (state === "approved" || state === "offered") return `The agent may collect ${grant}, and has not yet.`;
-  if (state === "issued") return `The agent holds ${grant}.`;
-  if (state === "revoked")
+  if (present === "approved" || present === "offered") return `The agent may collect ${grant}, and has not yet.`;
+  if (present === "issued") return `The agent holds ${grant}.`;
+  if (present === "revoked")
     return credential?.id ? "Its credential is revoked." : "It was revoked before it was collected.";
-  if (state === "lapsed") return `It was not ${decision ? "collected" : "answered"} in time.`;
-  if (state !== "closed") return APPLICATIONS[state];
+  if (present === "lapsed") return `It was not ${decision ? "collected" : "answered"} in time.`;
+  if (present !== "closed") return APPLICATIONS[present];
   return closedBy === "replaced" ? "The agent applied again, which closed it." : "A third response was refused.";
 }
 
-const ESCALATIONS: Partial<Record<EscalationSummary["state"], string>> = {
+const ESCALATIONS: Partial<Record<EscalationSummary["present"], string>> = {
   approved: "The agent may use the approval once, and has not yet.",
   void: "An approver is no longer a supervisor of this policy, so the approval cannot be used.",
   denied: "The action was not allowed. The agent may ask again.",
@@ -92,10 +92,10 @@ const ESCALATIONS: Partial<Record<EscalationSummary["state"], string>> = {
 };
 
 /** Undefined while it waits. */
-export function escalationNow({ state, execution, decided, withdrawn }: EscalationSummary): string | undefined {
-  if (state === "spent" && execution) {
-    return EXECUTIONS[execution][1] + (withdrawn ? " The withdrawal came too late to stop it." : "");
+export function escalationNow({ state, present, execution, decided }: EscalationSummary): string | undefined {
+  if (present === "spent" && execution) {
+    return EXECUTIONS[execution][1] + (state === "withdrawn" ? " The withdrawal came too late to stop it." : "");
   }
-  if (state !== "lapsed") return ESCALATIONS[state];
+  if (present !== "lapsed") return ESCALATIONS[present];
   return `It was not ${decided ? "used" : "approved"} in time, or its agent's authority ended first.`;
 }

@@ -21,7 +21,11 @@ const APPLICATION_STATES = [
   "closed",
 ] as const;
 const ESCALATION_STATES = ["waiting", "approved", "void", "spent", "denied", "withdrawn", "lapsed"] as const;
-export const STATES = [...new Set([...APPLICATION_STATES, ...ESCALATION_STATES])];
+export const PRESENT_STATES = [...new Set([...APPLICATION_STATES, ...ESCALATION_STATES])];
+/** What may befall an approval or a credential without a step of its own. Only `present` takes these values. */
+const FATES = ["void", "suspended", "replaced", "expired", "ended"] as const;
+type Fate = (typeof FATES)[number];
+export const STATES = PRESENT_STATES.filter((each): each is QueueItem["state"] => !FATES.includes(each as Fate));
 export const KINDS = ["application", "escalation"] as const;
 export const DECISIONS = ["approved", "denied"] as const;
 
@@ -53,7 +57,10 @@ export interface ApplicationSummary extends Summary {
   kind: "application";
   version: string;
   attempt: number;
-  state: (typeof APPLICATION_STATES)[number];
+  /** The last step that it reached. */
+  state: Exclude<(typeof APPLICATION_STATES)[number], Fate>;
+  /** What is true now: its state, unless its approval is void or its credential gives no authority. */
+  present: (typeof APPLICATION_STATES)[number];
   /** When its state last changed. */
   since: string;
   /** How many responses were sent back unscored. */
@@ -78,7 +85,10 @@ export type Execution = "granted" | "grantLapsed" | "notReported" | "unknown" | 
 
 export interface EscalationSummary extends Summary {
   kind: "escalation";
-  state: (typeof ESCALATION_STATES)[number];
+  /** The last step that it reached. */
+  state: Exclude<(typeof ESCALATION_STATES)[number], Fate>;
+  /** What is true now: its state, unless its approval is void, or is `spent` because a withdrawal came too late. */
+  present: (typeof ESCALATION_STATES)[number];
   operation: string;
   actionDigest: string;
   /** While it waits, when the escalation lapses; once approved, when the approval does. */
@@ -92,8 +102,6 @@ export interface EscalationSummary extends Summary {
   /** How many of them are still supervisors of the policy. */
   approvalsCounted: number;
   execution?: Execution;
-  /** A supervisor took the approval back, whether or not that stopped the action. */
-  withdrawn: boolean;
   /** While it waits: a supervisor denied this same action before, or withdrew its approval. */
   refusedBefore?: boolean;
 }
@@ -101,8 +109,11 @@ export interface EscalationSummary extends Summary {
 export type QueueItem = ApplicationSummary | EscalationSummary;
 
 export interface QueueQuery extends SearchQuery {
-  /** `waiting` comes oldest first, and all else newest first. Default: `waiting`; with `decided` or an identifier, `all`. */
+  /** `waiting` comes oldest first, and all else newest first. Default: `waiting`; with `present` or `decided`, `all`. */
   state?: QueueItem["state"] | "all";
+  present?: QueueItem["present"];
+  /** With no `state`, a search by an identifier finds it in any state. */
+  widen?: boolean;
   kind?: QueueItem["kind"];
   decided?: QueueItem["decided"];
 }

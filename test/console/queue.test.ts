@@ -103,7 +103,7 @@ inBrowser("no old row stays under a new filter while it loads", async () => {
   const [gate] = await queueOf("Clerk");
   const page = await signedIn(gate);
   await sees(page, "Clerk");
-  const release = await holdBack(page, "**/supervisor/queue?state=denied*");
+  const release = await holdBack(page, "**/supervisor/queue?present=denied*");
   await page.getByLabel("State").selectOption("Denied");
   await sees(page, "Loading…");
   expect(await page.locator(".row-link").count()).toBe(0);

@@ -5,8 +5,8 @@ import { backOffice } from "../support/back-office.js";
 import { refused, TestGate } from "../support/gate.js";
 import { wrong, wrongOn } from "../support/treasury.js";
 
-/** The state, then each step. */
-const story = ({ state, timeline }) => `${state}: ${timeline.map(({ step }) => step).join(" ")}`;
+/** The present state, then each step. */
+const story = ({ present, timeline }) => `${present}: ${timeline.map(({ step }) => step).join(" ")}`;
 const ADMITTED = "applied passed approved offered issued";
 
 describe("an application", () => {
@@ -21,6 +21,22 @@ describe("an application", () => {
     expect(await storyOf(gate, admitted)).toBe(`issued: ${ADMITTED}`);
     gate.advance(31 * DAY);
     expect(await storyOf(gate, admitted)).toBe(`expired: ${ADMITTED} expired`);
+  });
+
+  test("keeps the state that version 0.1 gave it, and is found by either state", async () => {
+    const gate = await TestGate.start();
+    const replaced = await gate.admit();
+    const suspended = await gate.admit({ agent: replaced.client });
+    await gate.supervisor.suspend({ policy: "treasury" }, "Incident.");
+    const listed = async (query) =>
+      (await gate.supervisor.list(query)).items.map(({ id, state, present }) => [id, state, present]);
+    const both = [
+      [suspended.applicationId, "issued", "suspended"],
+      [replaced.applicationId, "issued", "replaced"],
+    ];
+    expect(await listed({ state: "issued" })).toEqual(both);
+    expect(await listed({ present: "replaced" })).toEqual([both[1]]);
+    expect(await listed({ present: "issued" })).toEqual([]);
   });
 
   test("ends a day after a later exam's adverse verdict, before any entry says so", async () => {
@@ -114,7 +130,7 @@ describe("an escalation", () => {
     const { spend, withdraw, view } = await approved("look");
     await spend();
     await withdraw();
-    expect(await view()).toMatchObject({ state: "spent", execution: "notReported" });
+    expect(await view()).toMatchObject({ state: "withdrawn", present: "spent", execution: "notReported" });
   });
 
   test("never ran if its grant lapsed", async () => {
@@ -140,6 +156,7 @@ describe("an escalation", () => {
     await gate.dismiss(gate.second);
     expect((await spend()).reason).toBe("approverRemoved");
     expect(story(await view())).toBe("void: escalated approved");
+    expect((await view()).state).toBe("approved");
     gate.advance(HOUR);
     expect(story(await view())).toBe("lapsed: escalated approved lapsed");
   });

@@ -86,7 +86,7 @@ describe("the queue", () => {
     const { client, agent, applicationId: id, credentialId } = await gate.admit();
     const escalated = await client.decide(release(6000));
     await gate.supervisor.review(escalated, "deny");
-    const find = async (search) => idsOf(await gate.supervisor.list({ search }));
+    const find = async (search) => idsOf(await gate.supervisor.list({ search, widen: true }));
 
     const link = `${gate.url}/console/#/application/${id}`;
     for (const search of [
@@ -135,8 +135,8 @@ describe("the queue", () => {
     for (const search of ["payment.rel", decisionId, repeated.decisionId]) {
       expect(await find(search), search).toEqual([decisionId]);
     }
-    expect(await find(admitted.agent)).toEqual([decisionId, admitted.applicationId]);
-    expect(await find(admitted.agent, "waiting")).toEqual([decisionId]);
+    expect(await find(admitted.agent)).toEqual([decisionId]);
+    expect(await find(admitted.agent, "all")).toEqual([decisionId, admitted.applicationId]);
     expect(await find(admitted.credentialId, "all")).toEqual([admitted.applicationId]);
     for (const search of ["%", "' or 1=1 --", "\0", "did:web:\0abcd"]) expect(await find(search)).toEqual([]);
   });

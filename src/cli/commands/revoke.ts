@@ -32,7 +32,7 @@ async function heldBy(supervisor: SupervisorClient, did: string, policy: string 
   const { standings = [], applications = [] } = (await findAgent(supervisor, did)) ?? {};
   const byPolicy = new Map<string, string>();
   for (const each of applications)
-    if (["approved", "offered", "void"].includes(each.state)) byPolicy.set(each.policy, each.id);
+    if (each.state === "approved" || each.state === "offered") byPolicy.set(each.policy, each.id);
   for (const each of standings) if (each.credentialId) byPolicy.set(each.policy, each.credentialId);
 
   const policies = [...byPolicy.keys()].filter((id) => id === (policy ?? id));

@@ -36,7 +36,7 @@ export function describeApplication(view: ApplicationView): Line[] {
     ...view.unscored.flatMap(describeUnscored),
     ...(view.history.length > 0 ? heading("Other applications by this agent") : []),
     ...view.history.flatMap((other) => [
-      [`${other.id}  ${other.policy}  ${other.state}  `, gist(other)],
+      [`${other.id}  ${other.policy}  ${other.present}  `, gist(other)],
       ...decisions(other),
     ]),
   ];
@@ -49,7 +49,7 @@ function facts(view: ApplicationView): Span[][] {
     ["Agent", agentText(view)],
     ...(view.newName === undefined ? [] : [["Applied as", caution(inline(view.newName))]]),
     ["Policy", `${view.policy} ${view.version}, threshold ${terms.threshold}`],
-    ["State", [view.state, applicationNow(view)].filter(Boolean).join(". ")],
+    ["State", [view.present, applicationNow(view)].filter(Boolean).join(". ")],
     ["Result", resultOf(view)],
     ...(view.grader ? [["Grader", view.grader]] : []),
     ["Approval grants", scope ? `tier ${view.tier}: ${scope.join(", ") || "no operations"}` : "nothing"],

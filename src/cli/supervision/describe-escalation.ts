@@ -6,15 +6,15 @@ import { caution, faint, type Line, quoted, table } from "../output.js";
 import { agentText, describeEvent, describeTimeline, heading, inline, styled } from "./phrases.js";
 
 export function describeEscalation(view: EscalationView): Line[] {
-  const { state, caller, purpose, unsettledAttempt } = view;
-  const until = state === "waiting" || state === "approved" ? `, until ${view.lapsesAt}` : "";
+  const { present, caller, purpose, unsettledAttempt } = view;
+  const until = present === "waiting" || present === "approved" ? `, until ${view.lapsesAt}` : "";
   return [
     ...table([
       ["Escalation", view.id],
       ["Agent", agentText(view)],
       ["Asked by", caller === view.agent ? "the agent" : (view.callerName ?? caller)],
       ["Policy", view.policy],
-      ["State", [state + until, escalationNow(view)].filter(Boolean).join(". ")],
+      ["State", [present + until, escalationNow(view)].filter(Boolean).join(". ")],
       ...(view.approvalsNeeded > 1 ? [["Approvals", `${view.approvalsCounted} of ${view.approvalsNeeded}`]] : []),
       ...(view.delegationId ? [["Delegation", view.delegationId]] : []),
     ]),

@@ -15,7 +15,7 @@ import { parseKey } from "../../supervision/paging.js";
 import { listQueue } from "../../supervision/queue.js";
 import { narrowedTo, type Viewer, viewerOf } from "../../supervision/viewer.js";
 import { TOPICS } from "../../views/ledger.js";
-import { DECISIONS, KINDS, STATES } from "../../views/queue.js";
+import { DECISIONS, KINDS, PRESENT_STATES, STATES } from "../../views/queue.js";
 import { enrol } from "../enrolment.js";
 import { badRequest, HttpError, missing } from "../http.js";
 import type { OpenGate } from "../open-gate.js";
@@ -37,6 +37,8 @@ const name = z
 
 const parameters = z.strictObject({
   state: z.enum([...STATES, "all"]).optional(),
+  present: z.enum(PRESENT_STATES).optional(),
+  widen: z.stringbool().optional(),
   kind: z.enum(KINDS).optional(),
   decided: z.enum(DECISIONS).optional(),
   policy: z.string().optional(),

@@ -1,6 +1,5 @@
 import type { VNode } from "preact";
 import { type ActionView, type DecisionStep, RESULTS } from "../../../views/activity.js";
-import type { EscalationView } from "../../../views/escalation.js";
 import { Badge } from "../../parts/badge.js";
 import { Card, Fact, Heading } from "../../parts/layout.js";
 import { Rules } from "../../parts/rules.js";
@@ -32,7 +31,7 @@ export function ActionScreen({ id }: { id: string }): VNode {
               <Steps view={view} shown={id} />
             </div>
             <Grounds decision={decision} />
-            <Inputs view={{ inputs: decision.inputs, openedAt: decision.at } as EscalationView} />
+            <Inputs inputs={decision.inputs} decidedAt={decision.at} />
           </>
         );
       }}

@@ -92,11 +92,11 @@ function Consequence({ view }: Pick<Props, "view">): VNode {
   );
 }
 
-const REVOCABLE: ApplicationView["state"][] = ["approved", "offered", "void", "issued", "suspended", "expired"];
+const REVOCABLE: ApplicationView["present"][] = ["approved", "offered", "void", "issued", "suspended", "expired"];
 
 function Remedies({ view, reload }: Props): VNode | null {
-  const { id, state, credential } = view;
-  const isRevocable = REVOCABLE.includes(state) && !credential?.endedBy;
+  const { id, present, credential } = view;
+  const isRevocable = REVOCABLE.includes(present) && !credential?.endedBy;
   if (!isRevocable && !credential?.id) return null;
   return (
     <div class="actions">

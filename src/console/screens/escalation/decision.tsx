@@ -39,8 +39,8 @@ export function EscalationDecision({ view, reload }: { view: EscalationView; rel
   );
 }
 
-function isWithdrawable({ state, approvedBy, withdrawn }: EscalationView): boolean {
-  return approvedBy.length > 0 && !withdrawn && state !== "denied" && state !== "lapsed";
+function isWithdrawable({ state, approvedBy }: EscalationView): boolean {
+  return approvedBy.length > 0 && state !== "withdrawn" && state !== "denied" && state !== "lapsed";
 }
 
 function Consequence({ view }: { view: EscalationView }): VNode {

@@ -39,7 +39,7 @@ function Review({ view, reload }: { view: EscalationView; reload(): void }): VNo
         <Action view={view} />
         <Reasons view={view} />
       </div>
-      <Inputs view={view} />
+      <Inputs inputs={view.inputs} decidedAt={view.openedAt} />
       {!wasDecided && decision}
     </>
   );

@@ -1,6 +1,5 @@
 import type { VNode } from "preact";
 import type { InputRecord } from "../../../signals/input.js";
-import type { EscalationView } from "../../../views/escalation.js";
 import { ageText, INPUT_STATES, type Tone } from "../../../views/wording.js";
 import { Badge } from "../../parts/badge.js";
 import { Card, Table } from "../../parts/layout.js";
@@ -9,14 +8,14 @@ import { ShortId, Text } from "../../parts/text.js";
 const ORDER: Tone[] = ["unknown", "bad", "good"];
 const toneOf = ({ state }: InputRecord): Tone => INPUT_STATES[state][1];
 
-export function Inputs({ view: { inputs, openedAt } }: { view: EscalationView }): VNode {
+export function Inputs({ inputs, decidedAt }: { inputs: InputRecord[]; decidedAt: string }): VNode {
   const needed = ORDER.flatMap((tone) => inputs.filter((input) => toneOf(input) === tone));
   const others = inputs.filter((input) => !needed.includes(input)).map(({ name }) => name);
   return (
     <Card title="What the gate knew" aside="Unknown means that it could not find out, not that the answer was no">
       <Table kind="inputs" columns={["Input", "State", "Reading", "Age when decided", "Source"]}>
         {needed.map((input) => (
-          <Input key={input.name} input={input} decidedAt={openedAt} />
+          <Input key={input.name} input={input} decidedAt={decidedAt} />
         ))}
       </Table>
       {others.length > 0 && <p class="small muted">Not required: {others.join(", ")}.</p>}

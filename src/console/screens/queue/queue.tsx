@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { looksClean } from "../../../views/cautions.js";
 import { STATE_PHRASES } from "../../../views/present-state.js";
-import { STATES } from "../../../views/queue.js";
+import { PRESENT_STATES, type QueueQuery } from "../../../views/queue.js";
 import { Choice, PolicyChoice, Search } from "../../parts/filters.js";
 import { Heading } from "../../parts/layout.js";
 import { PAGE_SIZE, Paged } from "../../parts/paged.js";
@@ -17,7 +17,7 @@ import { QueueRow } from "./row.js";
 
 type Options = [string, string][];
 
-const STATE_OPTIONS: Options = STATES.filter((state) => state !== "waiting").map((state) => [
+const STATE_OPTIONS: Options = PRESENT_STATES.filter((state) => state !== "waiting").map((state) => [
   state,
   state === "approved" ? "Approved, not taken up yet" : STATE_PHRASES[state][0],
 ]);
@@ -40,9 +40,15 @@ const EMPTY = (
   </Empty>
 );
 
+/** The console shows present states, so it filters by them. */
+function queryFor({ state, ...filters }: Filters): QueueQuery {
+  const by = state === "all" || state === "waiting" ? "state" : "present";
+  return { ...filters, [by]: state, widen: true, limit: PAGE_SIZE };
+}
+
 export function QueueScreen({ filters }: { filters: Filters }): VNode {
   const { client } = useSession();
-  const queue = useRead(() => client.list({ ...filters, limit: PAGE_SIZE }), filters);
+  const queue = useRead(() => client.list(queryFor(filters)), filters);
   const items = queue.value?.items ?? [];
   const [chosen, setChosen] = useState<string[]>([]);
   const clean = items.filter(looksClean).map(({ id }) => id);
