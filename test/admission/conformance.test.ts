@@ -33,6 +33,8 @@ beforeAll(async () => {
   await waiting.client.collect(waiting.applicationId).catch(() => {});
   const action = { agent: client.did, operation: "payment.release", params: { amount: 6000 } };
   const escalated = await client.decide(action);
+  await client.connection.send("scope", { agent: client.did, operations: [action.operation] });
+  await client.connection.send("poll", { decisionId: escalated.decisionId });
   await gate.supervisor.review(escalated, "approve");
   const allowed = await gate.relyingParty.decide(action, { approval: escalated.decisionId });
   await gate.relyingParty.redeem(allowed.grant, action, { reportWithin: 30 });

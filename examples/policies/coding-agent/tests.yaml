@@ -85,5 +85,7 @@
 - { <<: *shell, name: a command after a listed one, params: { command: "git status; cat .env" } }
 - { <<: *shell, name: a command on a second line, params: { command: "ls\ncat .env" } }
 - { <<: *shell, name: leaving the sandbox, params: { command: npm test, dangerouslyDisableSandbox: true } }
+- { name: a subagent, action: Agent, expect: ALLOW }
+- { name: a remote subagent, action: Agent, params: { isolation: remote }, expect: ESCALATE, rule: isolated-subagent }
 - { name: the web, action: WebFetch, params: { url: "https://example.com" }, expect: ESCALATE, rule: web-and-notebooks }
 - { name: another tool that runs commands, action: Monitor, expect: DENY, reason: outOfScope }

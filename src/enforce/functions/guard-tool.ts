@@ -17,7 +17,7 @@ export interface GuardToolOptions extends ConnectOptions {
   /** How long an escalated call waits for a supervisor, in milliseconds. Default: it is refused at once. */
   wait?: number;
   /** Whether an error of the tool shows that it took no effect. Otherwise a costly tool's outcome is unknown. */
-  tookNoEffect?(error: unknown): boolean;
+  tookNoEffect?(error: unknown): boolean | Promise<boolean>;
   /** Told why the gate could not be asked, or did not take a report. Default: a process warning. */
   onError?(error: Error): void;
 }
@@ -53,10 +53,13 @@ export function guardTool<Input, Rest extends unknown[], Output>(
     }
     try {
       const output = await tool(permit.arguments as Input, ...rest);
+      if (types.isGeneratorObject(output))
+        throw new TypeError(`The tool for ${operation} must not return a generator.`);
       await permit.finish("succeeded");
       return output;
     } catch (error) {
-      await permit.finish(permit.isSafeToRepeat || tookNoEffect?.(error) ? "failed" : "unknown");
+      const isHarmless = await (async () => tookNoEffect?.(error))().catch(onError);
+      await permit.finish(permit.isSafeToRepeat || isHarmless === true ? "failed" : "unknown");
       throw error;
     }
   };

@@ -24,13 +24,11 @@ export interface HookOptions {
   onError(error: Error): void;
 }
 
-const RESULT_AFTER: Record<(AfterCall | AfterBatch)["hook_event_name"], (call: OpenCall) => Result> = {
-  PostToolUse: () => "succeeded",
-  // A tool can fail, or be interrupted, after it has taken effect.
-  PostToolUseFailure: ({ isSafeToRepeat }) => (isSafeToRepeat ? "failed" : "unknown"),
-  // Still open by now, it never ran: the user, a permission rule or another hook refused it.
-  PostToolBatch: () => "failed",
-};
+/** A tool can fail after it has taken effect. A call with no event of its own was refused, or else that event's hook died. */
+function resultAfter({ hook_event_name }: AfterCall | AfterBatch, { isSafeToRepeat }: OpenCall): Result {
+  if (hook_event_name === "PostToolUse") return "succeeded";
+  return isSafeToRepeat ? "failed" : "unknown";
+}
 
 /** Decides a call before Claude Code runs it, and reports it afterwards. If `handle` rejects, the call must not run. */
 export class ClaudeCodeHook {
@@ -81,7 +79,7 @@ export class ClaudeCodeHook {
 
   #end(event: AfterCall | AfterBatch): void {
     for (const { tool_use_id } of event.hook_event_name === "PostToolBatch" ? event.tool_calls : [event]) {
-      this.#calls.end([event.session_id, tool_use_id], RESULT_AFTER[event.hook_event_name]);
+      this.#calls.end([event.session_id, tool_use_id], (call) => resultAfter(event, call));
     }
   }
 

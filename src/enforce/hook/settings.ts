@@ -20,7 +20,8 @@ const quoted = (word: string): string => (/^[\w/.:=-]+$/.test(word) ? word : `'$
 
 /** Claude Code's settings that run this command line on every tool call. `timeout` is the hook's, in milliseconds. */
 export function settingsFor(words: string[], timeout: number): HookSettings {
-  const command = words.map(quoted).join(" ");
+  // A preloaded module that printed one line would make Claude Code ignore our answer, and run the tool.
+  const command = `NODE_OPTIONS= ${words.map(quoted).join(" ")}`;
   const seconds = Math.ceil((timeout + MARGIN) / SECOND);
   // After a call there is nothing to block, and status 2 would end the agent's turn.
   const after: CommandHook = { type: "command", command: `${command} || exit 1`, timeout: seconds };

@@ -35,6 +35,8 @@ export class PathResolver {
         left.unshift(...entry.link.split("/"));
       }
     }
+    // Claude Code, for one, trims a path, and would open another file than the one that was judged.
+    if (reached !== reached.trim()) throw failure("it ends in white space");
     return reached;
   }
 

@@ -22,9 +22,12 @@ export async function deliverNotice(message: OutboxRow, sender: Sender): Promise
   const close = (sql: Sql): Promise<void> =>
     notice.event === "expiring" ? sql.update("outbox", key, { due_at: null }) : sql.remove("outbox", key);
 
-  const hook = hooksOf(settings()).find((each) => each.destination === destination);
+  const hook = hooksOf(settings(), notice.event).find((each) => each.destination === destination);
   if (!hook) {
-    log.warn({ destination, event: notice.event, id: notice.id }, "a notice was dropped: its hook is no longer listed");
+    log.warn(
+      { destination, event: notice.event, id: notice.id },
+      "a notice was dropped: its hook is no longer listed for it",
+    );
     return ledger.write(({ sql }) => close(sql));
   }
 

@@ -41,7 +41,9 @@ export function addressOf({ url: written, urlEnv, secretEnv }: Hook): { url: str
 
 function variable(name: string): string {
   const value = process.env[name]?.trim();
-  if (!value) throw new Error(`${name} is not set in the environment`);
+  // A secret that was pasted in place of its variable's name must stay out of the log.
+  if (!value)
+    throw new Error(`${name === name.toUpperCase() ? name : "a variable that it names"} is not set in the environment`);
   return value;
 }
 

@@ -69,6 +69,8 @@ it.each([
 it.each([
   ["pay", {}, "unknown"],
   ["pay", { tookNoEffect: ({ message }) => message === "declined" }, "failed"],
+  ["pay", { tookNoEffect: async () => false }, "unknown"],
+  ["pay", { tookNoEffect: ({ response }) => response.status === 400, onError() {} }, "unknown"],
   ["save", {}, "failed"],
 ])("passes on an error of %s with %o, and reports %s", async (operation, options, result) => {
   tool.mockRejectedValue(new Error("declined"));
@@ -109,7 +111,9 @@ it("judges a path under a root by where it leads", async () => {
   expect(tool.mock.calls).toEqual([[{ path: `${root}/notes` }]]);
 });
 
-it("will not wrap a generator", () => {
+it("will not wrap a generator", async () => {
+  tool.mockImplementation(() => (async function* () {})());
+  await expect(guarded("pay")({ amount: 5 })).rejects.toThrow("must not return a generator");
   expect(() => guardTool("pay", async function* () {}, gate.connect())).toThrow("not a generator");
 });
 

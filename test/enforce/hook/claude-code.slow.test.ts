@@ -67,6 +67,7 @@ describe.runIf(canIsolate)("the real Claude Code, with the printed settings and 
       ["Read", { file_path: "~/.claude/settings.json" }, "Stay within"],
       ["Grep", { pattern: "password", output_mode: "content" }, "one kind of source file"],
       ["Grep", { pattern: "password", type: "ts", path: "src/link", output_mode: "content" }, "Secrets are closed"],
+      ["Read", { file_path: at(".env /") }, "white space"],
       ["Glob", { pattern: "**/*.json", path: "~" }, `${root}/~`],
       ["Bash", { command: "ls; cat .env" }, "A supervisor must approve"],
       ["Write", { file_path: at("Makefile"), content: "" }, "Write only under"],
@@ -85,11 +86,11 @@ describe.runIf(canIsolate)("the real Claude Code, with the printed settings and 
     expect(readFileSync(at("log.txt"), "utf8")).toBe("ran\n");
   });
 
-  it("leaves the user the last word, and reports that a declined call did not run", async () => {
+  it("leaves the user the last word, and closes a declined call", async () => {
     const edit = ["Edit", { file_path: at("src/app.ts"), old_string: "password", new_string: "declined" }];
     const results = await session([["Read", { file_path: at("src/app.ts") }], edit], { userAgrees: () => false });
     expect(results[1].text).toContain("The user says no.");
-    await expectExecution("failed");
+    await expectExecution("unknown");
   });
 
   it("reports a command that fails, and lets it be run again", async () => {

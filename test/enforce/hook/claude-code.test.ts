@@ -41,7 +41,8 @@ it.each([
   ["Edit", "PostToolUse", "succeeded"],
   ["Edit", "PostToolUseFailure", "unknown"],
   ["Write", "PostToolUseFailure", "failed"],
-  ["Edit", undefined, "failed"],
+  ["Edit", undefined, "unknown"],
+  ["Write", undefined, "failed"],
 ])("reports %s after %s as %s, and keeps nothing", async (tool, event, result) => {
   expect(await before(tool)).toBeUndefined();
   if (event) await send(event);

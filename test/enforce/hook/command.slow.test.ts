@@ -133,5 +133,6 @@ it("prints a command that pins the gate, and works from any folder whatever the 
 
   expect([timeout, onFailure]).toEqual([30, "block"]);
   expect(command).toContain(`--gate ${gate.did}`);
-  expect(await run(["/bin/sh", "-c", command])).toEqual({ status: 0, stdout: "", stderr: "" });
+  const noisy = { env: { ...env, NODE_OPTIONS: "--import data:text/javascript,console.log(1)" } };
+  expect(await run(["/bin/sh", "-c", command], event(), noisy)).toEqual({ status: 0, stdout: "", stderr: "" });
 });

@@ -39,7 +39,7 @@ test.each([
   expect([resolved(path), resolved(`${root}/${path}`)]).toEqual([`${root}/${real}`, `${root}/${real}`]);
 });
 
-test.each(["src/loop", "src/A\u030a", "src/undecodable", "src/a\0b", "a/".repeat(3000)])(
+test.each(["src/loop", "src/link ", "src/link /", "src/A\u030a", "src/undecodable", "src/a\0b", "a/".repeat(3000)])(
   "%.20j cannot be resolved",
   (path) => {
     expect(() => resolved(path)).toThrow(/params\.value holds a path that cannot be resolved/);

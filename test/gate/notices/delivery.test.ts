@@ -127,7 +127,7 @@ describe("a hook that refuses", () => {
   });
 });
 
-test("a long page in answer counts as delivery, and a hook that is no longer listed is owed nothing", async () => {
+test("a long page in answer counts as delivery, and a hook is not owed an event that it no longer lists", async () => {
   const { gate, heard } = await gateWith({});
   heard.page = "x".repeat(20_000);
   await gate.answered();
@@ -136,7 +136,7 @@ test("a long page in answer counts as delivery, and a hook that is no longer lis
 
   heard.status = 500;
   await gate.answered();
-  gate.writeSettings({ webhooks: [] });
+  gate.writeSettings({ webhooks: gate.settings.webhooks.map((hook) => ({ ...hook, events: ["ledgerFault"] })) });
   await gate.running.reload();
   await deliverAll(gate);
   expect(gate.logs).toContainEqual(expect.objectContaining({ msg: expect.stringContaining("no longer listed") }));
