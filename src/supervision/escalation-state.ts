@@ -1,15 +1,17 @@
 import { approversOf, groundsOf } from "../actions/escalations.js";
-import { resultsOf } from "../actions/reported-results.js";
-import { grantExpiry } from "../gate/grants.js";
 import { findParty } from "../gate/settings.js";
 import { findRecord } from "../ledger/records.js";
 import type { DecisionRow, EscalationRow } from "../store/schema.js";
 import { prepared } from "../store/sql.js";
 import type { EscalationSummary, Execution } from "../views/queue.js";
 import { unlessDamaged } from "./damage.js";
+import { reportedResult, unreportedResult } from "./grant-result.js";
 import type { Viewer } from "./viewer.js";
 
-type Progress = Pick<EscalationSummary, "state" | "decided" | "approvedBy" | "approvalsCounted" | "execution">;
+type Progress = Pick<
+  EscalationSummary,
+  "state" | "present" | "decided" | "approvedBy" | "approvalsCounted" | "execution"
+>;
 
 /** One that could no longer be used counts as lapsed, whether its time ran out or its agent's authority ended. */
 export async function isUsable({ sql, now }: Viewer, row: EscalationRow): Promise<boolean> {
@@ -22,28 +24,19 @@ export async function progressOf(viewer: Viewer, row: EscalationRow): Promise<Pr
   const approvalsCounted = approvedBy.filter((did) => findParty(supervisors, did, row.policy_id)).length;
   const execution = await executionOf(viewer, row);
   const decided = row.state === "denied" ? "denied" : row.approval_entry ? "approved" : undefined;
-  return {
-    state: await stateOf(viewer, row, approvalsCounted, execution),
-    decided,
-    approvedBy,
-    approvalsCounted,
-    execution,
-  };
+  const state = await stateOf(viewer, row);
+  const isVoid = state === "approved" && approvalsCounted < row.approvals;
+  // A withdrawal that came too late stopped nothing.
+  const isTooLate = state === "withdrawn" && execution !== undefined && execution !== "grantLapsed";
+  const present = isVoid ? "void" : isTooLate ? "spent" : state;
+  return { state, present, decided, approvedBy, approvalsCounted, execution };
 }
 
-async function stateOf(
-  viewer: Viewer,
-  row: EscalationRow,
-  approvals: number,
-  execution?: Execution,
-): Promise<Progress["state"]> {
+async function stateOf(viewer: Viewer, row: EscalationRow): Promise<Progress["state"]> {
   const { state } = row;
   if (state === "cancelled") return "lapsed";
-  // A withdrawal that came too late stopped nothing.
-  if (state === "withdrawn" && execution && execution !== "unredeemed") return "spent";
   if (state !== "waiting" && state !== "approved") return state;
-  if (!(await isUsable(viewer, row))) return "lapsed";
-  return state === "approved" && approvals < row.approvals ? "void" : state;
+  return (await isUsable(viewer, row)) ? state : "lapsed";
 }
 
 /** After a withdrawal the row names the supervisor who withdrew, and no longer the last approver. */
@@ -76,9 +69,6 @@ export async function usesOf(
 async function executionOf(viewer: Viewer, row: EscalationRow): Promise<Execution | undefined> {
   const { grant } = await usesOf(viewer, row);
   if (!grant) return undefined;
-  const { execution, observation, effect } = resultsOf(await viewer.sql.list("reports", { decision_id: grant.id }));
-  if (execution ?? observation) return effect;
-  // A reversible action may run on its grant alone.
-  if (grant.redeemer !== null || !grant.costly) return "unreported";
-  return row.state === "spent" && viewer.now < grantExpiry(grant.at) ? "granted" : "unredeemed";
+  const result = (await reportedResult(viewer, grant)) ?? unreportedResult(viewer, grant);
+  return result === "granted" && row.state === "withdrawn" ? "grantLapsed" : result;
 }

@@ -59,7 +59,7 @@ it("denies by the prefixed name", async () => {
 it("loads none of the slow libraries", async () => {
   const { stderr } = await hook([], event(), { env: { ...env, NODE_DEBUG: "esm" } });
   expect(stderr).toContain("quick-start.js");
-  expect(stderr.match(/node_modules\/(ajv|zod|undici|key-did-resolver|@noble\/curves)\b/g)).toBeNull();
+  expect(stderr.match(/node_modules\/(ajv|zod|undici|sodium-native|key-did-resolver|@noble\/curves)\b/g)).toBeNull();
 });
 
 describe("exits 2", () => {
@@ -134,7 +134,8 @@ it("prints a command that pins the gate, and works from any folder whatever the 
 
   expect([timeout, onFailure]).toEqual([30, "block"]);
   expect(command).toContain(`--gate ${gate.did}`);
-  expect(await run(["/bin/sh", "-c", command])).toEqual({ status: 0, stdout: "", stderr: "" });
+  const noisy = { env: { ...env, NODE_OPTIONS: "--import data:text/javascript,console.log(1)" } };
+  expect(await run(["/bin/sh", "-c", command], event(), noisy)).toEqual({ status: 0, stdout: "", stderr: "" });
 });
 
 it("remembers a rotation between calls, and blocks on the old key's word", async () => {
