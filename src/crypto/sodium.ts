@@ -17,7 +17,7 @@ export function signerFromSeed(seed: Uint8Array = randomSeed()): Signer {
   };
 }
 
-function randomSeed(): Uint8Array {
+export function randomSeed(): Uint8Array {
   return crypto.getRandomValues(new Uint8Array(sodium.crypto_sign_SEEDBYTES));
 }
 

@@ -177,6 +177,6 @@ export class ToolGate {
 
 function needsRelyingParty(): Refused {
   const message =
-    "It counts as costly, and nothing here can redeem a grant. Ask your operator to add --relying-party-key.";
+    "It counts as costly, and nothing here can redeem a grant. Ask your operator for a relying party's key: the option --relying-party-key or relyingParty.";
   return new Refused("gateUnavailable", message, { retryable: false });
 }
