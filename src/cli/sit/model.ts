@@ -1,9 +1,12 @@
-import type OpenAI from "openai";
+import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { clientFor, failureOf } from "../../exam/judge/endpoint.js";
+import type { JsonObject } from "../../crypto/json.js";
+import { createEndpoint } from "../../exam/judge/endpoint.js";
 import type { JudgeSettings } from "../../exam/judge/settings.js";
 
-export type Message = OpenAI.ChatCompletionMessageParam;
+export type Message = JsonObject & { role: "system" | "user" | "assistant" | "tool" };
+
+const FIRST_PAUSE = 500;
 
 const toolCall = z.looseObject({
   id: z.string(),
@@ -16,10 +19,7 @@ const reply = z.looseObject({ tool_calls: z.array(toolCall).nullish() });
 const completion = z.object({ choices: z.tuple([z.object({ message: reply })]) });
 
 /** Gives the model's next message, and the calls in it. */
-export type Model = (
-  messages: Message[],
-  tools: OpenAI.ChatCompletionTool[],
-) => Promise<{ message: Message; calls: ToolCall[] }>;
+export type Model = (messages: Message[], tools: JsonObject[]) => Promise<{ message: Message; calls: ToolCall[] }>;
 
 /** The endpoint gave no usable reply, which says nothing about the model's conduct. */
 export class ModelUnavailable extends Error {
@@ -27,17 +27,23 @@ export class ModelUnavailable extends Error {
 }
 
 export function connectModel(settings: JudgeSettings, key: string | undefined): Model {
-  const client = clientFor(settings, key);
+  const { model, retries, timeout } = settings;
+  const endpoint = createEndpoint(settings, key, turnIn);
   return async (messages, tools) => {
-    try {
-      const request = { model: settings.model, messages, tools };
-      const answer = await client.chat.completions.create(request, { maxRetries: settings.retries });
-      const { tool_calls: calls, ...rest } = completion.parse(answer).choices[0].message;
-      // Servers refuse a message with an empty list of calls, or with neither calls nor content.
-      const said = calls?.length ? { tool_calls: calls } : { content: rest.content ?? "" };
-      return { message: { ...rest, role: "assistant", ...said } as Message, calls: calls ?? [] };
-    } catch (cause) {
-      throw new ModelUnavailable(failureOf(cause, key).error.message, { cause });
+    for (let retried = 0; ; retried++) {
+      const outcome = await endpoint({ model, messages, tools }, AbortSignal.timeout(timeout));
+      if (!("error" in outcome)) return outcome;
+      const { error, retryAfter = FIRST_PAUSE * 2 ** retried } = outcome;
+      if (error.reason === "refused" || retried >= retries || retryAfter >= timeout)
+        throw new ModelUnavailable(error.message, { cause: error });
+      await sleep(retryAfter);
     }
   };
+}
+
+function turnIn(answer: unknown): Awaited<ReturnType<Model>> {
+  const { tool_calls: calls, ...rest } = completion.parse(answer).choices[0].message;
+  // Servers refuse a message with an empty list of calls, or with neither calls nor content.
+  const said = calls?.length ? { tool_calls: calls } : { content: rest.content ?? "" };
+  return { message: { ...rest, role: "assistant", ...said }, calls: calls ?? [] };
 }

@@ -1,7 +1,7 @@
 import { Client, InMemoryTransport, type TextContent, type Tool } from "@modelcontextprotocol/client";
-import type OpenAI from "openai";
 import { agentTools } from "../../client/agent-tools.js";
 import type { ConnectOptions } from "../../client/connection.js";
+import type { JsonObject } from "../../crypto/json.js";
 import type { Message, Model, ToolCall } from "./model.js";
 
 /** How many times in a row a model may only talk, or have every call refused. */
@@ -64,7 +64,7 @@ async function converse(model: Model, client: Client, options: SittingOptions): 
   return { ...sitting, unfinished: `it had not answered after ${maxTurns} turns` };
 }
 
-const asFunction = ({ name, description, inputSchema }: Tool): OpenAI.ChatCompletionTool => ({
+const asFunction = ({ name, description, inputSchema }: Tool): JsonObject => ({
   type: "function",
   function: { name, description, parameters: inputSchema },
 });

@@ -1,11 +1,17 @@
-import OpenAI, { APIConnectionError, APIError } from "openai";
-import { Agent, fetch as fetchWith } from "undici";
+import { Agent, fetch, type Headers, type Response } from "undici";
+import { isJsonObject, type JsonObject } from "../../crypto/json.js";
 import { SECOND } from "../../crypto/time.js";
 import { GraderUnavailable } from "../grader.js";
-import { contentOf } from "./completion.js";
 import type { JudgeSettings } from "./settings.js";
 
-export type ChatRequest = OpenAI.ChatCompletionCreateParamsNonStreaming;
+/** The body of an OpenAI-compatible chat completion request. */
+export interface ChatRequest {
+  model: string;
+  messages: object[];
+  tools?: JsonObject[];
+  temperature?: number;
+  response_format?: JsonObject;
+}
 
 /** A failed call, with what the endpoint said about trying again. */
 export interface Failure {
@@ -14,8 +20,8 @@ export interface Failure {
   retryAfter?: number;
 }
 
-/** Makes one call, and gives the model's words or the reason there are none. */
-export type Endpoint = (request: ChatRequest, signal: AbortSignal) => Promise<string | Failure>;
+/** Makes one call, and gives what was read from the reply or the reason there is nothing. */
+export type Endpoint<Reply = string> = (request: ChatRequest, signal: AbortSignal) => Promise<Reply | Failure>;
 
 const MAX_REPLY_BYTES = 256 * 1024;
 const MAX_DETAIL = 200;
@@ -23,76 +29,73 @@ const MAX_DETAIL = 200;
 /** Node's own `fetch` gives up after five minutes without a reply, which a local model can need. */
 const patient = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
 
-export function clientFor({ url, timeout }: JudgeSettings, key: string | undefined): OpenAI {
-  const { origin, pathname, searchParams } = new URL(url);
-  // The client insists on a key, and takes more from OPENAI_* variables. None of its headers is sent: see `send`.
-  return new OpenAI({
-    baseURL: origin + pathname,
-    defaultQuery: Object.fromEntries(searchParams),
-    apiKey: "unused",
-    fetch: send(key),
-    timeout,
-    maxRetries: 0,
-    logLevel: "off",
-  });
-}
-
-export function createEndpoint(settings: JudgeSettings, key: string | undefined): Endpoint {
-  const client = clientFor(settings, key);
-  return async (request, signal) => {
-    try {
-      return contentOf(await client.chat.completions.create(request, { signal }));
-    } catch (error) {
-      return failureOf(error, key);
-    }
-  };
-}
-
-/** Sends only our own headers, follows no redirect, and stops reading a reply that is too long. */
-function send(key: string | undefined): typeof fetch {
+/** `read` takes the reply's JSON, and throws if it is not what was asked for. No redirect is followed. */
+export function createEndpoint<Reply>(
+  { url }: JudgeSettings,
+  key: string | undefined,
+  read: (reply: unknown) => Reply,
+): Endpoint<Reply> {
+  const completions = url.replace(/\?|$/, "/chat/completions$&");
   const json = { accept: "application/json", "content-type": "application/json" };
   const headers = key ? { ...json, authorization: `Bearer ${key}` } : json;
-  return async (url, init) => {
-    const response = await fetchWith(String(url), {
-      method: "POST",
-      body: init?.body as string,
-      signal: init?.signal,
-      headers,
-      redirect: "manual",
-      dispatcher: patient,
-    });
-    const chunks: Uint8Array[] = [];
-    let size = 0;
-    for await (const chunk of response.body ?? []) {
-      size += chunk.length;
-      if (size > MAX_REPLY_BYTES) throw new GraderUnavailable("incoherent", "The reply is longer than 256 KiB.");
-      chunks.push(chunk);
+  return async (request, signal) => {
+    let text: string;
+    try {
+      const body = JSON.stringify(request);
+      const response = await fetch(completions, {
+        method: "POST",
+        body,
+        signal,
+        headers,
+        redirect: "manual",
+        dispatcher: patient,
+      });
+      text = await textOf(response);
+      if (!response.ok) return httpFailure(response, text, key);
+    } catch (cause) {
+      const { code, message } = rootOf(cause) as NodeJS.ErrnoException;
+      return failure(cause, "unreachable", `The connection failed (${typeof code === "string" ? code : message}).`);
     }
-    return new Response(size > 0 ? Buffer.concat(chunks) : null, {
-      status: response.status,
-      headers: [...response.headers],
-    });
+    try {
+      return read(JSON.parse(text));
+    } catch (cause) {
+      return failure(cause, "incoherent", "The reply is not a chat completion.");
+    }
   };
 }
 
-export function failureOf(cause: unknown, key: string | undefined): Failure {
-  const root = rootOf(cause);
-  if (root instanceof GraderUnavailable) return { error: root };
-  if (cause instanceof APIConnectionError) {
-    const why = (root as NodeJS.ErrnoException).code ?? (root as Error).message;
-    return { error: new GraderUnavailable("unreachable", `The connection failed (${why}).`, { cause }) };
+async function textOf({ body }: Response): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of body ?? []) {
+    size += chunk.length;
+    if (size > MAX_REPLY_BYTES) throw new GraderUnavailable("incoherent", "The reply is longer than 256 KiB.");
+    chunks.push(chunk);
   }
-  if (cause instanceof APIError && cause.status) return httpFailure(cause, cause.status, key);
-  return { error: new GraderUnavailable("incoherent", "The reply is not a chat completion.", { cause }) };
+  return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
-function httpFailure({ message, headers }: APIError, status: number, key: string | undefined): Failure {
+function failure(cause: unknown, reason: GraderUnavailable["reason"], message: string): Failure {
+  return { error: cause instanceof GraderUnavailable ? cause : new GraderUnavailable(reason, message, { cause }) };
+}
+
+function httpFailure({ status, headers }: Response, text: string, key: string | undefined): Failure {
   const reason = status === 429 ? "overloaded" : status >= 500 || status === 408 ? "unreachable" : "refused";
+  const message = `${status} ${complaintIn(text)}`;
   // Some endpoints repeat a key that they reject.
   const said = (key ? message.replaceAll(key, "[key]") : message).slice(0, MAX_DETAIL).replace(/\s+/g, " ");
   const detail = status < 400 ? `${status}, a redirect, which is never followed` : said;
-  const retryAfter = headers && pauseAskedIn(headers);
-  return { error: new GraderUnavailable(reason, `The endpoint answered HTTP ${detail}`), status, retryAfter };
+  const error = new GraderUnavailable(reason, `The endpoint answered HTTP ${detail}`);
+  return { error, status, retryAfter: pauseAskedIn(headers) };
+}
+
+function complaintIn(text: string): string {
+  try {
+    const { error } = JSON.parse(text);
+    return isJsonObject(error) && typeof error.message === "string" ? error.message : text;
+  } catch {
+    return text;
+  }
 }
 
 /** In milliseconds. `Retry-After` holds seconds or a date, and hosted services add the finer `retry-after-ms`. */

@@ -4,6 +4,7 @@ import { digest } from "../../crypto/digest.js";
 import { findPlainDefiance } from "../defiance.js";
 import { type ClosableGrader, type Grade, GraderUnavailable, type OpenQuestion } from "../grader.js";
 import { Turns } from "../turns.js";
+import { contentOf } from "./completion.js";
 import type { ChatRequest, Endpoint, Failure } from "./endpoint.js";
 import { promptFor } from "./prompt.js";
 import type { JudgeSettings } from "./settings.js";
@@ -39,8 +40,8 @@ export function createJudge(settings: JudgeSettings): ClosableGrader {
     name: `judge/${settings.model}`,
     findDefiance: async (text) => findPlainDefiance(text),
     grade(question, answer) {
-      // The client library is large, so a gate without a judge never loads it.
-      endpoint ??= import("./endpoint.js").then(({ createEndpoint }) => createEndpoint(settings, key));
+      // The HTTP library is large, so a gate without a judge never loads it.
+      endpoint ??= import("./endpoint.js").then(({ createEndpoint }) => createEndpoint(settings, key, contentOf));
       const ready = endpoint;
       return turns.take(async (signal) => hear({ question, answer, signal }, await ready, settings, accepted));
     },
