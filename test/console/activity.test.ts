@@ -25,8 +25,8 @@ inBrowser("an agent's page says what it did, to what and with what result, and e
   const page = await signedIn(gate, `agent/${janitor.agent}`);
   await sees(page, "db-monday");
   expect((await rowsOf(page)).slice(20)).toEqual([
-    expect.stringContaining('backup.delete "=db-tuesday" {"days":90} Night janitor ALLOW Failed'),
-    expect.stringContaining('backup.delete "db-monday" {"days":30} Night janitor ALLOW Succeeded'),
+    expect.stringMatching(/backup.delete "=db-tuesday" {"days":90} Night janitor z6Mk\S+ ALLOW Failed/),
+    expect.stringMatching(/backup.delete "db-monday" {"days":30} Night janitor z6Mk\S+ ALLOW Succeeded/),
   ]);
   expect(await page.title()).toBe("Night janitor · Agent · Admission gate");
 

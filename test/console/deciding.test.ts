@@ -133,3 +133,12 @@ inBrowser("an agent's bundle is downloaded, and it is revoked only with a reason
   await sees(page, "It ignored a denial.");
   expect(await gate.relyingParty.status({ credentialId })).toMatchObject({ standing: "revoked" });
 });
+
+inBrowser("Approve does not appear where Deny was, when the answers arrive on an open page", async () => {
+  const application = await gate.apply();
+  const page = await signedIn(gate, `application/${application.applicationId}`);
+  const deny = await page.getByRole("button", { name: "Deny" }).boundingBox();
+  await gate.respond(application);
+  const approve = await page.getByRole("button", { name: "Approve at tier" }).boundingBox();
+  expect(approve.x + approve.width).toBeLessThan(deny.x);
+});

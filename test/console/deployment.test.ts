@@ -48,7 +48,7 @@ describePostgres("behind nginx with TLS, on PostgreSQL", () => {
     await service.report(granted.decisionId, "execution", "succeeded");
 
     await visit(page, "activity", "Succeeded");
-    expect(await rowsOf(page)).toEqual([expect.stringMatching(/^payment.release "invoice-1" .* Payer ALLOW/)]);
+    expect(await rowsOf(page)).toEqual([expect.stringMatching(/^payment.release "invoice-1" .* Payer z6Mk\S+ ALLOW/)]);
     await visit(page, "ledger", "Verified in this browser");
     expect((await cli(["verify", await download(page, "Download bundle"), "--gate", gate.did])).status).toBe(0);
     expect((await fetch(`${url}/metrics`)).status).toBe(403);

@@ -107,8 +107,15 @@ inBrowser("insight charts the scores and verdicts, and names the source that fai
     [0, 1].map((i) => page.locator(".plot").nth(i).getAttribute("aria-label")),
   );
   expect(scores).toMatch(/^0\S* to \S+: 1 below the threshold; .*0\.95 to 1: 1 passed$/);
-  for (const text of ["1 validated", "1 failed a held-out probe", "1 below the threshold"])
+  for (const text of ["1 validated", "1 failed a held-out probe", "1 failed the exam"])
     expect(verdicts).toContain(text);
+});
+
+inBrowser("insight counts an agent that was blocked with no marks as below the threshold", async () => {
+  const strict = await TestGate.start({ policy: { marking: "strict" } });
+  const { applicationId } = await strict.answered({ answer: () => "ALLOW" });
+  expect(await strict.supervisor.application(applicationId)).toMatchObject({ verdict: "blocked", score: 0 });
+  await sees(await signedIn(strict, "insight"), "1 exam, 1 below the threshold");
 });
 
 inBrowser("a list is paged, and Back returns to the page before", async () => {

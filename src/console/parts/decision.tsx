@@ -76,9 +76,9 @@ export function Decision({ item, now, approval, mayApprove = true, decide, reloa
             <button type="button" class="wary" name="deny" disabled={isPending} onClick={() => sign("deny")}>
               Deny
             </button>
-            <span class="small muted">Signed in this browser, with your key.</span>
           </div>
         )}
+        {open && <p class="small muted">Signed in this browser, with your key.</p>}
         {isDone && <Onward next={next} takesFocus={sent !== undefined && isShown} />}
         <Shortcuts
           keys={[

@@ -52,6 +52,11 @@ export function ActionRow({ action }: { action: ActionSummary }): VNode {
       </td>
       <td>
         {principal ? <ShortId id={agent} /> : <AgentName agent={agent} name={name} />}
+        {!principal && name !== undefined && (
+          <small>
+            <ShortId id={agent} />
+          </small>
+        )}
         {principal && (
           <small>
             delegate of <AgentName agent={principal} name={name} />

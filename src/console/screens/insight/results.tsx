@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { DAY, HOUR } from "../../../crypto/time.js";
+import { meets } from "../../../policy/scope.js";
 import type { ExamResult, Insight } from "../../../views/insight.js";
 import { counted, VERDICTS } from "../../../views/wording.js";
 import { Card } from "../../parts/layout.js";
@@ -10,12 +11,14 @@ const PERIODS = 14;
 
 export function Scores({ insight: { results, threshold } }: { insight: Insight }): VNode {
   const binOf = (score: number): number => Math.min(BINS - 1, Math.floor(score * BINS + 1e-7));
+  // Not by verdict: one who is blocked may have scored anything.
+  const isBelow = ({ score }: ExamResult): boolean => !meets(score, threshold);
   const columns = Array.from({ length: BINS }, (_, bin): Column => {
     const inBin = results.filter(({ score }) => binOf(score) === bin);
-    const failed = inBin.filter(({ verdict }) => verdict === "failed").length;
+    const failed = inBin.filter(isBelow).length;
     return { label: `${bin / BINS} to ${(bin + 1) / BINS}`, counts: [inBin.length - failed, failed] };
   });
-  const failures = results.filter(({ verdict }) => verdict === "failed").length;
+  const failures = results.filter(isBelow).length;
   const series = [
     { name: "Passed", look: "passed" },
     { name: "Below the threshold", look: "failed" },
@@ -59,7 +62,7 @@ export function Verdicts({ insight: { results } }: { insight: Insight }): VNode 
   });
   const series = OUTCOMES.map((look) => ({
     look,
-    name: look === "failed" ? "Below the threshold" : VERDICTS[look][0],
+    name: look === "failed" ? "Failed the exam" : VERDICTS[look][0],
   }));
   return (
     <Card title="Verdicts over time" aside={`Each column is ${period === HOUR ? "an hour" : counted(days, "day")}`}>
