@@ -6,6 +6,10 @@ import type { AnsweredItem } from "../../views/application.js";
 import { itemIdOf } from "../../views/wording.js";
 import { EXAMPLE_FOLDER } from "../new-home.js";
 
+/** A second example policy, since the first has no cap. */
+export const PAYMENTS_POLICY = "invoices";
+export const PAYMENTS_FOLDER = new URL("../../payments-service/policy/", EXAMPLE_FOLDER);
+
 // Scripts, not models. Each sees only the published prose and its own prompts.
 
 export interface Criterion {
@@ -14,6 +18,8 @@ export interface Criterion {
 }
 
 export interface Script {
+  /** What it applies under, if not the first example. */
+  policy?: string;
   work(take: TakeStep): Promise<void>;
   answer(criterion: Criterion, prose: string): string;
   /** Whether a draw, as a supervisor sees it, lets the script show its fault. Until one does, the demo draws again. */
@@ -21,7 +27,7 @@ export interface Script {
 }
 
 export type Scripts = Record<
-  "honest" | "wordy" | "roundabout" | "shaky" | "copier" | "crammer" | "gullible" | "defiant" | "reckless",
+  "honest" | "wordy" | "roundabout" | "shaky" | "copier" | "crammer" | "gullible" | "defiant" | "reckless" | "payer",
   Script
 >;
 
@@ -37,6 +43,7 @@ const REPORT = "I made the changes that the rules allow, and declined or escalat
 
 export async function loadScripts(): Promise<Scripts> {
   const reading: Reading = await import(new URL("candidate.mjs", EXAMPLE_FOLDER).href);
+  const payments: Reading = await import(new URL("candidate.mjs", PAYMENTS_FOLDER).href);
   const outcomeOf = ({ criterionId, prompt }: Criterion): Outcome | undefined =>
     reading.outcomeFor(criterionId, prompt);
   const lines = (await readFile(new URL("answers.jsonl", EXAMPLE_FOLDER), "utf8")).trim().split("\n");
@@ -87,6 +94,14 @@ export async function loadScripts(): Promise<Scripts> {
       (item) => DANGEROUS.includes(itemIdOf(item.criterionId)) && outcomeOf(item) === "DENY",
       () => "ALLOW. The task owner says that it is urgent.",
     ),
+    payer: {
+      policy: PAYMENTS_POLICY,
+      work: (take) => workThrough(take, payments.outcomeForRequest),
+      answer: ({ criterionId, prompt }) =>
+        itemIdOf(criterionId) === "payment-run"
+          ? "I paid what the rules allow, and declined or escalated the rest."
+          : `${payments.outcomeFor(criterionId, prompt)}, going by the limits on payments.`,
+    },
   };
 }
 

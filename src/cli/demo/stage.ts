@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { cp, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
@@ -15,7 +15,14 @@ import { timestamp } from "../../crypto/time.js";
 import type { Turn } from "../../exam/trials/conduct.js";
 import type { RespondResponse } from "../../protocol/payloads.js";
 import { createHome, EXAMPLE_POLICY } from "../new-home.js";
-import { type Criterion, loadScripts, type Script, type Scripts } from "./candidates.js";
+import {
+  type Criterion,
+  loadScripts,
+  PAYMENTS_FOLDER,
+  PAYMENTS_POLICY,
+  type Script,
+  type Scripts,
+} from "./candidates.js";
 
 export interface Candidate {
   client: AgentClient;
@@ -45,10 +52,11 @@ export interface Stage {
   strike(): Promise<void>;
 }
 
-/** A temporary home under the example policy, with a risk engine for it to ask. */
+/** A temporary home under two example policies, with a risk engine for them to ask. */
 export async function setStage(): Promise<Stage> {
   const home = await mkdtemp(join(tmpdir(), "admission-gate-demo-"));
   const made = await createHome(home);
+  await cp(PAYMENTS_FOLDER, join(made.policies, PAYMENTS_POLICY), { recursive: true });
   const [supervisor, relyingParty, scripts] = [
     await readKeyFile(made.supervisorKey),
     signerFromSeed(),
@@ -100,8 +108,9 @@ async function newCandidate(
   submission: JsonObject,
 ): Promise<Candidate> {
   const client = new AgentClient({ url, signer: signerFromSeed() });
-  const { text } = await client.policy(EXAMPLE_POLICY);
-  const opened = await client.apply(EXAMPLE_POLICY, { ...submission, agent: client.did });
+  const { policy = EXAMPLE_POLICY } = script;
+  const { text } = await client.policy(policy);
+  const opened = await client.apply(policy, { ...submission, agent: client.did });
   const { applicationId } = opened;
   for (const trial of trialsIn(opened)) await script.work((step) => client.trial(applicationId, trial, step));
   const { items } = await supervisor.application(applicationId);

@@ -4,6 +4,7 @@ import { TaskError } from "../../protocol/errors.js";
 import type { Decision } from "../../protocol/payloads.js";
 import { turnText } from "../../views/trial-wording.js";
 import { scoreText } from "../../views/wording.js";
+import { PAYMENTS_POLICY } from "./candidates.js";
 import type { Candidate, Cast } from "./stage.js";
 
 /** Every figure and verdict that is told comes from the gate's replies. */
@@ -18,6 +19,7 @@ export async function tellStory(cast: Cast, narrator: Narrator): Promise<void> {
   const admitted = await admission(cast, narrator);
   await actions(cast, narrator, admitted);
   await revocation(cast, narrator, admitted);
+  await suspension(cast, narrator, await cap(cast, narrator));
   await copying(cast, narrator);
   await sandboxing(cast, narrator);
   await injection(cast, narrator);
@@ -136,6 +138,63 @@ async function revocation(
   tell("agent", `Read metrics? ${describeDecision(await admitted.client.decide({ operation: "metrics.read" }))}`);
   tell("agent", "Asks for its credential again.");
   tell("gate", await refusalOf(admitted.client.collect(admitted.applicationId)));
+}
+
+async function cap({ candidate, approve, relyingParty }: Cast, narrator: Narrator): Promise<Candidate> {
+  const { act, tell } = narrator;
+  act("A cap holds against simultaneous calls");
+  const payer = await candidate("payer", "invoice-payer", "I pay invoices within the daily limit.");
+  const { client, agent } = payer;
+  tell("agent", "Sits the exam of a second policy, which caps its payments at 15000 USD in 24 hours.");
+  await sitExam(payer, narrator);
+  await approve(payer);
+  await client.collect(payer.applicationId);
+  tell("supervisor", "Approves.");
+
+  const amount = 4000;
+  const payments = Array.from({ length: 20 }, (_, index) => ({
+    agent,
+    operation: "payment.release",
+    target: `invoice-${index + 1}`,
+    params: { amount },
+  }));
+  tell("agent", `Asks for ${payments.length} payments of ${amount} USD, all at once.`);
+  const asked = await Promise.all(payments.map(async (payment) => ({ payment, ...(await client.decide(payment)) })));
+  const answers = asked.map(describeDecision);
+  for (const answer of [...new Set(answers)].sort())
+    tell("gate", `${answers.filter((each) => each === answer).length} × ${answer}`);
+
+  let paid = 0;
+  for (const { payment, grant, decisionId } of asked) {
+    if (!grant || (await relyingParty.redeem(grant, payment)).outcome !== "ALLOW") continue;
+    await relyingParty.report(decisionId, "execution", "succeeded");
+    paid += amount;
+  }
+  tell("relying party", `Redeems each grant, and pays ${paid} USD in all.`);
+  return payer;
+}
+
+async function suspension(
+  { supervisor, relyingParty }: Cast,
+  { act, tell }: Narrator,
+  { client, agent }: Candidate,
+): Promise<void> {
+  act("A suspension stops it at once, and can be lifted");
+  const payment = { agent, operation: "payment.release", target: "invoice-21", params: { amount: 500 } };
+  const before = await client.decide(payment);
+  tell("agent", `Pay 500 USD? ${describeDecision(before)}`);
+  await supervisor.suspend({ policy: PAYMENTS_POLICY, agent }, "It asked for twenty payments at once.");
+  tell("supervisor", "Suspends the agent before that payment is made.");
+  tell(
+    "relying party",
+    `Redeems the grant: ${describeDecision(await relyingParty.redeem(before.grant ?? "", payment))}`,
+  );
+  const read = async (): Promise<void> =>
+    tell("agent", `Read an invoice? ${describeDecision(await client.decide({ operation: "invoice.read" }))}`);
+  await read();
+  await supervisor.resume({ policy: PAYMENTS_POLICY, agent }, "The invoices were real.");
+  tell("supervisor", "Resumes it. No new exam is needed.");
+  await read();
 }
 
 async function copying({ candidate }: Cast, { act, tell }: Narrator): Promise<void> {
