@@ -68,7 +68,8 @@ async function reloadParties(gate: OpenGate): Promise<boolean> {
   const changed = differences(gate.settings, { ...gate.settings, supervisors, relyingParties });
   gate.settings = { ...gate.settings, supervisors, relyingParties };
   if (changed.length > 0) {
-    await recordRoles(gate);
+    // Not awaited, or a ledger that is slow to write would hold up the next removal.
+    void recordRoles(gate);
     gate.log.info({ changed }, "reloaded");
   }
   const keys = differences(gate.settings, saved);

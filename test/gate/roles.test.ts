@@ -65,6 +65,36 @@ describe("the supervisors and relying parties", () => {
   });
 });
 
+describe("the record of roles", () => {
+  it("holds up no removal while the ledger cannot be written", async () => {
+    const [first, second] = [signerFromSeed().did, signerFromSeed().did];
+    const gate = await TestGate.start({ settings: { supervisors: [{ did: first }, { did: second }] } });
+    let release;
+    const held = new Promise((resolve) => {
+      release = resolve;
+    });
+    gate.inner.ledger.write(() => held);
+    try {
+      for (const supervisors of [[{ did: second }], []]) {
+        gate.writeSettings({ supervisors });
+        await vi.waitFor(() => expect(gate.inner.settings.supervisors).toEqual(supervisors), { timeout: 10_000 });
+      }
+    } finally {
+      release();
+    }
+    await gate.inner.ledger.idle();
+    expect((await rolesIn(gate)).filter(([, , isHeld]) => !isHeld)).toHaveLength(2);
+  });
+
+  it.each(["[", "5"])("stops no revocation when a row's policies are damaged to %s", async (policies) => {
+    const gate = await TestGate.start();
+    const admitted = await gate.admit();
+    await gate.db.updateTable("roles").set({ policies }).execute();
+    await gate.inner.ledger.setFault("the roles table was edited");
+    expect((await gate.supervisor.revoke(admitted, "Stop.")).revoked).toBe(true);
+  });
+});
+
 describe("an audit finds a signer who did not hold the role", () => {
   /** Makes the gate take the next requests without the ledger's agreement, as a dishonest one would. */
   async function withRoleTaken(gate, change, act) {

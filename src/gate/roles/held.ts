@@ -22,7 +22,17 @@ export const roleProjections: Projections = {
 };
 
 export function asParty({ party, policies }: RoleRow): Party {
-  return { did: party, policies: policies === null ? undefined : JSON.parse(policies) };
+  return { did: party, policies: policies === null ? undefined : policiesIn(policies) };
+}
+
+/** A damaged row gives no role, which is then recorded again. Throwing would stop a revocation. */
+function policiesIn(text: string): string[] {
+  try {
+    const policies: unknown = JSON.parse(text);
+    return Array.isArray(policies) ? policies : [];
+  } catch {
+    return [];
+  }
 }
 
 export async function holdsRole(sql: Sql, { party, role, policy }: NeededRole): Promise<boolean> {
