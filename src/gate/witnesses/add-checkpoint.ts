@@ -51,6 +51,9 @@ export async function addCheckpoint(
       return objection(witness, `refused the proof that these ${head.size} entries extend the ${old} that it holds`);
     if (status !== 409) throw new Error(`it answered with HTTP status ${status}${ADVICE[status] ?? ""}`);
 
+    // Witnesses that follow the protocol's earlier text answer so to another root for the size that they hold.
+    if (old === head.size && ["", `${old}`].includes(text.trim()))
+      return objection(witness, `holds other entries than these ${old}`);
     if (!/^\d{1,20}\s*$/.test(text)) throw new Error("it answered with HTTP status 409, but named no size");
     old = Number(text);
     // Another server may have sent a later head meanwhile. One read now, under the lock, is as late as any that was sent.

@@ -64,3 +64,23 @@ it("raises the fault again if a server without that witness lifts it, and not on
   const { credentialId } = await gate.admit();
   expect((await gate.relyingParty.evidence(credentialId)).status.witnessed).toHaveLength(1);
 });
+
+it.each([
+  ["no size", () => ""],
+  ["that size", (size) => `${size}\n`],
+])("finds a fork of the witness's own size from a 409 that names %s", async (_, bodyFor) => {
+  const witness = await standInWitness();
+  const gate = await TestGate.start({ settings: { witnesses: [witness.setting] } });
+  await cosigned(gate, witness);
+  witness.before = ({ old }) => [409, bodyFor(old)];
+  await gate.restart();
+  await eventually(async () => expect(await faultOf(gate)).toContain("holds other entries"));
+});
+
+it("takes a 409 with no size for no fault when the ledger has grown", async () => {
+  const witness = await standInWitness();
+  witness.before = () => [409, ""];
+  const gate = await TestGate.start({ settings: { witnesses: [witness.setting] } });
+  await eventually(() => expect(witness.statuses.length).toBeGreaterThan(1));
+  expect(await faultOf(gate)).toBeNull();
+});
