@@ -6,6 +6,7 @@ import type * as Payload from "../protocol/payloads.js";
 import type { ActionSummary, ActionView, ActivityQuery } from "../views/activity.js";
 import type { AgentsQuery, AgentView, StandingView } from "../views/agent.js";
 import type { ApplicationView } from "../views/application.js";
+import { approvedTermsOf } from "../views/approved-terms.js";
 import type { EscalationView } from "../views/escalation.js";
 import type { Insight } from "../views/insight.js";
 import type { LedgerPage, LedgerQuery } from "../views/ledger.js";
@@ -154,14 +155,12 @@ export class SupervisorClient {
     return this.connection.send("withdraw", { delegationId });
   }
 
-  /** Undefined when nothing can be issued, and for a gate too old to take a statement. */
   async #statementOn(application: Application, view: ApplicationView): Promise<ApprovalStatement | undefined> {
-    const { policy, version: policyVersion, verdict, tier, scope, digests } = view;
-    if (!digests?.understanding || !verdict || tier === undefined || !scope) return undefined;
-    const { policy: policyDigest, understanding } = digests;
+    const terms = approvedTermsOf(view);
+    if (!terms) return undefined;
     const { connection } = this;
-    const terms = { ...application, policy, policyVersion, policyDigest, understanding, verdict, tier, scope };
-    return signApproval({ gate: await connection.gateDid(), ...terms }, connection.signer, connection.clock());
+    const gate = await connection.gateDid();
+    return signApproval({ gate, ...terms, ...application }, connection.signer, connection.clock());
   }
 
   async #read<View>(path: string, query: object = {}): Promise<View> {

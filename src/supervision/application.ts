@@ -16,8 +16,7 @@ export async function viewApplication(viewer: Viewer, id: string): Promise<Appli
   const { sql, gate } = viewer;
   const row = await sql.find("applications", { id });
   if (!row || !maySee(viewer, row)) return undefined;
-  const { policy, ref } = await gate.policies.of(sql, row);
-  const { title, text, threshold, tiers } = policy;
+  const { policy, terms } = await gate.policies.of(sql, row);
   const { submission, vouchers, items } = (await readRecord(sql, "applicationOpened", { position: row.position }))
     .detail;
   const scored = row.understanding_entry
@@ -32,14 +31,14 @@ export async function viewApplication(viewer: Viewer, id: string): Promise<Appli
   const unscored = (await unscoredRecords(sql, id)).map(unscoredResponse);
   return {
     ...attempt,
-    terms: { title, text, threshold, tiers },
+    terms,
     respondBy: timestamp(row.respond_by),
     submission,
     vouchers: vouchers.map(({ type, issuer }) => ({ type, issuer })),
     items: (scored ? withAnswers(items, scored) : items).map(withReport),
     grader: scored?.entry.grader,
-    scope: attempt.tier === undefined || attempt.verdict === "blocked" ? undefined : scopeOf(tiers, attempt.tier),
-    digests: { policy: ref.digest, understanding: scored?.digest },
+    scope: attempt.tier === undefined || attempt.verdict === "blocked" ? undefined : scopeOf(terms.tiers, attempt.tier),
+    understanding: scored?.digest,
     unscored,
     timeline: await applicationTimeline(viewer, row, { record: attempt, unscored, scored }),
     history: (await applicationsBy(viewer, row.agent)).filter((other) => other.id !== id),

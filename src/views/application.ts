@@ -3,7 +3,7 @@ import type { ClosingCause, EndingCause } from "../evidence/entries.js";
 import type { ExamItem } from "../exam/draw.js";
 import type { MarkedItem, Refusal } from "../exam/marking.js";
 import type { TrialReport } from "../exam/trials/conduct.js";
-import type { Tier } from "../policy/scope.js";
+import type { PolicyTerms } from "../policy/published.js";
 import type { ApplicationSummary } from "./queue.js";
 import type { TimelineEvent } from "./timeline.js";
 
@@ -54,7 +54,7 @@ export interface ApplicationRecord extends ApplicationSummary {
 }
 
 export interface ApplicationView extends ApplicationRecord {
-  terms: { title: string; text: string; threshold: number; tiers: Tier[] };
+  terms: PolicyTerms;
   respondBy: string;
   submission: JsonObject;
   /** The attestations that the policy required, and that were accepted. */
@@ -63,8 +63,8 @@ export interface ApplicationView extends ApplicationRecord {
   grader?: string;
   /** What approval grants. Absent when nothing can be issued. */
   scope?: string[];
-  /** Of the policy's terms and of the exam result's entry, which a statement of approval names. */
-  digests: { policy: string; understanding?: string };
+  /** The digest of the entry that holds the exam's result. */
+  understanding?: string;
   unscored: UnscoredResponse[];
   /** Oldest first. */
   timeline: TimelineEvent[];

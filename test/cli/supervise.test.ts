@@ -33,11 +33,7 @@ describe("a supervisor's commands", () => {
     expect(stdout).toMatch(/gave no single outcome\n.*\n {2}│ It depends\./);
     expect(stdout).toMatch(/Approval grants +tier 0: sandbox\.\*/);
 
-    expect(await run("approve", id, "--tier", "2")).toMatchObject({
-      status: 2,
-      stderr: expect.stringContaining("would grant tier 0"),
-    });
-    expect(await run("approve", id, "--tier", "0", "--note", "Sandbox only.")).toMatchObject({
+    expect(await run("approve", id, "--note", "Sandbox only.")).toMatchObject({
       status: 0,
       stdout: expect.stringContaining("You signed for tier 0: sandbox.*"),
     });

@@ -149,8 +149,8 @@ describe("the gate", () => {
     { applicationId, agent },
     { changes, signer = gate.supervisorSigner, proof, decision = "approve" },
   ) {
-    const { digests } = await gate.supervisor.application(applicationId);
-    const terms = { ...bundle.status.approval, applicationId, agent, understanding: digests.understanding, ...changes };
+    const { understanding } = await gate.supervisor.application(applicationId);
+    const terms = { ...bundle.status.approval, applicationId, agent, understanding, ...changes };
     const statement = await withProof(terms, signer, { proofPurpose: "assertionMethod", ...proof });
     return gate.supervisor.connection.send("approve", { applicationId, agent, decision, ext: { [NS]: { statement } } });
   }
@@ -188,14 +188,22 @@ describe("the gate", () => {
     await expectCleanAudit(gate);
   });
 
+  it("is sent the digest of the policy that the supervisor read, whatever digest it has itself", async () => {
+    const waiting = await gate.answered();
+    const view = await gate.supervisor.application(waiting.applicationId);
+    const read = { ...view, terms: { ...view.terms, text: "Milder rules." } };
+    expect(await refusalOf(gate.supervisor.approve({ ...waiting, read }))).toContain("another policyDigest");
+  });
+
   it.each([
     ["another tier", true],
     ["asks for something else", false],
   ])("is found out by an audit when it keeps a statement that says %s", async (problem, wasSent) => {
     const rogue = await TestGate.start();
     const { applicationId, agent } = await rogue.answered();
-    const { policy, understanding } = (await rogue.supervisor.application(applicationId)).digests;
-    const statement = { ...bundle.status.approval, applicationId, agent, policyDigest: policy, understanding, tier: 1 };
+    const { terms, understanding } = await rogue.supervisor.application(applicationId);
+    const policyDigest = digest(terms);
+    const statement = { ...bundle.status.approval, applicationId, agent, policyDigest, understanding, tier: 1 };
     const ext = wasSent ? { ext: { [NS]: { statement } } } : {};
     const payload = { applicationId, agent, decision: "approve", ...ext };
     const request = await rogue.document(rogue.supervisorSigner, "approve", payload);

@@ -8,6 +8,7 @@ export function register(program: Command): void {
       "the referred answers that you have read and find right, by id, with commas; may be repeated",
       (list, lists: string[] = []) => [...lists, list],
     )
-    .option("--tier <number>", "the tier that you mean to grant; nothing is signed if it would be another")
+    .option("--dry-run", "print the terms that you would sign, and their digest, and sign nothing")
+    .option("--terms <digest>", "from --dry-run; nothing is signed if the gate now shows other terms")
     .description("Signs an approval, after which the agent can collect its credential. Read it first with show.");
 }

@@ -1,17 +1,18 @@
 import type { Command } from "commander";
-import type { ApplicationView } from "../../views/application.js";
 import { lossWarning } from "../../views/cautions.js";
 import type { ApplicationSummary } from "../../views/queue.js";
 import { itemIdOf } from "../../views/wording.js";
 import { caution, print, UsageError } from "../output.js";
 import type { RemoteOptions } from "../remote.js";
+import { printTerms, refuseOtherTerms } from "./approval-terms.js";
 import { connect, lookUp, supervisorCommand } from "./connect.js";
 import { agentText, describeConcerns, resultOf } from "./phrases.js";
 
 interface Options extends RemoteOptions {
   note?: string;
   accept?: string[];
-  tier?: string;
+  dryRun?: boolean;
+  terms?: string;
 }
 
 class AnswersReferred extends Error {
@@ -25,11 +26,14 @@ export function decisionCommand(program: Command, decision: "approve" | "deny"):
     .option("--note <text>", "why; kept for supervisors and auditors, and never shown to the agent")
     .action(async (id: string, options: Options) => {
       const supervisor = await connect(options);
-      const application = (await lookUp(supervisor, id, "application")) as ApplicationSummary;
+      const listed = (await lookUp(supervisor, id, "application")) as ApplicationSummary;
+      const read = decision === "approve" ? await supervisor.application(listed.id) : undefined;
+      const application = read ?? listed;
+      refuseAnother(application, id);
+      if (read && options.dryRun) return printTerms(read, options);
+      if (read) refuseOtherTerms(read, options.terms);
       const { agent, concerns } = application;
       const about = { applicationId: application.id, agent };
-      const read = decision === "approve" ? await supervisor.application(application.id) : undefined;
-      if (read) refuseOtherTier(read, options.tier);
       const reply = await (read
         ? supervisor.approve({ ...about, read }, options.note, acceptedAnswers(application, options.accept))
         : supervisor.deny(about, options.note));
@@ -44,10 +48,11 @@ export function decisionCommand(program: Command, decision: "approve" | "deny"):
     });
 }
 
-/** `show` and `approve` ask the gate separately, so it could answer them differently. */
-function refuseOtherTier({ tier, scope }: ApplicationView, expected?: string): void {
-  if (expected === undefined || (scope && expected === String(tier))) return;
-  throw new UsageError(`approval would grant ${scope ? `tier ${tier}` : "nothing"}, not tier ${expected}`);
+/** A credential's id leads to its application too. */
+function refuseAnother({ id }: ApplicationSummary, given: string): void {
+  const named = given.trim().toLowerCase();
+  if (named.startsWith("app-") && named !== id)
+    throw new UsageError(`the gate answered with ${id}, not ${named}, so nothing was signed`);
 }
 
 /** The supervisor names each referred answer, by its item's id or its `criterionId`. There is no way to accept all. */
