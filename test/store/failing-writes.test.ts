@@ -132,7 +132,7 @@ it("changes nothing when any write or the commit fails, in any task", { timeout:
 
   const log = JSON.stringify(gate.logs);
   const spared = tables.filter((table) => !log.includes(`sabotaged ${table}"`));
-  // The policy and the roles are recorded at start-up, the policy has no trial, and no request writes for a hook or a witness.
-  expect(spared.sort()).toEqual(["policies", "refusing_hooks", "roles", "trial_steps", "witnesses"]);
+  // The policy and the roles are recorded at start-up, the policy has no trial, and no request writes for a key, a hook or a witness.
+  expect(spared.sort()).toEqual(["key_changes", "policies", "refusing_hooks", "roles", "trial_steps", "witnesses"]);
   await expectCleanAudit(gate);
 });
