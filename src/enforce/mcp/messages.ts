@@ -95,7 +95,6 @@ function refuseLookalikes(members: JsonObject): void {
 
 /** A result, not an error, so that the model reads it and the connection goes on. */
 export function refusalResult(refusal: Refusal): JsonObject {
-  const help = refusal.code === "approvalRequired" ? " The id is added for you: just make the same call." : "";
-  const text = `The tool was not run. ${refusal.message}${help}`;
+  const text = `The tool was not run. ${refusal.message}`;
   return { resultType: "complete", isError: true, content: [{ type: "text", text }], _meta: { [NS]: refusal } };
 }
