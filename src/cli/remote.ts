@@ -2,9 +2,9 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { ConnectOptions } from "../client/connection.js";
 import { readKeyFile } from "../crypto/key-file.js";
 import type { Signer } from "../crypto/keys.js";
-import { keptKeyHistory, keyHistoryOption, saveKeyHistory } from "./key-history-file.js";
+import { extendKeyHistory, keptKeyHistory, keyHistoryOption } from "./key-history-file.js";
 import { DEFAULT_PORT, jsonOption } from "./options.js";
-import { type JsonOption, warn } from "./output.js";
+import type { JsonOption } from "./output.js";
 
 export interface RemoteOptions extends JsonOption {
   url: string;
@@ -43,12 +43,14 @@ export function remote(command: Command, defaultKey?: string): Command {
 /** `signer` is for a command that can do without a key file. */
 export async function connectOptions(options: RemoteOptions, signer?: Signer): Promise<ConnectOptions> {
   const { url, gate, key, keyHistory: file } = options;
-  const connect = { url, gate, signer: signer ?? (await readKeyFile(key)) };
-  if (!file) return connect;
-  const keyHistory = await keptKeyHistory(file, gate);
-  const onKeyHistory: ConnectOptions["onKeyHistory"] = (changes) =>
-    saveKeyHistory(file, changes).catch(({ message }: Error) =>
-      warn(`admission-gate: the gate's new keys could not be kept in ${file}: ${message}`),
-    );
-  return { ...connect, keyHistory, onKeyHistory };
+  const connect: ConnectOptions = {
+    ...{ url, gate, signer: signer ?? (await readKeyFile(key)) },
+    keyHistory: await keptKeyHistory(file, gate),
+    async onKeyHistory(changes) {
+      if (file) await extendKeyHistory(file, changes);
+      // A command may connect again, and must not have forgotten by then.
+      connect.keyHistory = changes;
+    },
+  };
+  return connect;
 }

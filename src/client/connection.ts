@@ -17,7 +17,10 @@ export interface ConnectOptions {
   gate?: string;
   /** The gate's key history as it was last seen. Keys that it retires are refused, and so is a history that departs from it. */
   keyHistory?: readonly KeyChange[];
-  /** Called when the key history has grown, so that you can keep it for the next connection. */
+  /**
+   * Called when the key history has grown, so that you can keep it for the next connection. The new keys are believed
+   * only once this has succeeded, so it must not wait for a request on this connection.
+   */
   onKeyHistory?(keyHistory: readonly KeyChange[]): void | Promise<void>;
   /** For one exchange, in milliseconds. Default: two minutes, since a model may be grading. */
   timeout?: number;
@@ -123,14 +126,16 @@ export class Connection {
   /** Takes in a key history. Calls take turns, so that a slow one cannot undo a newer one. */
   async #learn(changes: unknown): Promise<KeyHistory> {
     const known = this.#known();
-    const learned = known.then((keys) => keys.learn(changes, this.verifier.verifySignature));
+    const learned = known.then(async (before) => {
+      const keys = await before.learn(changes, this.verifier.verifySignature);
+      if (keys !== before) await this.#onKeyHistory?.(keys.changes);
+      return keys;
+    });
     this.#keys = learned.catch(() => known);
     // An unusable history of the caller's own is reported below, and again at each use.
     this.#keys.catch(() => {});
     try {
-      const keys = await learned;
-      if (keys !== (await known)) await this.#onKeyHistory?.(keys.changes);
-      return keys;
+      return await learned;
     } catch (error) {
       if (!(error instanceof KeyHistoryError)) throw error;
       throw untrusted(`the key history of the gate at ${this.url} does not hold: ${error.message}.`);

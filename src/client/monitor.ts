@@ -1,7 +1,7 @@
 import { base64 } from "@scure/base";
 import { z } from "zod";
 import { parseCheckpoint } from "../crypto/checkpoint.js";
-import { openEarlierCheckpoint, openPresentCheckpoint } from "../crypto/checkpoint-keys.js";
+import { namesCurrentKey, openEarlierCheckpoint, openPresentCheckpoint } from "../crypto/checkpoint-keys.js";
 import { isJsonObject } from "../crypto/json.js";
 import { type KeyChange, KeyHistory, KeyHistoryError } from "../crypto/key-history.js";
 import { type TreeHead, verifyConsistency } from "../crypto/merkle.js";
@@ -28,6 +28,8 @@ export type Sighting =
       size: number;
       checkpoint: string;
       keyHistory?: readonly KeyChange[];
+      /** The current key, where an earlier one signed the last checkpoint. A thief's succession looks like any other. */
+      newKey?: string;
     }
   /** `checkpoint` is what the gate showed. With the last one, it is the evidence. */
   | { state: "rolledBack" | "forked" | "untrusted"; problem: string; checkpoint: string }
@@ -112,7 +114,8 @@ async function judge(base: string, known: KeyHistory, checkpoint: string, last?:
     const problem = `its ${size} entries do not begin with the ${before.size} that it signed before`;
     return { state: "forked", problem, checkpoint };
   }
-  return { state: size > before.size ? "grown" : "unchanged", ...seen };
+  const replaced = !(await namesCurrentKey(last, keys)) && { newKey: keys.current };
+  return { state: size > before.size ? "grown" : "unchanged", ...seen, ...replaced };
 }
 
 async function provesExtension(base: string, older: TreeHead, newer: TreeHead): Promise<boolean> {

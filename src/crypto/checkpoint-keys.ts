@@ -29,6 +29,14 @@ export async function openEarlierCheckpoint(
   throw new NoteError("untrusted", `${signer} signed ${tree.size} entries, but was retired after ${size}`);
 }
 
+/** Whether a checkpoint claims to be signed by the current key. The signature is not checked. */
+export function namesCurrentKey(note: string, keys: KeyHistory): Promise<boolean> {
+  return openCheckpoint(note, keys.first, () => true, keys.current).then(
+    () => true,
+    () => false,
+  );
+}
+
 async function openByAnyKey(
   note: string,
   keys: KeyHistory,

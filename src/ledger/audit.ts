@@ -1,10 +1,11 @@
+import type { KeyChange } from "../crypto/key-history.js";
 import type { TreeHead } from "../crypto/merkle.js";
 import type { HeadRow } from "../store/schema.js";
 import { fileDamage, inSnapshot, isDamage } from "../store/snapshot.js";
 import { prepared, type Sql } from "../store/sql.js";
 import { RebuiltState } from "./audit/state.js";
 import { checkExtends, readHead, savedTree, signedTree } from "./checkpoints.js";
-import { readKeys } from "./keys.js";
+import { checkHoldsSeen, readKeys } from "./keys.js";
 import { LedgerFault } from "./records.js";
 import type { LedgerRules } from "./rules.js";
 import { Chain, UNSIGNED, walkLedger } from "./walk.js";
@@ -15,6 +16,8 @@ export interface AuditOptions {
   rules: LedgerRules;
   /** The text of a checkpoint saved earlier, which the ledger must extend. */
   since?: string;
+  /** Key changes that were seen earlier, which the ledger must hold. */
+  keyHistory?: readonly KeyChange[];
   onProgress?(done: number, total: number): void;
 }
 
@@ -52,8 +55,10 @@ export function unsound(error: unknown, size = 0): AuditReport {
 
 const damaged = (finding: string): string => `the ledger is damaged or absent (${finding})`;
 
-async function checkLedger(sql: Sql, { gate, rules, since, onProgress }: AuditOptions, head: HeadRow): Promise<void> {
+async function checkLedger(sql: Sql, options: AuditOptions, head: HeadRow): Promise<void> {
+  const { gate, rules, since, keyHistory, onProgress } = options;
   const keys = await readKeys(sql, gate);
+  checkHoldsSeen(keys, keyHistory);
   const signed = await signedTree(head.checkpoint, keys);
   const state = await RebuiltState.open(keys, rules, sql);
   try {

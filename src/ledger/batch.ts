@@ -60,7 +60,7 @@ export class LedgerBatch implements Batch {
       return new LedgerBatch(sql, head, frontier, context);
     } catch (error) {
       if (!(error instanceof LedgerFault)) throw error;
-      await context.heads.refuseIfRetired(sql);
+      await context.heads.refuseIfRetired(sql, head);
       const batch = new LedgerBatch(sql, head, undefined, context);
       batch.#head.size = Math.max(head.size, ((await sql.first(lastPosition, {}))?.position ?? -1) + 1);
       batch.fault ??= error.message;

@@ -7,7 +7,7 @@ import type { Sql } from "../store/sql.js";
 import { RebuiltState } from "./audit/state.js";
 import { type AuditOptions, type AuditReport, unsound } from "./audit.js";
 import { departure, readHead, savedTree, signedTree } from "./checkpoints.js";
-import { openKeys, readKeys } from "./keys.js";
+import { checkHoldsSeen, openKeys, readKeys } from "./keys.js";
 import { LedgerFault, openRecord } from "./records.js";
 import { Chain, walkLedger } from "./walk.js";
 
@@ -30,7 +30,7 @@ export class NotAnExport extends Error {
   readonly code = "invalidFile";
 }
 
-export interface ExportOptions extends Omit<AuditOptions, "since" | "rules"> {
+export interface ExportOptions extends Omit<AuditOptions, "since" | "keyHistory" | "rules"> {
   /** Adds what lies beside each entry: answers, notes, and each policy's questions and salt. */
   private: boolean;
 }
@@ -67,6 +67,7 @@ export async function verifyExport(lines: AsyncGenerator<string>, options: Audit
   let size = 0;
   try {
     const keys = await openKeys(header.keyHistory ?? [], options.gate);
+    checkHoldsSeen(keys, options.keyHistory);
     if (header.private) state = await RebuiltState.open(keys, options.rules);
     const signed = await signedTree(header.checkpoint, keys);
     const saved = options.since === undefined ? undefined : await savedTree(options.since, keys);

@@ -1,5 +1,5 @@
 import { equalBytes } from "@noble/curves/utils.js";
-import { openPresentCheckpoint } from "../crypto/checkpoint-keys.js";
+import { namesCurrentKey, openPresentCheckpoint } from "../crypto/checkpoint-keys.js";
 import type { KeyHistory } from "../crypto/key-history.js";
 import type { VerifySignature } from "../crypto/keys.js";
 import { Frontier, type TreeHead } from "../crypto/merkle.js";
@@ -10,6 +10,9 @@ import { readKeys } from "./keys.js";
 import { LedgerFault } from "./records.js";
 
 type StoredHead = Pick<HeadRow, "size" | "checkpoint">;
+
+/** The key was rotated while this server ran. Nothing is wrong with the ledger. */
+export class KeyRetired extends StoreError {}
 
 /** Decides whether a head read from the database is the gate's own. Whoever can write there must not get it signed. */
 export class Heads {
@@ -43,13 +46,14 @@ export class Heads {
     return tree;
   }
 
-  /** For a head that does not verify. A server left running through a rotation must not write that down as a fault. */
-  async refuseIfRetired(sql: Sql): Promise<void> {
+  /** A server left running through a rotation must not serve the new key's head, nor take it for a fault. */
+  async refuseIfRetired(sql: Sql, { checkpoint }: StoredHead): Promise<void> {
+    if (!checkpoint || checkpoint === this.#latest.checkpoint || (await namesCurrentKey(checkpoint, this.keys))) return;
     const stored = await readKeys(sql, this.keys.current).catch((error: unknown) => {
       if (!(error instanceof LedgerFault)) throw error;
     });
     if (stored?.retirementOf(this.keys.current))
-      throw new StoreError(`this server's key was retired; restart it with ${stored.current} in keys/gate.json`);
+      throw new KeyRetired(`this server's key was retired; restart it with ${stored.current} in keys/gate.json`);
   }
 
   /** Two gates with different keys may find one database empty. The second must leave the first one's ledger alone. */

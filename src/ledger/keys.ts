@@ -1,5 +1,5 @@
 import { digest } from "../crypto/digest.js";
-import { KeyHistory, KeyHistoryError } from "../crypto/key-history.js";
+import { type KeyChange, KeyHistory, KeyHistoryError } from "../crypto/key-history.js";
 import { verifyWithSodium } from "../crypto/sodium.js";
 import type { Entry } from "../evidence/entries.js";
 import type { KeyChangeRow } from "../store/schema.js";
@@ -30,6 +30,16 @@ export async function openKeys(changes: unknown, gate: string): Promise<KeyHisto
   } catch (error) {
     throw error instanceof KeyHistoryError ? new LedgerFault(`the key history does not hold: ${error.message}`) : error;
   }
+}
+
+/** A retired key can sign a whole ledger that stops before its succession, or leaves out a commitment. */
+export function checkHoldsSeen({ changes }: KeyHistory, seen: readonly KeyChange[] = []): void {
+  const index = seen.findIndex((change, i) => digest(change) !== digest(changes[i] ?? null));
+  if (index < 0) return;
+  const cause = changes[index]
+    ? "it records another in its place"
+    : "it is an older copy, or was made with an earlier key";
+  throw new LedgerFault(`the ledger lacks the key change of ${seen[index]?.at} that was seen before: ${cause}`);
 }
 
 /** Each change of the history is recorded at the very place in the ledger that it names, and no other is recorded. */

@@ -135,6 +135,7 @@ export class Ledger {
   async head(): Promise<HeadRow> {
     const head = await this.sql.find("head", { id: 1 });
     if (!head) throw new LedgerFault("the ledger has no head");
+    await this.#heads.refuseIfRetired(this.sql, head);
     this.#sharedFault = head.fault;
     return { ...head, fault: this.fault };
   }

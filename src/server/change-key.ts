@@ -9,6 +9,9 @@ import type { Settings } from "../gate/settings.js";
 import { readHead, signedTree } from "../ledger/checkpoints.js";
 import { readKeys } from "../ledger/keys.js";
 import { Ledger } from "../ledger/ledger.js";
+import { LedgerFault } from "../ledger/records.js";
+import { Chain, walkLedger } from "../ledger/walk.js";
+import type { Sql } from "../store/sql.js";
 import { refuseIfInUse } from "../store/sqlite.js";
 import type { Store } from "../store/store.js";
 import { writeKeysUsed } from "./gate-key.js";
@@ -94,16 +97,28 @@ async function currentSeed(home: string, keys: KeyHistory): Promise<Pick<Stopped
 }
 
 async function refuseIfUnfit({ keys, settings, store }: StoppedGate, to: string, next?: string): Promise<void> {
-  const { checkpoint, fault } = await readHead(store.reads);
-  await signedTree(checkpoint, keys);
   const party = [to, next].find((did) => did && isListedParty(settings, did));
   const objection = [
     keys.objectionTo(to),
     next && (next === to || keys.has(next)) && "the next key must be one that the gate has never had",
     party && `${party} is the key of a supervisor or a relying party`,
-    fault && faulty(fault),
   ].find(Boolean);
   if (objection) throw new KeyChangeRefused(objection);
+  const fault = await faultIn(store.reads, keys);
+  if (fault) throw new KeyChangeRefused(faulty(fault));
+}
+
+/** The history comes from a table. A change signed on one that was cut short would fork the gate's keys for good. */
+async function faultIn(sql: Sql, keys: KeyHistory): Promise<string | null> {
+  const head = await readHead(sql);
+  if (head.fault) return head.fault;
+  try {
+    for await (const _ of walkLedger(sql, head, await signedTree(head.checkpoint, keys), new Chain(keys)));
+    return null;
+  } catch (error) {
+    if (error instanceof LedgerFault) return error.message;
+    throw error;
+  }
 }
 
 const faulty = (fault: string): string => `the ledger has a fault (${fault}); see docs/recovery.md`;

@@ -93,7 +93,8 @@ it.skipIf(onPostgres)("has the monitor command remember a commitment and a succe
   const serveOld = await copyHome(gate);
   expect(await look()).toMatchObject({ status: 0 });
   await rotate(gate, "--to", next.file);
-  for (const _ of [1, 2]) expect(await look()).toMatchObject({ status: 0 });
+  expect(await look()).toMatchObject({ status: 0, stdout: expect.stringContaining(`replaced by ${next.did}`) });
+  expect(await look()).toMatchObject({ status: 0, stdout: expect.not.stringContaining("replaced") });
 
   await serveOld();
   await gate.answered();

@@ -139,11 +139,19 @@ it("does not sign over a head that the old key did not, nor start on a retired k
   await expect(gate.serve()).rejects.toThrow("is a retired key");
 });
 
-it("finds a commitment that was taken out of the table", async () => {
+it("finds a commitment that was taken out of the table, and signs no change over the gap", async () => {
   const gate = await TestGate.start();
   await changeKey(gate, "commit", signerFromSeed().did);
   await gate.db.deleteFrom("key_changes").execute();
   expect(await onHome(gate, "audit")).toMatchObject({ status: 1, stdout: expect.stringContaining("key history") });
+
+  await gate.stop();
+  for (const args of [["rotate"], ["commit", signerFromSeed().did]])
+    expect(await onHome(gate, "key", ...args)).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("key history"),
+    });
+  expect(existsSync(join(gate.home, "keys/incoming"))).toBe(false);
 });
 
 it("finds a change that is not at the place in the ledger that it names", async () => {
@@ -210,14 +218,18 @@ it.skipIf(onPostgres)("restores a backup from before a rotation, and never serve
 });
 
 describePostgres("on PostgreSQL", () => {
-  it("has a server that was left running refuse to write, and leaves the ledger sound", async () => {
+  it("has a server that was left running refuse to write or to show the ledger, and report no fault", async () => {
     const gate = await TestGate.start({ settings: { database: await newPostgresDatabase() } });
-    const { client } = await gate.admit();
+    const { client, credentialId } = await gate.admit();
     const home = scratch();
     cpSync(gate.home, home, { recursive: true });
     expect(await onHome({ home }, "key", "rotate")).toMatchObject({ status: 0 });
 
+    expect(await read(gate, "/readyz")).toEqual({ ready: false, reason: "keyRetired" });
+    for (const path of ["/ledger/checkpoint", "/status/1", `/evidence/${credentialId}`])
+      expect((await fetch(gate.url + path)).status, path).toBe(503);
     await refused(client.decide(PAYMENT), "unavailable");
+    expect(gate.inner.ledger.fault).toBeNull();
     await gate.stop();
     await expect(gate.serve()).rejects.toThrow("is a retired key");
     gate.home = home;

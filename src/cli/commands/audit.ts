@@ -4,6 +4,7 @@ import { type AuditReport, unsound } from "../../ledger/audit.js";
 import { readLedger } from "../../server/home.js";
 import { isDamage } from "../../store/snapshot.js";
 import { StoreError } from "../../store/sql.js";
+import { keptKeyHistory, seenKeysOption } from "../key-history-file.js";
 import { auditWithProgress, type Identity, identify, notSound, oneLine } from "../ledger/auditing.js";
 import { readCheckpointFile } from "../ledger/checkpoint-file.js";
 import { gateOption, sinceOption } from "../ledger/options.js";
@@ -13,6 +14,7 @@ import { caution, good, type Line, print, UsageError } from "../output.js";
 interface Options extends HomeOption {
   since?: string;
   gate?: string;
+  keyHistory?: string;
 }
 
 type Findings = AuditReport & Partial<Identity> & { rolesFrom?: number | null };
@@ -27,6 +29,7 @@ export function register(program: Command): void {
     .addOption(homeOption())
     .addOption(sinceOption())
     .addOption(gateOption("whose ledger it must be; default: that of keys/gate.json, else the ledger's own word"))
+    .addOption(seenKeysOption())
     .addOption(jsonOption())
     .action(async (options: Options) => {
       const findings = await audit(options).catch(asFindings);
@@ -39,7 +42,8 @@ async function audit(options: Options): Promise<Findings> {
   const since = options.since === undefined ? undefined : await readCheckpointFile(options.since);
   return readLedger(options.home, async (sql) => {
     const identity = await identify(options.home, sql, options.gate);
-    const report = await auditWithProgress(sql, { gate: identity.gate, since });
+    const keyHistory = await keptKeyHistory(options.keyHistory, identity.gate);
+    const report = await auditWithProgress(sql, { gate: identity.gate, since, keyHistory });
     return { ...report, ...identity, rolesFrom: report.sound ? await rolesRecordedFrom(sql) : undefined };
   });
 }

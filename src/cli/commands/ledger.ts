@@ -7,6 +7,7 @@ import { InvalidFile } from "../../policy/problems.js";
 import { readLedger } from "../../server/home.js";
 import { LEDGER_RULES } from "../../server/ledger-rules.js";
 import { replaceFile } from "../../store/files.js";
+import { keptKeyHistory, seenKeysOption } from "../key-history-file.js";
 import { identify, notSound } from "../ledger/auditing.js";
 import { readCheckpointFile } from "../ledger/checkpoint-file.js";
 import { linesOf, writeNewFile } from "../ledger/export-file.js";
@@ -48,6 +49,7 @@ export function register(program: Command): void {
     .argument("<file>", "the export")
     .addOption(gateOption("whose ledger it must be").makeOptionMandatory())
     .addOption(sinceOption())
+    .addOption(seenKeysOption())
     .addOption(jsonOption())
     .action(verifyFile);
 }
@@ -83,13 +85,18 @@ function exportTo(file: string, options: HomeOption & { private?: boolean }): Pr
   });
 }
 
-async function verifyFile(file: string, options: JsonOption & { gate: string; since?: string }): Promise<void> {
+async function verifyFile(
+  file: string,
+  options: JsonOption & { gate: string; since?: string; keyHistory?: string },
+): Promise<void> {
   const since = options.since === undefined ? undefined : await readCheckpointFile(options.since);
+  const keyHistory = await keptKeyHistory(options.keyHistory, options.gate);
   const bar = progressBar("Verifying");
   const report = await verifyExport(linesOf(file), {
     gate: options.gate,
     rules: LEDGER_RULES,
     since,
+    keyHistory,
     onProgress: bar.update,
   })
     .catch((error: unknown) => {

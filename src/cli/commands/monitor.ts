@@ -3,12 +3,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { type Sighting, watchLedger } from "../../client/monitor.js";
 import { watchWitnesses } from "../../client/witnesses.js";
-import type { KeyChange } from "../../crypto/key-history.js";
+import { type KeyChange, KeyHistoryError } from "../../crypto/key-history.js";
 import { NoteError } from "../../crypto/signed-note.js";
 import { DAY, MINUTE, parseDuration, SECOND, timestamp } from "../../crypto/time.js";
 import type { Cosignature } from "../../evidence/witnessed.js";
 import { replaceFile } from "../../store/files.js";
-import { keepIfLonger, keptKeyHistory } from "../key-history-file.js";
+import { extendKeyHistory, keptKeyHistory, keyHistoryOption } from "../key-history-file.js";
 import { readCheckpointFile } from "../ledger/checkpoint-file.js";
 import { gateOption } from "../ledger/options.js";
 import { describeCosignature, witnessOption } from "../ledger/witnesses.js";
@@ -20,6 +20,7 @@ interface Options extends JsonOption {
   url: string;
   gate?: string;
   state: string;
+  keyHistory?: string;
   every: number;
   once?: boolean;
   witness?: string[];
@@ -51,6 +52,7 @@ export function register(program: Command): void {
     .addOption(urlOption())
     .addOption(gateOption("the DID that it must have; default: the one first seen").env("ADMISSION_GATE_DID"))
     .option("--state <file>", "where the last checkpoint is kept", "checkpoint.txt")
+    .addOption(keyHistoryOption("where the gate's keys are remembered; default: the state's name, with .keys added"))
     .addOption(new Option("--every <duration>", "the pause between looks").default(MINUTE, "1m").argParser(pause))
     .addOption(witnessOption("each checkpoint"))
     .addOption(
@@ -71,11 +73,16 @@ function pause(text: string): number {
 
 async function follow(options: Options): Promise<number> {
   let last = existsSync(options.state) ? await readCheckpointFile(options.state) : undefined;
-  const keysFile = `${options.state}.keys`;
-  let keyHistory = await keptKeyHistory(keysFile, options.gate);
+  const keysFile = options.keyHistory || `${options.state}.keys`;
+  let keyHistory: readonly KeyChange[] = [];
   for (let previous: Finding | undefined; ; await sleep(options.every)) {
-    const sighting = await look(options, last, keyHistory);
-    if ("size" in sighting) keyHistory = await keepIfLonger(keysFile, keyHistory, sighting.keyHistory);
+    // Read at every look, since an operator may have put a newer history there.
+    const kept = await keptKeyHistory(keysFile, options.gate);
+    const sighting = await look(options, last, kept.length < keyHistory.length ? keyHistory : kept);
+    if ("size" in sighting && sighting.keyHistory) {
+      keyHistory = sighting.keyHistory;
+      await extendKeyHistory(keysFile, keyHistory);
+    }
     const finding = await withWitnesses(sighting, options);
     // A checkpoint that no witness has co-signed yet still binds the gate.
     if ("size" in sighting && sighting.state !== "unchanged") await replaceFile(options.state, sighting.checkpoint);
@@ -96,6 +103,8 @@ async function look(
   try {
     return await watchLedger({ url, gate, last, keyHistory });
   } catch (error) {
+    if (error instanceof KeyHistoryError)
+      throw new UsageError(`the key history is not that of the gate in ${state}: ${error.message}`);
     throw error instanceof NoteError
       ? new UsageError(`the checkpoint in ${state} does not hold: ${error.message}`)
       : error;
@@ -131,5 +140,6 @@ function describe(finding: Finding, evidence: string | undefined): Span[] {
   }
   const cosigned = (finding.witnesses ?? []).map((each) => ` Co-signed by ${describeCosignature(each)}.`);
   if (finding.state === "first") return [`First checkpoint of ${finding.gate}: ${finding.size} entries.`, ...cosigned];
-  return [good("Consistent"), `: ${finding.size} entries.`, ...cosigned];
+  const replaced = finding.newKey ? [caution(` Its key has been replaced by ${finding.newKey}.`)] : [];
+  return [good("Consistent"), `: ${finding.size} entries.`, ...cosigned, ...replaced];
 }

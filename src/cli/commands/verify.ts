@@ -10,7 +10,7 @@ import {
   verify,
 } from "../../evidence/verify.js";
 import { durationArgument } from "../duration.js";
-import { keepIfLonger, keptKeyHistory, keyHistoryOption } from "../key-history-file.js";
+import { extendKeyHistory, keptKeyHistory, keyHistoryOption } from "../key-history-file.js";
 import { describeCosignature, witnessOption } from "../ledger/witnesses.js";
 import { jsonOption } from "../options.js";
 import { bad, caution, faint, good, type JsonOption, type Line, print, table, UsageError } from "../output.js";
@@ -46,9 +46,9 @@ export function register(program: Command): void {
     .addOption(jsonOption())
     .action(async (file: string, options: Omit<VerifyOptions, "keyHistory"> & JsonOption & { keyHistory?: string }) => {
       const kept = options.keyHistory;
-      const seen = kept ? await keptKeyHistory(kept, options.gate) : [];
+      const seen = await keptKeyHistory(kept, options.gate);
       const verification = await verifyFile(file, { ...options, keyHistory: seen });
-      if (kept) await keepIfLonger(kept, seen, verification.keyHistory);
+      if (kept) await extendKeyHistory(kept, verification.keyHistory);
       print(options, verification, () => describe(verification));
       process.exitCode = EXIT[verification.outcome];
     });

@@ -142,7 +142,10 @@ const AUTHZEN = {
 };
 
 const readiness = object(
-  { ready: { type: "boolean" }, reason: { enum: ["draining", "databaseUnreachable", "ledgerFault", "writerStuck"] } },
+  {
+    ready: { type: "boolean" },
+    reason: { enum: ["draining", "databaseUnreachable", "ledgerFault", "writerStuck", "keyRetired"] },
+  },
   ["ready"],
 );
 

@@ -4,6 +4,7 @@ import { SECOND } from "../../crypto/time.js";
 import { givenUpAmong } from "../../gate/notices/deliver.js";
 import { hooksOf } from "../../gate/notices/hooks.js";
 import { cosignedSizes } from "../../gate/witnesses/stored.js";
+import { KeyRetired } from "../../ledger/heads.js";
 import type { OpenGate } from "../open-gate.js";
 import { describeApi } from "../openapi/document.js";
 
@@ -49,7 +50,12 @@ export function operationsRoutes(gate: OpenGate): Router {
 
 async function whyNotReady(gate: OpenGate): Promise<string | undefined> {
   if (gate.draining) return "draining";
-  const head = await inTime(gate, gate.ledger.head());
+  const reading = gate.ledger.head().catch((error: unknown) => {
+    if (error instanceof KeyRetired) return error;
+    throw error;
+  });
+  const head = await inTime(gate, reading);
+  if (head instanceof KeyRetired) return "keyRetired";
   if (!head) return "databaseUnreachable";
   if (head.fault) return "ledgerFault";
   return gate.ledger.isWriterStuck ? "writerStuck" : undefined;
