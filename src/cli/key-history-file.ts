@@ -4,10 +4,14 @@ import { dirname } from "node:path";
 import { Option } from "commander";
 import { JsonError, parseJson } from "../crypto/json.js";
 import { type KeyChange, KeyHistory, KeyHistoryError } from "../crypto/key-history.js";
-import { verifyWithSodium } from "../crypto/sodium.js";
+import type { VerifySignature } from "../crypto/keys.js";
 import { readTextFile } from "../policy/text-file.js";
 import { replaceFile } from "../store/files.js";
 import { UsageError, warn } from "./output.js";
+
+/** Loaded on first use: most gates have no key history, and the hook starts anew for every tool call. */
+const verifyWithSodium: VerifySignature = async (...given) =>
+  (await import("../crypto/sodium.js")).verifyWithSodium(...given);
 
 export const keyHistoryOption = (
   description = "where to remember the gate's keys, so that a retired one is refused",

@@ -32,3 +32,8 @@ test.each(["admission-gate", "admission-gate/guard", "admission-gate/verify"])(
 test("the same check finds that code behind the server", () => {
   expect(loadedBy("./dist/server/start.js")).toContainEqual(expect.stringMatching(HEAVY));
 });
+
+test("the hook, which starts for every tool call, loads no library for signatures, schemas or YAML", () => {
+  const loaded = loadedBy("./dist/cli/commands/hook.js");
+  expect(loaded.filter((url) => /\/node_modules\/(sodium-native|@noble\/curves|ajv|zod|yaml)\//.test(url))).toEqual([]);
+});

@@ -1,9 +1,9 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { freePort } from "../faults/postgres-programs.js";
 import { afterFile } from "./cleanup.js";
 import { cli } from "./cli.js";
 import { scratch } from "./scratch.js";
@@ -26,14 +26,6 @@ function background(program, args) {
     return closed;
   });
   return child;
-}
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
 }
 
 /** A stock witness on loopback, with a new key in an ssh-agent of its own. It has no bastion, so it calls nothing. */

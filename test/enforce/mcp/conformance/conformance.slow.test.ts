@@ -1,11 +1,10 @@
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { request } from "node:http";
-import { createServer } from "node:net";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { beforeAll, expect, test } from "vitest";
+import { freePort } from "../../../faults/postgres-programs.js";
 import { backOffice } from "../../../support/back-office.js";
 import { serveApp } from "../../../support/enforcement.js";
 import { scratch } from "../../../support/scratch.js";
@@ -25,14 +24,6 @@ async function runSuite(url) {
   );
   const rows = [...output.matchAll(/([\w-]+): (\d+) passed, (\d+) failed/g)].filter(([, name]) => name !== "Total");
   return Object.fromEntries(rows.map(([, name, passed, failed]) => [name, { passed: +passed, failed: +failed }]));
-}
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
 }
 
 /** The suite cannot send a token, so a forwarder in front of the listener adds one. */
