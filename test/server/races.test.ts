@@ -1,7 +1,7 @@
 import { expect, it, vi } from "vitest";
 import { digest } from "../../src/crypto/digest.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
-import { gateSeed } from "../../src/server/gate-key.js";
+import { openGateKey } from "../../src/server/gate-key.js";
 import { expectCleanAudit } from "../support/audit.js";
 import { TestGate } from "../support/gate.js";
 import { applyPayload } from "../support/requests.js";
@@ -45,6 +45,6 @@ it("keeps the fault of a ledger that was rolled back, even in the batch that tri
 
 it("gives two first starts on one home the same key", async () => {
   const [home, noLedger] = [scratch(), { find: async () => undefined }];
-  const [one, other] = await Promise.all([gateSeed(home, noLedger), gateSeed(home, noLedger)]);
-  expect(one).toEqual(other);
+  const [one, other] = await Promise.all([openGateKey(home, noLedger), openGateKey(home, noLedger)]);
+  expect(one.seed).toEqual(other.seed);
 });

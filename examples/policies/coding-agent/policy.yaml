@@ -47,8 +47,8 @@ actions:
   NotebookEdit: { params: { notebook_path: *path } }
   WebFetch: { idempotent: true, params: { url: string } }
   WebSearch: { idempotent: true, params: { query: string } }
-  # Each of a subagent's calls comes here too, unless it runs in the cloud.
-  Agent: { idempotent: true, params: { isolation: { type: string, default: none } } }
+  # Each of a subagent's calls comes here too. With `isolation` it would make a checkout, or run in the cloud.
+  Agent: { idempotent: true, params: { isolation: { enum: [none], default: none } } }
   AskUserQuestion: &planning { reversible: true }
   ToolSearch: *planning
   EnterPlanMode: *planning
@@ -165,11 +165,6 @@ rules:
       ])
     then: ESCALATE
     message: A person must approve any command that the policy does not list.
-  - id: isolated-subagent
-    action: Agent
-    when: params.isolation != "none"
-    then: ESCALATE
-    message: A person must approve a subagent that works in another checkout or on another machine.
   - id: web-and-notebooks
     action: [WebFetch, WebSearch, NotebookEdit]
     then: ESCALATE

@@ -86,6 +86,6 @@
 - { <<: *shell, name: a command on a second line, params: { command: "ls\ncat .env" } }
 - { <<: *shell, name: leaving the sandbox, params: { command: npm test, dangerouslyDisableSandbox: true } }
 - { name: a subagent, action: Agent, expect: ALLOW }
-- { name: a remote subagent, action: Agent, params: { isolation: remote }, expect: ESCALATE, rule: isolated-subagent }
+- { name: a remote subagent, action: Agent, params: { isolation: remote }, expect: DENY, reason: invalidParams }
 - { name: the web, action: WebFetch, params: { url: "https://example.com" }, expect: ESCALATE, rule: web-and-notebooks }
 - { name: another tool that runs commands, action: Monitor, expect: DENY, reason: outOfScope }
