@@ -48,7 +48,7 @@ actions:
   WebFetch: { idempotent: true, params: { url: string } }
   WebSearch: { idempotent: true, params: { query: string } }
   # Each of a subagent's calls comes here too. With `isolation` it would make a checkout, or run in the cloud.
-  Agent: { idempotent: true, params: { isolation: { enum: [none], default: none } } }
+  Agent: { idempotent: true, params: { isolation: { type: string, enum: [none], default: none } } }
   AskUserQuestion: &planning { reversible: true }
   ToolSearch: *planning
   EnterPlanMode: *planning
