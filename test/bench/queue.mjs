@@ -41,6 +41,8 @@ async function gateWith(size) {
   await addSupervisor(home, { did: SUPERVISOR });
   const gate = await openGate({ home, log: pino({ level: "silent" }) });
   await gate.store.writes.db.transaction().execute(async (db) => {
+    // The entry that records the supervisor's role is in the way of the first row.
+    await db.deleteFrom("entries").where("position", ">", 0).execute();
     for (let first = 1; first <= size; first += 100) {
       const rows = Array.from({ length: 100 }, (_, i) => rowsOf(first + i));
       for (const table of ["entries", "applications"])
