@@ -1,12 +1,13 @@
-import express, { type Request, type Response } from "express";
+import bodyParser from "body-parser";
+import type { Request, Response } from "express";
 import { Refused } from "../../client/refusal.js";
 import { canonicalJson, parseJson } from "../../crypto/json.js";
 import { bodyDigestOf, isJsonType, type RequestParts } from "./request-proof.js";
 
 const MAX_BODY_BYTES = 100 * 1024;
 
-/** It leaves a body alone that an earlier parser has read. */
-const rawBody = express.raw({ type: () => true, limit: MAX_BODY_BYTES, inflate: false });
+/** The parser behind `express.raw`, without Express. It leaves a body alone that an earlier parser has read. */
+const rawBody = bodyParser.raw({ type: () => true, limit: MAX_BODY_BYTES, inflate: false });
 
 /**
  * The request as its handler will see it. The URL starts from `audience`, never from the Host header, which
