@@ -6,12 +6,18 @@ import { freePort } from "../faults/postgres-programs.js";
 import { BIN, cli } from "../support/cli.js";
 import { scratch } from "../support/scratch.js";
 
-async function whileRunning(args, marker, use) {
-  const child = spawn(process.execPath, [BIN, ...args, "--json"], { stdio: ["ignore", "pipe", "ignore"] });
+const whileRunning = (args, marker, use) =>
+  oncePrinted([...args, "--json"], marker, (lines) => use(JSON.parse(lines.at(-1))));
+
+async function oncePrinted(args, marker, use) {
+  const child = spawn(process.execPath, [BIN, ...args], { stdio: ["ignore", "pipe", "ignore"] });
   const exited = once(child, "exit");
   try {
-    for await (const line of createInterface(child.stdout))
-      if (line.includes(marker)) return await use(JSON.parse(line));
+    const lines = [];
+    for await (const line of createInterface(child.stdout)) {
+      lines.push(line);
+      if (line.includes(marker)) return await use(lines);
+    }
     expect.unreachable("it ended without serving");
   } finally {
     child.kill();
@@ -35,6 +41,17 @@ it("sets up a home whose first supervisor can read the queue, and keeps it on th
     status: 2,
     stderr: expect.stringContaining("already set up"),
   });
+});
+
+it("lists a candidate's steps in order", async () => {
+  const lines = await oncePrinted(["start", "--home", scratch(), "--port", "0"], "whole story", (lines) => lines);
+  expect(lines.join("\n").match(/(?<=^ {2}admission-gate )\w+/gm)).toEqual([
+    "keygen",
+    "apply",
+    "trial",
+    "respond",
+    "collect",
+  ]);
 });
 
 it("tells each of the demo's stories, in plain text, and ends with a sound ledger", async () => {

@@ -55,12 +55,13 @@ export function applicationCommand(program: Command, task: "apply" | "renew"): C
       return { text: examText(header, reply, policyUrl), result: { ...reply, policyUrl } };
     });
     print(options, { ...opened, file: options.out }, () => [
-      `Opened ${opened.applicationId}, with ${counted(opened.witnessDraw.criteria.length, "question")} on ${policyUrl}`,
+      `Opened ${opened.applicationId}, with ${counted(opened.witnessDraw.criteria.length, "question")}.`,
+      `Read the policy at ${policyUrl}`,
       ...(task === "renew" ? [ourExt(opened).renews ? RENEWAL : NO_RENEWAL] : []),
       ...(trialsIn(opened).length > 0
         ? [`Work through its trial first: admission-gate trial next${examOption(options)}`]
         : []),
-      `Answer them in ${options.out} before ${opened.respondBy}, then: admission-gate respond ${options.out}`,
+      `Write your answers in ${options.out} before ${opened.respondBy}, then: admission-gate respond ${options.out}`,
     ]);
   });
 }

@@ -53,6 +53,7 @@ function nextSteps(url: string): Line[] {
     ...table([
       ["  admission-gate keygen", faint("# writes key.json")],
       ['  admission-gate apply --statement "How I read the rules"', faint("# writes exam.yaml; fill it in")],
+      ["  admission-gate trial next", faint("# starts the trial, if the exam has one")],
       ["  admission-gate respond", faint("# then approve it in the console")],
       ["  admission-gate collect", faint("# writes credential.json")],
     ]),
