@@ -78,5 +78,7 @@ function createBuiltIn(revision: Revision): ClosableGrader {
 
 async function startThread(): Promise<Piscina<GradingTask, Grade>> {
   const { Piscina } = await import("piscina");
-  return new Piscina({ filename: WORKER, minThreads: 1, maxThreads: 1, recordTiming: false });
+  // Left to itself, V8 grows the thread's space for new objects past the size of all that the grader holds.
+  const resourceLimits = { maxYoungGenerationSizeMb: 6 };
+  return new Piscina({ filename: WORKER, minThreads: 1, maxThreads: 1, recordTiming: false, resourceLimits });
 }
