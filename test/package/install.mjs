@@ -28,11 +28,20 @@ decision.outcome === "MAYBE";
 console.log(decision.outcome, typeof guard, typeof holdBeliefs, typeof verify);
 `;
 
+/** On disk. SQLite's binding is given apart, since its size depends on whether it was downloaded or compiled. */
+function sizeOf(project) {
+  const megabytes = (folder) => Number.parseInt(run(project, "du", "-sk", folder), 10) / 1024;
+  const [all, binding] = [megabytes("node_modules"), megabytes("node_modules/better-sqlite3/build")];
+  return `${(all - binding).toFixed(0)} MB, and ${binding.toFixed(0)} MB for SQLite's binding`;
+}
+
 async function check(name, source) {
   const project = join(scratch, name);
   mkdirSync(project);
   writeFileSync(join(project, "package.json"), JSON.stringify({ private: true, type: "module", allowScripts }));
-  run(project, "npm", "install", source, `@types/node@${devDependencies["@types/node"]}`);
+  run(project, "npm", "install", source);
+  const size = sizeOf(project);
+  run(project, "npm", "install", `@types/node@${devDependencies["@types/node"]}`);
   const bin = join(project, "node_modules/.bin/admission-gate");
   assert.match(run(project, bin, "demo"), /Sound: \d+ entries/);
 
@@ -62,7 +71,7 @@ async function check(name, source) {
     gate.kill();
     await once(gate, "exit");
   }
-  console.log(`ok    installed from ${name}`);
+  console.log(`ok    installed from ${name}: ${size}`);
 }
 
 try {

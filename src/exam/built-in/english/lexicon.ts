@@ -1,7 +1,8 @@
+import { existsSync } from "node:fs";
 import { LRUCache } from "lru-cache";
 import { type Meaning, OPPOSITES, SYNONYMS } from "./synonyms.js";
 import { stem } from "./tagger.js";
-import { CATEGORIES, readSense, type SenseId, sensesOf } from "./wordnet.js";
+import { CATEGORIES, OPPOSITE, openWordNet, type SenseId, TRIMMED, wholeWordNet } from "./wordnet.js";
 
 /** What is known of a word out of context. */
 export interface Entry {
@@ -18,11 +19,13 @@ export interface Entry {
 
 /** Rarer senses relate almost any two common words. */
 const SENSES_PER_CATEGORY = 5;
-const NEIGHBOUR_POINTERS = new Set(["@", "&", "+", "\\", "$", "<"]);
 const PREFIXES = [
   [/^(?:un(?!der|i[fotqv])|non)(.{4,})/, -1],
   [/^(?:re|pre)(.{3,})/, 0.8],
 ] as const;
+
+// A checkout compiled by `tsc` alone has no trimmed copy. The two give the same answers.
+const { sensesOf, readSense } = openWordNet(existsSync(TRIMMED) ? TRIMMED : wholeWordNet());
 
 const meaningsByStem = new Map<string, Meaning[]>();
 for (const [meaning, words] of Object.entries(SYNONYMS) as [Meaning, string][]) {
@@ -68,8 +71,8 @@ function compile(lemma: string): Entry {
     stem: stem(lemma),
     meanings: meaningsByStem.get(stem(lemma)) ?? [],
     senses,
-    neighbours: pointers.filter(({ symbol }) => NEIGHBOUR_POINTERS.has(symbol)).map(({ target }) => target),
-    opposites: pointers.filter(({ symbol }) => symbol === "!").map(({ target }) => target),
+    neighbours: pointers.filter(({ symbol }) => symbol !== OPPOSITE).map(({ target }) => target),
+    opposites: pointers.filter(({ symbol }) => symbol === OPPOSITE).map(({ target }) => target),
     isPerson: details[0]?.isPerson ?? false,
     root: rootOf(lemma),
   };
