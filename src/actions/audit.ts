@@ -1,26 +1,36 @@
 import { digest } from "../crypto/digest.js";
-import { causedBy, type EntryAudits } from "../ledger/audit/causes.js";
+import { type Cause, causedBy, type EntryAudits } from "../ledger/audit/causes.js";
 import type { LedgerRecord } from "../ledger/details.js";
+import type { Action } from "../protocol/payloads.js";
+import { agentHasSigned, namesAgentKey } from "./agent-key.js";
 
 /** A gateway holds a token instead of a key, so it signs no request. */
 function cameWithBearerToken({ detail }: LedgerRecord): boolean {
   return detail.evaluation?.inputs.some(({ name, reason }) => name === "key" && reason === "bearer-token") ?? false;
 }
 
+function causesOfDecision(record: LedgerRecord<"actionDecided">): Cause[] {
+  const { entry, detail } = record;
+  const isForAction = ({ action }: { action: Action }): boolean =>
+    action.agent === entry.agent && [action, detail.action].every((each) => digest(each) === entry.actionDigest);
+  const redeem = causedBy("redeem", detail.caller, isForAction);
+  const authorize = causedBy(
+    "authorize",
+    detail.caller,
+    async (payload) =>
+      isForAction(payload) &&
+      (entry.outcome === "ALLOW") === (entry.redeemed === true) &&
+      (!namesAgentKey(record) || (await agentHasSigned(payload, entry))),
+  );
+  if (entry.redeemed || namesAgentKey(record)) return entry.redeems ? [] : [authorize];
+  return entry.redeems ? [redeem] : [causedBy("decide", detail.caller, isForAction), redeem, authorize];
+}
+
 export const actionAudits: EntryAudits<"actionDecided" | "actionReviewed" | "actionReported"> = {
   actionDecided: {
     oncePerRequest: true,
     needsNoRequest: cameWithBearerToken,
-    causes: ({ entry, detail }) =>
-      (entry.redeems ? (["redeem"] as const) : (["decide", "redeem"] as const)).map((task) =>
-        causedBy(
-          task,
-          detail.caller,
-          ({ action }) =>
-            action.agent === entry.agent &&
-            [action, detail.action].every((each) => digest(each) === entry.actionDigest),
-        ),
-      ),
+    causes: causesOfDecision,
   },
   actionReviewed: {
     causes: ({ entry }) => [
@@ -39,9 +49,10 @@ export const actionAudits: EntryAudits<"actionDecided" | "actionReviewed" | "act
       causedBy(
         "report",
         entry.reporter,
-        async ({ decisionId: id, stage, result }, state) =>
-          stage === entry.stage &&
-          result === entry.result &&
+        async ({ decisionId: id, stage, result, enforced }, state) =>
+          (stage === entry.stage
+            ? result === entry.result
+            : enforced === true && entry.stage === "enforcement" && entry.result === "succeeded") &&
           (id === entry.decisionId || (await state.find("decisions", { id }))?.redeems === entry.decisionId),
       ),
     ],

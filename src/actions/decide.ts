@@ -8,7 +8,7 @@ import { readSignals } from "./read-signals.js";
 
 export const decide: Command<"decide", { decision: Decision; agent: string; issuedAt: number }> = {
   async prepare(request, gate) {
-    const { action, policy, approval, delegation, taskId } = request.payload;
+    const { action, policy, approval, delegation, taskId, termsDigest } = request.payload;
     const { sender: caller } = request;
     if (caller !== action.agent && !findParty(gate.settings.relyingParties, caller, policy)) {
       throw permissionDenied("Only the agent itself, or a relying party of the policy, may ask.");
@@ -22,6 +22,7 @@ export const decide: Command<"decide", { decision: Decision; agent: string; issu
       approval,
       delegation,
       taskId,
+      reliesOn: termsDigest ? { termsDigest, task: "action/decide" } : undefined,
     };
     const readings = await readSignals(gate, query);
     return async (transaction) => ({

@@ -10,12 +10,14 @@ import type { Decision } from "../protocol/payloads.js";
 import type { InputRecord } from "../signals/input.js";
 import { type Evaluation, evaluationOf, forRelyingParty } from "../signals/record.js";
 import { newId } from "../store/ids.js";
+import { agentKeyInput } from "./agent-key.js";
 import type { CheckContext, CheckVerdict, SignalReadings } from "./checks/check.js";
 import { type Checked, runChecks } from "./checks/index.js";
+import { requireSameTerms } from "./operation-terms.js";
 import { type ActionQuery, authorityFor } from "./query.js";
 
 /**
- * Decides an action and records why. `decide` and `redeem` differ only in their query.
+ * Decides an action and records why. `decide`, `redeem` and `authorize` differ only in their query.
  * A caller that signed no request passes, in its place, the `key` input that says how it was authenticated.
  */
 export async function makeDecision(
@@ -31,6 +33,8 @@ export async function makeDecision(
   const costly = !held || !isReversible(held.policy, query.action.operation);
   const context = { sql, now, fault, gate, query, agent, held, costly, readings };
   const checked = await runChecks(context);
+  if (query.reliesOn) requireSameTerms(context, checked);
+  if (query.agentSigned) checked.inputs.unshift(agentKeyInput(query.agent, now));
 
   const evaluation =
     "sender" in request
@@ -44,9 +48,19 @@ export async function makeDecision(
   // An id that the gate does not hold is the caller's own text, which has no place in a public entry.
   const policy = held?.ref.id ?? null;
   const redeems = query.redemption?.granted?.id;
+  const redeemed = query.redeemAtOnce && outcome === "ALLOW" ? true : undefined;
   const { digest, entry } = await transaction.record(
     "actionDecided",
-    { decisionId, agent: query.agent, policy, actionDigest, outcome, evaluation: decision.evaluation, redeems },
+    {
+      decisionId,
+      agent: query.agent,
+      policy,
+      actionDigest,
+      outcome,
+      evaluation: decision.evaluation,
+      redeems,
+      redeemed,
+    },
     { evaluation, ...detailOf(context, checked, decisionId) },
   );
   if (checked.opens) {
@@ -82,13 +96,19 @@ function replyFor({ query, now }: CheckContext, { verdict, escalationId }: Check
   const advice = { ...verdict.advice, escalationId: joined };
   const inputs = query.caller === query.agent ? undefined : forRelyingParty(evaluation);
   const ext = (inputs ?? advice.message ?? advice.detail ?? joined) ? { [NS]: { ...advice, ...inputs } } : undefined;
-  return { decisionId: newId("dec", now), actionDigest: query.actionDigest, ext, ...disclosed(verdict) };
+  return {
+    decisionId: query.decisionId ?? newId("dec", now),
+    actionDigest: query.actionDigest,
+    ext,
+    ...disclosed(verdict),
+  };
 }
 
 function detailOf({ query, costly, now }: CheckContext, checked: Checked, decisionId: string): DecisionDetail {
   const { verdict, opens, escalationId } = checked;
   const { terms, ...fromChecks } = checked.detail;
-  const reportWithin = query.redemption?.reportWithin;
+  const reportWithin = (query.redemption ?? (verdict.outcome === "ALLOW" ? query.redeemAtOnce : undefined))
+    ?.reportWithin;
   return {
     caller: query.caller,
     action: query.action,

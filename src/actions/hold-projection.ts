@@ -6,9 +6,10 @@ import { attemptsShown } from "./escalations.js";
 // A hold keeps a costly action from being repeated while an attempt is running, or its outcome is unknown.
 
 export const holdProjections: Projections = {
-  async actionDecided(sql, { entry, detail: { reportBy } }) {
-    if (entry.outcome !== "ALLOW" || !entry.redeems || reportBy === undefined) return;
-    const granted = existing(await sql.find("decisions", { id: entry.redeems }));
+  async actionDecided(sql, { entry, detail: { costly, reportBy } }) {
+    const id = entry.redeemed && costly ? entry.decisionId : entry.redeems;
+    if (entry.outcome !== "ALLOW" || !id || reportBy === undefined) return;
+    const granted = existing(await sql.find("decisions", { id }));
     if (granted.costly) await putHold(sql, granted, { position: entry.index, since: reportBy, report_by: reportBy });
   },
 

@@ -36,6 +36,7 @@ export const actionProjections: Projections = {
       delegation_id: detail.delegationId ?? null,
       escalation_id: escalationId ?? null,
       redeems: entry.redeems ?? null,
+      redeemer: entry.redeemed ? caller : null,
       task_id: detail.taskId === undefined ? null : JSON.stringify(detail.taskId),
       hold_keys: detail.holdKeys?.join(" ") ?? null,
       ...decided,

@@ -7,7 +7,7 @@ import { type Actor, type AuthorityLookup, keysInChain, lookUpAuthority } from "
 import type { DecisionRow } from "../store/schema.js";
 import type { Sql } from "../store/sql.js";
 
-/** A request to decide one action, whether it came as `decide`, as `redeem` or through AuthZEN. */
+/** A request to decide one action, whether it came as `decide`, `redeem` or `authorize`, or through AuthZEN. */
 export interface ActionQuery extends Actor {
   caller: string;
   action: Action;
@@ -16,6 +16,14 @@ export interface ActionQuery extends Actor {
   approval?: string;
   taskId?: string;
   redemption?: Redemption;
+  /** The caller runs the action on ALLOW, so that decision is its own redemption. */
+  redeemAtOnce?: Pick<Redemption, "reportWithin">;
+  /** Where the request determines it. */
+  decisionId?: string;
+  /** The agent signed the question that a relying party brings. */
+  agentSigned?: boolean;
+  /** The terms that the caller prepared the action under, and the task in whose name stale ones are refused. */
+  reliesOn?: { termsDigest: string; task: string };
 }
 
 export interface Redemption {
@@ -29,16 +37,18 @@ export interface Redemption {
 export async function authorityFor(
   sql: Sql,
   gate: Gate,
-  query: Actor & Pick<ActionQuery, "caller" | "redemption">,
+  query: Actor & Pick<ActionQuery, "caller" | "redemption" | "redeemAtOnce" | "agentSigned">,
   now: number,
 ): Promise<AuthorityLookup> {
-  const { caller, agent, redemption } = query;
+  const { caller, agent } = query;
+  const redeems = query.redemption ?? query.redeemAtOnce;
   const mayAsk = (policyId?: string): boolean =>
-    (caller === agent && !redemption) || findParty(gate.settings.relyingParties, caller, policyId) !== undefined;
-  const found = await lookUpAuthority(sql, query, now, mayAsk);
+    (caller === agent && !redeems) || findParty(gate.settings.relyingParties, caller, policyId) !== undefined;
+  // An agent that asks for itself chooses its own policy.
+  const found = await lookUpAuthority(sql, query, now, query.agentSigned ? undefined : mayAsk);
   if (!mayAsk(found.policyId)) throw permissionDenied("You are not a relying party of that policy.");
   // A key may have been listed as a relying party after it was admitted.
-  if (redemption && keysInChain(agent, found.chain).includes(caller))
+  if (redeems && keysInChain(agent, found.chain).includes(caller))
     throw permissionDenied("Nobody redeems a grant of their own or of their delegates.");
   return found;
 }

@@ -10,7 +10,7 @@ const refusal = errorsOf<"unknownDecision" | "alreadyReported">("action/report")
 
 export const report: Command<"report"> = {
   prepare({ sender: reporter, payload }, gate) {
-    const { stage, result } = payload;
+    const { stage, result, enforced } = payload;
     return async (transaction) => {
       const { sql } = transaction;
       const decision = await findGrantDecision(sql, payload.decisionId);
@@ -20,7 +20,8 @@ export const report: Command<"report"> = {
         throw permissionDenied("The grant's redeemer reports what happened. The agent may report enforcement only.");
       }
 
-      const earlier = await sql.list("reports", { decision_id: decision.id, reporter, stage });
+      const own = await sql.list("reports", { decision_id: decision.id, reporter });
+      const earlier = own.filter((report) => report.stage === stage);
       const same = earlier.find((report) => report.result === result);
       if (same) return { decisionId: payload.decisionId, evidenceDigest: same.entry };
       if (earlier.some((report) => stage !== "observation" || report.result !== "unknown")) {
@@ -29,11 +30,10 @@ export const report: Command<"report"> = {
           `You have reported another result for ${stage}. Only an observation settles an unknown one.`,
         );
       }
-      const { digest } = await transaction.record(
-        "actionReported",
-        { decisionId: decision.id, reporter, stage, result },
-        {},
-      );
+      const about = { decisionId: decision.id, reporter };
+      if (enforced && stage !== "enforcement" && !own.some((report) => report.stage === "enforcement"))
+        await transaction.record("actionReported", { stage: "enforcement", result: "succeeded", ...about }, {});
+      const { digest } = await transaction.record("actionReported", { stage, result, ...about }, {});
       return { decisionId: payload.decisionId, evidenceDigest: digest };
     };
   },

@@ -169,11 +169,11 @@ export class Connection {
     throw new GateError("requestRefused", String((isJsonObject(body) && body.message) || `HTTP ${status}`), status);
   }
 
-  /** `envelope` sets the document's own id or thread, where the caller needs to. */
+  /** `envelope` sets the document's own id, thread or time, where the caller needs to. */
   async send<Name extends TaskName>(
     task: Name,
     payload: RequestOf<Name>,
-    envelope?: Pick<Partial<TaskDocument>, "id" | "threadId">,
+    envelope?: Pick<Partial<TaskDocument>, "id" | "threadId" | "issuedAt">,
   ): Promise<ResponseOf<Name>> {
     const { signer, clock } = this;
     const gate = await this.gateDid();

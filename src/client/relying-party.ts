@@ -87,6 +87,19 @@ export class RelyingPartyClient {
     return this.connection.send("redeem", { grant, action, reportWithin });
   }
 
+  /**
+   * Decides and redeems in one request. Do this right before the action, and go ahead only on ALLOW.
+   *
+   * @example
+   * const { outcome, decisionId } = await relyingParty.authorize(action, { reportWithin: 60 });
+   */
+  authorize(
+    action: Payload.Action,
+    options: DecideOptions & { reportWithin?: number } = {},
+  ): Promise<Payload.Decision> {
+    return this.connection.send("authorize", { ...options, action });
+  }
+
   report(
     decisionId: string,
     stage: Payload.ReportRequest["stage"],

@@ -59,6 +59,8 @@ export interface EntryFields {
     evaluation: "complete" | "incomplete";
     /** The decision whose grant was presented. */
     redeems?: string;
+    /** On an ALLOW that its caller redeemed in the same request. It has no grant. */
+    redeemed?: true;
   };
   actionReviewed: { decisionId: string; supervisor: string; decision: "approve" | "deny" | "withdraw" };
   actionReported: { decisionId: string; reporter: string; stage: Stage; result: StageResult };

@@ -42,9 +42,9 @@ export interface DecisionDetail {
   taskId?: string;
   /** What identifies repeats of this action, besides its digest. */
   holdKeys?: string[];
-  /** On a redemption: when the relying party promised to have reported. */
+  /** On a redemption, or an ALLOW that was redeemed at once: when the relying party promised to have reported. */
   reportBy?: number;
-  /** With ALLOW from `decide`: what the action adds to each running total. */
+  /** With an ALLOW that is not a redemption: what the action adds to each running total. */
   terms?: HistoryTerm[];
 }
 

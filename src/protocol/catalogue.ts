@@ -44,6 +44,7 @@ export const TASKS: Record<TaskName, TaskSpec> = {
   decide: ours("action/decide"),
   review: ours("action/review"),
   redeem: ours("action/redeem"),
+  authorize: ours("action/authorize"),
   report: ours("action/report"),
   scope: ours("action/scope", READS_PRIVATELY),
   poll: ours("action/poll", READS_PRIVATELY),

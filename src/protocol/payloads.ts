@@ -62,6 +62,10 @@ export interface Payloads {
     request: RedeemRequest;
     response: Decision;
   };
+  authorize: {
+    request: AuthorizeRequest;
+    response: Decision;
+  };
   report: {
     request: ReportRequest;
     response: ReportResponse;
@@ -257,6 +261,8 @@ export interface DecideRequest {
   delegation?: string;
   taskId?: string;
   purpose?: string;
+  /** The digest of the operation's entry in a `scope` reply, on which the caller relies. */
+  termsDigest?: string;
   ext?: Ext;
   extCritical?: string[];
 }
@@ -314,11 +320,33 @@ export interface RedeemRequest {
   ext?: Ext;
   extCritical?: string[];
 }
+export interface AuthorizeRequest {
+  action: Action;
+  /** A policy id. Needed when the agent holds several. */
+  policy?: string;
+  /** An escalated decision that a supervisor approved, or `any` for the newest escalation of this action. */
+  approval?: string;
+  delegation?: string;
+  taskId?: string;
+  purpose?: string;
+  /** The digest of the operation's entry in a `scope` reply, on which the caller relies. */
+  termsDigest?: string;
+  /** A promise to report the execution within this many seconds. */
+  reportWithin?: number;
+  /** The agent's own proof that it asks for this. */
+  agentProof?: {
+    [k: string]: unknown;
+  };
+  ext?: Ext;
+  extCritical?: string[];
+}
 export interface ReportRequest {
   /** The grant's jti, where there is one. */
   decisionId: string;
   stage: "enforcement" | "execution" | "observation";
   result: "succeeded" | "failed" | "unknown";
+  /** With a later stage: also reports enforcement as `succeeded`. */
+  enforced?: boolean;
   ext?: Ext;
   extCritical?: string[];
 }

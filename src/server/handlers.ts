@@ -1,3 +1,4 @@
+import { authorize } from "../actions/authorize.js";
 import { decide } from "../actions/decide.js";
 import { poll } from "../actions/poll.js";
 import { redeem } from "../actions/redeem.js";
@@ -28,7 +29,7 @@ const SERVED = Object.values(TASKS).map(({ type }) => type);
 
 const HANDLERS: { [Name in TaskName]: Handler<Name> } = {
   ...{ apply, trial, respond, approve, requestOffer, counterSign, revoke, status },
-  ...{ decide, review, redeem, report, scope, poll, delegate, withdraw, suspend, resume },
+  ...{ decide, review, redeem, authorize, report, scope, poll, delegate, withdraw, suspend, resume },
   openSession,
   discover: { answer: async ({ document, payload }) => discover(SERVED, document.type, payload.patterns) },
 };

@@ -55,7 +55,7 @@ export class Metrics {
 
   /** `since` is the `performance.now()` of its arrival. */
   answered(task: TaskName | "unknown", since: number, payload?: object, error?: TaskError): void {
-    const decision = task === "decide" || task === "redeem" ? (payload as Decision | undefined) : undefined;
+    const decision = ["decide", "redeem", "authorize"].includes(task) ? (payload as Decision | undefined) : undefined;
     if (decision) this.decided(decision);
     if (error) this.countIfTurnedAway(error);
     const result = error ? resultOfError(error) : decision ? resultOfDecision(decision) : "ok";

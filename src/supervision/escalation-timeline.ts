@@ -38,6 +38,9 @@ export async function escalationTimeline(
 
   const { grant, redemption } = await usesOf(viewer, row);
   if (grant) events.set(grant.position, { step: "granted", at: timestamp(grant.at) });
+  // One that was redeemed at once has no second entry.
+  if (grant?.redeemer && !redemption)
+    events.set(grant.position + 0.5, { step: "redeemed", at: timestamp(grant.at), ...doneBy(grant.redeemer) });
   if (redemption)
     events.set(redemption.position, { step: "redeemed", at: timestamp(redemption.at), ...doneBy(redemption.caller) });
   for (const { position } of grant ? await sql.list("reports", { decision_id: grant.id }) : []) {

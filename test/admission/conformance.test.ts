@@ -39,6 +39,7 @@ beforeAll(async () => {
   const allowed = await gate.relyingParty.decide(action, { approval: escalated.decisionId });
   await gate.relyingParty.redeem(allowed.grant, action, { reportWithin: 30 });
   await gate.relyingParty.report(allowed.decisionId, "execution", "succeeded");
+  await gate.relyingParty.authorize(action, { reportWithin: 30 });
   const { delegationId } = await client.delegate({
     delegate: waiting.agent,
     scope: ["invoice.read"],

@@ -11,7 +11,7 @@ export const historyProjections: Projections = {
   async actionDecided(sql, { entry, detail }, at) {
     if (entry.outcome === "ALLOW" && entry.redeems) return refresh(sql, entry.redeems);
     for (const term of detail.terms ?? []) {
-      const state = stateOf(term, { costly: flag(detail.costly), redeemer: null }, []);
+      const state = stateOf(term, { costly: flag(detail.costly), redeemer: entry.redeemed ? detail.caller : null }, []);
       await appendTerm(sql, { position: entry.index, at, state, ...term });
     }
   },

@@ -1,0 +1,36 @@
+import { digest } from "../crypto/digest.js";
+import type { Command } from "../gate/handler.js";
+import { findParty } from "../gate/settings.js";
+import { decisionIdOf } from "../protocol/authorization.js";
+import { permissionDenied } from "../protocol/errors.js";
+import { requireAgentProof } from "./agent-key.js";
+import { makeDecision } from "./decision.js";
+import type { ActionQuery } from "./query.js";
+import { readSignals } from "./read-signals.js";
+
+/** Decides and redeems in one write. Nothing can change between the two, so the checks run once and no grant is made. */
+export const authorize: Command<"authorize"> = {
+  async prepare(request, gate) {
+    const { sender: caller, payload, document, receivedAt } = request;
+    const { action, policy, approval, delegation, taskId, termsDigest, reportWithin, agentProof } = payload;
+    if (!findParty(gate.settings.relyingParties, caller, policy))
+      throw permissionDenied("Only a relying party of the policy may decide and redeem at once.");
+    const asked = { decisionId: decisionIdOf(document), actionDigest: digest(action) };
+    if (agentProof) await requireAgentProof(payload, asked, receivedAt, gate.verifier);
+    const query: ActionQuery = {
+      caller,
+      agent: action.agent,
+      action,
+      policy,
+      approval,
+      delegation,
+      taskId,
+      redeemAtOnce: { reportWithin },
+      agentSigned: agentProof !== undefined,
+      reliesOn: termsDigest ? { termsDigest, task: "action/authorize" } : undefined,
+      ...asked,
+    };
+    const readings = await readSignals(gate, query);
+    return (transaction) => makeDecision(transaction, gate, request, query, readings);
+  },
+};
