@@ -56,13 +56,15 @@ function defaultVerifier(): Verifier {
   };
 }
 
-/** The gate gave no answer that can be trusted. It says nothing about whether the request took effect. */
+/** The gate gave no answer that can be trusted. Unless it was never sent, the request may have taken effect. */
 export class GateError extends Error {
   constructor(
     readonly code: "gateUnreachable" | "replyUntrusted" | "requestRefused",
     message: string,
     /** With `requestRefused`: the HTTP status of a read. */
     readonly status?: number,
+    /** No connection was ever made, so the request is known not to have arrived. */
+    readonly wasNeverSent = false,
   ) {
     super(message);
   }
@@ -234,17 +236,27 @@ export class Connection {
 
   async #exchange(path: string, request: Omit<HttpRequest, "signal">): ReturnType<Transport> {
     const signal = AbortSignal.timeout(this.#timeout);
+    let wasNeverSent = true;
     for (let attempt = 0; ; attempt++) {
       try {
         return await this.#transport(this.url + path, { signal, ...request });
-      } catch {
+      } catch (error) {
+        wasNeverSent &&= couldNotConnect(error);
         const pause = signal.aborted ? undefined : RETRY_PAUSES[attempt];
-        if (pause === undefined)
-          throw new GateError("gateUnreachable", `The gate at ${this.url} did not answer. Is it running?`);
+        if (pause === undefined) {
+          const message = `The gate at ${this.url} did not answer. Is it running?`;
+          throw new GateError("gateUnreachable", message, undefined, wasNeverSent);
+        }
         await new Promise((resolve) => setTimeout(resolve, pause));
       }
     }
   }
+}
+
+/** `fetch` gives the system's error as its cause. */
+function couldNotConnect(error: unknown): boolean {
+  const { code, cause } = (error ?? {}) as { code?: unknown; cause?: { code?: unknown } };
+  return ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN"].includes(String(cause?.code ?? code));
 }
 
 function readJson(status: number, bytes: Uint8Array): unknown {

@@ -1,23 +1,23 @@
-import type { Connection } from "../client/connection.js";
+import { type Connection, GateError } from "../client/connection.js";
 import { Refused, refusedBy } from "../client/refusal.js";
 import { digest } from "../crypto/digest.js";
 import { MAX_JSON_DEPTH, parseJson } from "../crypto/json.js";
 import { SECOND } from "../crypto/time.js";
 import { TASKS } from "../protocol/catalogue.js";
+import { TaskError } from "../protocol/errors.js";
 import type { Action, DecideRequest, Decision, ReportRequest } from "../protocol/payloads.js";
-import { type Wait, whileInProgress } from "./in-progress.js";
+import { type Envelope, prepareAuthorization } from "./authorization.js";
+import { whileInProgress } from "./in-progress.js";
 import { isFinal, Reports } from "./reports.js";
 
 /** For one exchange with the gate. Long enough for its authorities to answer, and no exam is being graded. */
 export const GATE_TIMEOUT = 10 * SECOND;
 
-/** With its envelope and a grant, an action must fit in one request to the gate. */
+/** With its envelope and proofs, an action must fit in one request to the gate. */
 const MAX_ACTION_BYTES = 200 * 1024;
 
 /** In seconds. */
 const MAX_REPORT_WITHIN = 3600;
-/** A grant lasts a minute, and must still be good when the wait ends. */
-const MAX_GRANT_WAIT = 45 * SECOND;
 
 export type Result = ReportRequest["result"];
 
@@ -29,7 +29,7 @@ export interface Permit {
 }
 
 export interface EnforcerOptions {
-  /** Who asks for decisions. */
+  /** Who wants the decisions. If it is the agent, and there is a redeemer, it signs each question that the redeemer asks. */
   asker: Connection;
   /** A relying party. Without one, nothing is redeemed, and only reversible actions may be brought here. */
   redeemer?: Connection;
@@ -41,13 +41,20 @@ export interface EnforcerOptions {
 }
 
 export interface Call {
-  /** Asks for the first decision, where that needs more than a plain `decide`. */
-  firstDecision?(question: DecideRequest): Promise<Decision>;
+  /** Asks for the first decision, where its document needs an id of the caller's choice. */
+  firstDecision?(ask: (envelope: Envelope) => Promise<Decision>): Promise<Decision>;
   /** False once the caller has gone, which ends any wait. */
   isWanted?(): boolean;
 }
 
-/** Decides, redeems and reports an action. Every place that enforces is an adapter on this. */
+/** The gate no longer holds the terms that the question named. It has recorded and spent nothing. */
+export const isTermsChanged = (error: unknown): boolean =>
+  error instanceof TaskError && error.code.endsWith(":termsChanged");
+
+/**
+ * Has an action decided and redeemed in one request, and reports it in another. Every place that enforces is an adapter
+ * on this.
+ */
 export class Enforcer {
   readonly #reports: Reports;
   /** By action digest, the unknown outcomes that the gate may not have heard of. */
@@ -57,25 +64,27 @@ export class Enforcer {
     this.#reports = new Reports(options.onError);
   }
 
-  /** Resolves only on ALLOW. Everything else, the gate's silence included, is thrown as {@link Refused}. */
+  /**
+   * Resolves only on ALLOW. Everything else, the gate's silence included, is thrown as {@link Refused}, except the
+   * gate's refusal of a `termsDigest`.
+   */
   async authorize(question: DecideRequest, call: Call = {}): Promise<Permit> {
     const { asker, redeemer, waitLimit } = this.options;
     const asked = asSent(question);
-    const { action, approval } = asked;
-    const decide = (): Promise<Decision> => asker.send("decide", asked);
+    const { action } = asked;
+    const decide = (envelope?: Envelope): Promise<Decision> =>
+      redeemer ? this.#decideAndRedeem(redeemer, asked, envelope) : asker.send("decide", asked, envelope);
     const wait = { until: performance.now() + waitLimit, isWanted: call.isWanted };
     try {
       // A rule may require an earlier action to have succeeded, and the agent can be quicker than that report.
       await this.#reports.idle(action.agent);
       await this.#reportEarlierAttempt(action);
-      const first = await (call.firstDecision?.(asked) ?? decide());
-      const granted = this.#obey(await whileInProgress(first, decide, wait), approval);
-      if (redeemer) this.#obey(await this.#redeem(redeemer, granted, action, wait), approval);
-      return this.#begin(granted.decisionId, action);
+      const first = await (call.firstDecision?.(decide) ?? decide());
+      return this.#obey(await whileInProgress(first, decide, wait), asked);
     } catch (error) {
-      if (error instanceof Refused) throw error;
+      if (error instanceof Refused || isTermsChanged(error)) throw error;
       await checkShape(asked);
-      this.options.onError(error as Error);
+      this.options.onError(explained(error as Error));
       throw gateUnavailable();
     }
   }
@@ -85,46 +94,37 @@ export class Enforcer {
     return this.#reports.idle();
   }
 
-  async #redeem(
-    redeemer: Connection,
-    { decisionId, grant = "" }: Decision,
-    action: Action,
-    wait: Wait,
-  ): Promise<Decision> {
-    const reportWithin = Math.min(Math.ceil((this.options.runLimit + GATE_TIMEOUT) / SECOND), MAX_REPORT_WITHIN);
-    const redeem = (): Promise<Decision> => redeemer.send("redeem", { grant, action, reportWithin });
-    const until = Math.min(wait.until, performance.now() + MAX_GRANT_WAIT);
+  async #decideAndRedeem(redeemer: Connection, question: DecideRequest, chosen?: Envelope): Promise<Decision> {
+    const { asker, runLimit } = this.options;
+    const { agent } = question.action;
+    const reportWithin = Math.min(Math.ceil((runLimit + GATE_TIMEOUT) / SECOND), MAX_REPORT_WITHIN);
+    const agentKey = asker.signer.did === agent ? asker.signer : undefined;
+    const { decisionId, send } = await prepareAuthorization(redeemer, { reportWithin, ...question }, agentKey, chosen);
     try {
-      return await whileInProgress(await redeem(), redeem, { ...wait, until });
+      return await send();
     } catch (error) {
-      // The gate may have redeemed the grant, and its reply been lost. It would then wait for a report.
-      if (!isFinal(error)) this.#reports.abandon(redeemer, decisionId, action.agent);
+      // The gate may have allowed the action, and its reply been lost. It would then wait for a report.
+      const hadNoEffect = isFinal(error) || isTermsChanged(error) || (error instanceof GateError && error.wasNeverSent);
+      if (!hadNoEffect) this.#reports.abandon(redeemer, decisionId, agent);
       throw error;
     }
   }
 
-  #obey(decision: Decision, approval?: string): Decision {
-    if (decision.outcome === "ALLOW") return decision;
-    // A stranger's refusal is not in the ledger, so there is nothing to report on.
-    if (decision.evidenceDigest) this.#reportEnforced(this.options.asker, decision.decisionId);
-    throw refusedBy(decision, approval);
-  }
-
-  #begin(decisionId: string, action: Action): Permit {
-    const { asker, redeemer = asker } = this.options;
-    this.#reportEnforced(redeemer, decisionId);
+  #obey(decision: Decision, { action, approval }: DecideRequest): Permit {
+    const { asker, redeemer } = this.options;
+    const { decisionId, outcome, evidenceDigest } = decision;
+    // Enforcement goes with the report of execution, where there will be one. A stranger's refusal is not in the ledger.
+    if (evidenceDigest && !(outcome === "ALLOW" && redeemer))
+      void this.#reports.send(redeemer ?? asker, { decisionId, stage: "enforcement", result: "succeeded" });
+    if (outcome !== "ALLOW") throw refusedBy(decision, approval);
     let finished: Promise<void> | undefined;
     return { decisionId, finish: (result) => (finished ??= this.#reportExecution(decisionId, action, result)) };
-  }
-
-  #reportEnforced(reporter: Connection, decisionId: string): void {
-    void this.#reports.send(reporter, { decisionId, stage: "enforcement", result: "succeeded" });
   }
 
   async #reportExecution(decisionId: string, action: Action, result: Result): Promise<void> {
     const { redeemer } = this.options;
     if (!redeemer) return;
-    const report = { decisionId, stage: "execution", result } as const;
+    const report = { decisionId, stage: "execution", result, enforced: true } as const;
     if (result === "unknown") this.#unreported.set(digest(action), report);
     if (await this.#reports.send(redeemer, report, action.agent)) this.#forget(action, report);
   }
@@ -147,6 +147,14 @@ export class Enforcer {
 
 const invalid = ({ message }: Error): Refused =>
   new Refused("invalidRequest", `The action cannot be put to the gate: ${message}`);
+
+function explained(error: Error): Error {
+  if (!(error instanceof TaskError && error.code === "unsupportedType")) return error;
+  return new TaskError(
+    error.code,
+    "The gate is older than this program, and does not serve action/authorize. Upgrade it.",
+  );
+}
 
 export const gateUnavailable = (): Refused =>
   new Refused("gateUnavailable", "The gate gave no decision, which is not a denial. Try later.");

@@ -6,7 +6,7 @@ const FIRST_PAUSE = 50;
 /** Each question is a ledger entry, so the pauses grow. */
 const LONGEST_PAUSE = 2 * SECOND;
 
-export interface Wait {
+interface Wait {
   /** On the clock of `performance.now()`. */
   until: number;
   isWanted?(): boolean;

@@ -1,12 +1,15 @@
 import type { Connection } from "../client/connection.js";
 import { DAY, MINUTE, SECOND } from "../crypto/time.js";
 import { TaskError } from "../protocol/errors.js";
+import { CONSEQUENTIAL } from "../protocol/freshness.js";
 import type { ReportRequest } from "../protocol/payloads.js";
 
 const FIRST_PAUSES = [1, 5, 30].map((seconds) => seconds * SECOND);
 const LATER_PAUSE = 2 * MINUTE;
-/** A grant lasts a minute, so it cannot be redeemed later than this. */
-const REDEEMABLE_FOR = MINUTE;
+/** A request that was delayed on its way can still take effect for so long. */
+const MAY_ARRIVE_FOR = CONSEQUENTIAL.maxAgeMs + CONSEQUENTIAL.skewMs;
+/** While the gate hangs, every call leaves one. If one more did take effect, its outcome becomes unknown. */
+const MAX_UNCONFIRMED = 1000;
 const KEPT_FOR = DAY;
 
 export const isFinal = (error: unknown): boolean => error instanceof TaskError && !error.retryable;
@@ -16,7 +19,7 @@ interface Pending {
   report: ReportRequest;
   /** The agent whose next decision must wait for it, if any. */
   agent: string | undefined;
-  /** The gate may never have redeemed the grant, or may do so only after this report has reached it. */
+  /** The gate may never have made the decision, or may do so only after this report has reached it. */
   isUnconfirmed?: boolean;
   /** On the clock of `performance.now()`. */
   since: number;
@@ -35,8 +38,10 @@ export class Reports {
     return this.#try({ connection, report, agent, since: performance.now(), tries: 0 });
   }
 
-  /** Says that nothing ran, after a redemption that got no answer. If it took effect, the gate waits for this. */
+  /** Says that nothing ran, after a request that got no answer. If it took effect, the gate waits for this. */
   abandon(connection: Connection, decisionId: string, agent: string): void {
+    const held = [...this.#inFlight.values(), ...this.#waiting.keys()];
+    if (held.filter(({ isUnconfirmed }) => isUnconfirmed).length >= MAX_UNCONFIRMED) return;
     const report = { decisionId, stage: "execution", result: "failed" } as const;
     void this.#try({ connection, report, agent, isUnconfirmed: true, since: performance.now(), tries: 0 });
   }
@@ -66,14 +71,16 @@ export class Reports {
   #failed(pending: Pending, cause: Error): void {
     const { report, tries, isUnconfirmed } = pending;
     const age = performance.now() - pending.since;
-    if (isUnconfirmed && cause instanceof TaskError && cause.code === "permissionDenied") {
-      // The grant is not redeemed, so nothing is held, and no decision need wait.
-      if (age < REDEEMABLE_FOR) this.#tryLater({ ...pending, agent: undefined });
+    if (isUnconfirmed && cause instanceof TaskError) {
+      const mayYetArrive = cause.code === "action/report:unknownDecision" && age < MAY_ARRIVE_FOR;
+      // The gate is up, so trying before each of the agent's decisions would only add to its load.
+      if (mayYetArrive || (cause.retryable && age < KEPT_FOR)) this.#tryLater({ ...pending, agent: undefined });
       return;
     }
     const isLast = isFinal(cause) || age >= KEPT_FOR;
     if (!isLast) this.#tryLater(pending);
-    if (tries > 0 && !isLast) return;
+    // The caller has already heard that an unconfirmed request got no answer.
+    if ((tries > 0 || isUnconfirmed) && !isLast) return;
     const problem = `${report.decisionId}: ${report.stage} ${report.result} is not recorded${isLast ? "" : " yet"}.`;
     this.onError(Object.assign(new Error(`${problem} ${cause.message}`, { cause }), { code: "reportFailed" }));
   }

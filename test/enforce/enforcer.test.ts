@@ -24,8 +24,9 @@ history: { looked: { of: look, counting: succeeded } }
 rules: [{ id: look-first, action: refund, when: history.looked == 0, then: DENY }]`);
   const { agent } = await gate.agent();
   const { connection } = gate.relyingParty;
-  const send = (task, payload) => sleep(task === "report" ? 200 : 0).then(() => connection.send(task, payload));
-  const enforcer = enforcerOn({ send });
+  const send = connection.send.bind(connection);
+  connection.send = (task, ...rest) => sleep(task === "report" ? 200 : 0).then(() => send(task, ...rest));
+  const enforcer = enforcerOn(connection);
   void (await enforcer.authorize({ action: { agent, operation: "look" } })).finish("succeeded");
   expect((await enforcer.authorize({ action: { agent, operation: "refund" } })).decisionId).toMatch(/^dec-/);
   await enforcer.idle();

@@ -2,7 +2,7 @@ import { afterEach, beforeEach, expect, it, vi } from "vitest";
 import { GateError } from "../../src/client/connection.js";
 import { DAY, HOUR, MINUTE } from "../../src/crypto/time.js";
 import { Reports } from "../../src/enforce/reports.js";
-import { permissionDenied } from "../../src/protocol/errors.js";
+import { permissionDenied, TaskError } from "../../src/protocol/errors.js";
 
 const report = { decisionId: "dec-1", stage: "execution", result: "succeeded" };
 let send, errors, reports;
@@ -39,12 +39,21 @@ it("sends a late report before its agent's next decision, and not before another
   expect([send.mock.calls.length, vi.getTimerCount()]).toEqual([1, 0]);
 });
 
-it("asks about a grant that was never redeemed only until it has expired, and raises no alarm", async () => {
-  send.mockRejectedValue(permissionDenied("You did not redeem it."));
+it.each([
+  ["never arrived, until it has expired", new TaskError("action/report:unknownDecision", "No such id."), 7],
+  ["was refused, once", permissionDenied("You did not redeem it."), 1],
+])("reports on a request that %s, and raises no alarm", async (_, error, tries) => {
+  send.mockRejectedValue(error);
   reports.abandon({ send }, "dec-1", "agent");
   await reports.idle();
   await reports.idle("agent");
   expect(send).toHaveBeenCalledTimes(1);
   await vi.advanceTimersByTimeAsync(HOUR);
-  expect([send.mock.calls.length, errors]).toEqual([5, []]);
+  expect([send.mock.calls.length, errors]).toEqual([tries, []]);
+});
+
+it("keeps no more than 1,000 requests that got no answer", async () => {
+  for (let i = 0; i < 1010; i++) reports.abandon({ send }, `dec-${i}`, "agent");
+  await reports.idle();
+  expect([vi.getTimerCount(), errors]).toEqual([1000, []]);
 });

@@ -8,7 +8,7 @@ import { publicUrl, serve } from "./processes.js";
 
 const PAYMENTS = 40;
 
-const isRedeem = ({ type }) => type.includes(":redeem:");
+const isRedeem = ({ type }) => type.includes(":authorize:");
 
 /** A guarded service, whose gate is a process behind a load balancer. `route` may do other than forward a document. */
 async function deployment(route, options) {

@@ -1,8 +1,8 @@
-import type { Connection } from "../../client/connection.js";
 import { Refused } from "../../client/refusal.js";
 import { digest } from "../../crypto/digest.js";
 import { TaskError } from "../../protocol/errors.js";
-import type { DecideRequest, Decision } from "../../protocol/payloads.js";
+import type { Decision } from "../../protocol/payloads.js";
+import type { Envelope } from "../authorization.js";
 import type { Statement } from "./request-proof.js";
 
 /**
@@ -10,14 +10,13 @@ import type { Statement } from "./request-proof.js";
  * so a proof serves once across all instances of a service and their restarts, and they need share nothing.
  */
 export async function decideOnce(
-  connection: Connection,
   { agent, id }: Statement,
-  payload: DecideRequest,
+  ask: (envelope: Envelope) => Promise<Decision>,
 ): Promise<Decision> {
   // With a random thread, no two instances ever send what the gate would take for a resend.
   const envelope = { id: `urn:admission-gate:request:${digest([agent, id])}`, threadId: crypto.randomUUID() };
   try {
-    return await connection.send("decide", payload, envelope);
+    return await ask(envelope);
   } catch (error) {
     const used = error instanceof TaskError && error.code === "idConflict";
     throw used ? new Refused("proofUsed", "This proof has been used already. Sign each request anew.") : error;

@@ -72,7 +72,7 @@ export function guard(options: GuardOptions): (describe: DescribeAction) => Requ
       const permit = await enforcer.authorize(
         { action, policy, approval, delegation },
         {
-          firstDecision: (question) => decideOnce(connection, statement, question),
+          firstDecision: (ask) => decideOnce(statement, ask),
           isWanted: () => !response.closed,
         },
       );

@@ -10,6 +10,7 @@ import { ToolGate } from "../tools/tool-gate.js";
 import type { AfterBatch, AfterCall, BeforeCall, HookEvent, HookOutput } from "./events.js";
 import { type OpenCall, OpenCalls } from "./open-calls.js";
 import { QUICK_START } from "./quick-start.js";
+import { TermsOnDisk } from "./terms-on-disk.js";
 
 export interface HookOptions {
   agent: ConnectOptions;
@@ -17,7 +18,7 @@ export interface HookOptions {
   prefix?: string;
   policy?: string;
   delegation?: string;
-  /** Where calls are noted between the event before them and the one after. */
+  /** Where calls are noted between the event before them and the one after, and where tools' terms are kept. */
   stateFolder: string;
   /** How long to wait for an earlier attempt at the same call to end, in milliseconds. */
   waitLimit: number;
@@ -35,12 +36,15 @@ export class ClaudeCodeHook {
   readonly #connect: ConnectOptions;
   readonly #reporter: Connection;
   readonly #calls: OpenCalls;
+  readonly #terms: TermsOnDisk;
 
   constructor(private readonly options: HookOptions) {
     const { agent, relyingParty, stateFolder } = options;
     this.#connect = { timeout: GATE_TIMEOUT, ...QUICK_START, ...agent };
     this.#reporter = new Connection({ ...this.#connect, signer: relyingParty });
-    this.#calls = new OpenCalls(join(stateFolder, digest([agent.url, relyingParty.did])));
+    const folder = join(stateFolder, digest([agent.url, relyingParty.did]));
+    this.#calls = new OpenCalls(folder);
+    this.#terms = new TermsOnDisk(join(folder, "terms"));
   }
 
   async handle(event: HookEvent): Promise<HookOutput | undefined> {
@@ -52,7 +56,14 @@ export class ClaudeCodeHook {
 
   async #decide({ session_id, tool_use_id, tool_name, tool_input, cwd }: BeforeCall): Promise<HookOutput | undefined> {
     const { agent, relyingParty, prefix, policy, delegation, waitLimit, onError } = this.options;
-    const gate = new ToolGate({ asker: this.#connect, relyingParty, prefix, root: cwd, onError });
+    const gate = new ToolGate({
+      asker: this.#connect,
+      relyingParty,
+      prefix,
+      root: cwd,
+      keptTerms: this.#terms,
+      onError,
+    });
     const until = performance.now() + waitLimit;
     const hookEventName = "PreToolUse";
     try {
@@ -87,11 +98,13 @@ export class ClaudeCodeHook {
   async #reportEnded(): Promise<void> {
     const { onError } = this.options;
     const report = async (decisionId: string, result: Result): Promise<void> => {
-      await this.#reporter.send("report", { decisionId, stage: "execution", result }).catch((cause: Error) => {
-        const error = new Error(`${decisionId}: execution ${result} is not recorded. ${cause.message}`, { cause });
-        if (!isFinal(cause)) throw error;
-        onError(error);
-      });
+      await this.#reporter
+        .send("report", { decisionId, stage: "execution", result, enforced: true })
+        .catch((cause: Error) => {
+          const error = new Error(`${decisionId}: execution ${result} is not recorded. ${cause.message}`, { cause });
+          if (!isFinal(cause)) throw error;
+          onError(error);
+        });
     };
     await this.#calls.drain(report).catch(onError);
   }

@@ -8,15 +8,16 @@ import { MINUTE, SECOND } from "../../crypto/time.js";
 import { inScope } from "../../policy/scope.js";
 import { TaskError } from "../../protocol/errors.js";
 import type { ScopeRequest, ScopeResponse } from "../../protocol/payloads.js";
-import { Enforcer, GATE_TIMEOUT, gateUnavailable, type Permit } from "../enforcer.js";
+import { Enforcer, GATE_TIMEOUT, gateUnavailable, isTermsChanged, type Permit } from "../enforcer.js";
 import { paramsFor } from "./arguments.js";
+import { type KeptTerms, type Terms, TermsInMemory } from "./kept-terms.js";
 import { resolvePaths } from "./paths.js";
 import { PausedCalls } from "./paused-calls.js";
 
 export interface ToolGateOptions {
   /** Who asks for decisions: the agent, or a relying party. */
   asker: ConnectOptions;
-  /** Redeems each grant, and reports how the call ended. Without one, only reversible tools run. */
+  /** Has each call decided and redeemed, and reports how the call ended. Without one, only reversible tools run. */
   relyingParty?: Signer;
   /** Names those tools, in place of the policy. A pattern ends in `*`. */
   reversible?: string[];
@@ -26,6 +27,8 @@ export interface ToolGateOptions {
   root?: string;
   /** How long an escalated call waits for a supervisor, in milliseconds. */
   wait?: number;
+  /** Default: in memory. */
+  keptTerms?: KeptTerms;
   onError(error: Error): void;
 }
 
@@ -68,14 +71,19 @@ const MAX_OPERATION_LENGTH = 200;
 export class ToolGate {
   readonly #asker: Connection;
   readonly #enforcer: Enforcer;
+  readonly #terms: KeptTerms;
   readonly #paused = new PausedCalls();
 
   constructor(private readonly options: ToolGateOptions) {
-    const { asker, relyingParty, onError } = options;
+    const { asker, relyingParty, keptTerms = new TermsInMemory(), onError } = options;
+    this.#terms = keptTerms;
     this.#asker = new Connection({ timeout: GATE_TIMEOUT, ...asker });
+    const isOneKey = relyingParty?.did === asker.signer.did;
     this.#enforcer = new Enforcer({
       asker: this.#asker,
-      redeemer: relyingParty && new Connection({ timeout: GATE_TIMEOUT, ...asker, signer: relyingParty }),
+      redeemer: isOneKey
+        ? this.#asker
+        : relyingParty && new Connection({ timeout: GATE_TIMEOUT, ...asker, signer: relyingParty }),
       runLimit: RUN_LIMIT,
       waitLimit: WAIT_LIMIT,
       onError,
@@ -116,32 +124,55 @@ export class ToolGate {
     await this.#enforcer.idle();
   }
 
-  async #authorizeNow(caller: Caller, call: ToolCall, { isWanted }: CallProgress): Promise<ToolPermit> {
-    const { relyingParty, reversible, root } = this.options;
-    const { agent, policy, delegation } = caller;
+  /** Tries the terms that were kept, and asks for the scope only if those do not serve. */
+  async #authorizeNow(caller: Caller, call: ToolCall, progress: CallProgress): Promise<ToolPermit> {
+    // A paused call goes on with no new decision, so only the scope can show that the agent is still active.
+    const kept = call.resumes ? undefined : this.#terms.get(termsKey(caller, this.#operationOf(call.name)));
+    try {
+      if (kept) return await this.#authorizeUnder(kept, caller, call, progress);
+    } catch (error) {
+      if (!mayBeDueToTerms(error)) throw error;
+    }
     const { active, covered } = await this.#scope(caller, [call.name]);
     const [terms] = covered;
+    try {
+      return await this.#authorizeUnder(
+        terms,
+        caller,
+        active && terms ? call : { ...call, resumes: undefined },
+        progress,
+      );
+    } catch (error) {
+      if (!isTermsChanged(error)) throw error;
+      throw new Refused("gateUnavailable", "Your scope changed while this was decided. Make the call again.");
+    }
+  }
+
+  /** With no terms the operation is out of scope. The gate is still asked, so that it records the attempt. */
+  async #authorizeUnder(
+    terms: Terms | undefined,
+    { agent, policy, delegation }: Caller,
+    call: ToolCall,
+    { isWanted }: CallProgress,
+  ): Promise<ToolPermit> {
+    const { relyingParty, reversible, root } = this.options;
     // Before a decision is asked for, so that no supervisor approves what could not run.
     if (terms && !relyingParty && !(reversible ? inScope(reversible, call.name) : terms.reversible))
-      throw needsRelyingParty();
+      throw new NeedsRelyingParty();
 
     const declared = terms?.params ?? {};
     const given = root ? resolvePaths(call.arguments ?? {}, declared, root) : (call.arguments ?? {});
     const action = { agent, operation: this.#operationOf(call.name), params: paramsFor(given, declared) };
     const key = digest({ action, policy, delegation });
     const isSafeToRepeat = !!terms && (terms.reversible || terms.idempotent);
-    const exchange = (await this.#paused.resume(key, active && terms ? call.resumes : undefined)) ?? {
-      // A model can only repeat a call, so the gate finds the approval. That also outlasts a restart.
-      permit: await this.#enforcer.authorize({ action, policy, delegation, approval: "any" }, { isWanted }),
+    // A model can only repeat a call, so the gate finds the approval. That also outlasts a restart.
+    const question = { action, policy, delegation, approval: "any", termsDigest: digest(terms ?? null) };
+    const exchange = (await this.#paused.resume(key, call.resumes)) ?? {
+      permit: await this.#enforcer.authorize(question, { isWanted }),
       until: performance.now() + RUN_LIMIT,
       isSafeToRepeat,
     };
     const { permit } = exchange;
-    if (!terms) {
-      // The arguments were prepared with no knowledge of their types.
-      await permit.finish("failed");
-      throw new Refused("gateUnavailable", "Your scope changed while this was decided. Make the call again.");
-    }
     return { ...permit, arguments: given, isSafeToRepeat, pause: (state) => this.#paused.pause(key, exchange, state) };
   }
 
@@ -161,7 +192,10 @@ export class ToolGate {
       .map((name) => this.#operationOf(name))
       .filter(({ length }) => length <= MAX_OPERATION_LENGTH);
     try {
-      return await this.#asker.send("scope", { ...caller, operations });
+      const scope = await this.#asker.send("scope", { ...caller, operations });
+      const covered = new Map(scope.covered.map((terms) => [terms.operation, terms]));
+      for (const operation of operations) this.#terms.set(termsKey(caller, operation), covered.get(operation));
+      return scope;
     } catch (error) {
       this.options.onError(error as Error);
       if (!(error instanceof TaskError && error.code === "permissionDenied")) throw gateUnavailable();
@@ -175,8 +209,18 @@ export class ToolGate {
   }
 }
 
-function needsRelyingParty(): Refused {
-  const message =
-    "It counts as costly, and nothing here can redeem a grant. Ask your operator for a relying party's key: the option --relying-party-key or relyingParty.";
-  return new Refused("gateUnavailable", message, { retryable: false });
+const termsKey = ({ agent, policy, delegation }: Caller, operation: string): string =>
+  JSON.stringify([agent, policy, delegation, operation]);
+
+/** True for the gate's `termsChanged`, for a refusal that was made here, and for an error that damaged terms may cause. */
+function mayBeDueToTerms(error: unknown): boolean {
+  return !(error instanceof Refused) || error.code === "invalidRequest" || error instanceof NeedsRelyingParty;
+}
+
+class NeedsRelyingParty extends Refused {
+  constructor() {
+    const message =
+      "It counts as costly, and nothing here can redeem a grant. Ask your operator for a relying party's key: the option --relying-party-key or relyingParty.";
+    super("gateUnavailable", message, { retryable: false });
+  }
 }

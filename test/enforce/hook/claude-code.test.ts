@@ -36,7 +36,7 @@ const afterBatch = () => send("PostToolBatch", { tool_calls: [{ tool_use_id: "0"
 const latest = () => lastAttempt(gate, options.agent.signer.did);
 const expectExecution = (decisionId, execution) =>
   expectReports(gate, decisionId, { enforcement: "succeeded", execution });
-const notes = () => readdirSync(options.stateFolder, { recursive: true }).filter((name) => name.includes("."));
+const notes = () => readdirSync(options.stateFolder, { recursive: true }).filter((name) => /\.(?!json)/.test(name));
 
 it.each([
   ["Edit", "PostToolUse", "succeeded"],
@@ -116,7 +116,6 @@ it("believes no reply that the gate did not sign", async () => {
 it("follows the gate to its new key, between a call and its report", async () => {
   expect(await before("Edit")).toBeUndefined();
   const decisionId = await latest();
-  await expectReports(gate, decisionId, { enforcement: "succeeded" });
   await rotate(gate);
   await send("PostToolUse");
   await expectExecution(decisionId, "succeeded");

@@ -93,11 +93,13 @@ test("a paused call does not go on once the agent is suspended", async () => {
   expect((await pay(tools, 200, { state: "state" })).reason).toBe("suspended");
 });
 
-test("a call that was prepared while it was out of scope does not run", async () => {
+test("a call that was prepared while it was out of scope does not run, and spends no approval", async () => {
+  await review(office, (await pay(toolGate(), 200)).decisionId);
   const spy = vi.spyOn(Connection.prototype, "send").mockResolvedValueOnce({ active: false, covered: [] });
-  const refusal = await pay(toolGate(), 1);
+  const refusal = await pay(toolGate(), 200);
   spy.mockRestore();
   expect(refusal).toMatchObject({ retryable: true, message: expect.stringMatching(/scope changed/) });
+  expect(await pay(toolGate(), 200)).toMatchObject({ arguments: { amount: 200 } });
 });
 
 test("a wait ends at its limit or when the caller goes, and adds no decision", async () => {

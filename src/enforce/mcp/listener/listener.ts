@@ -5,6 +5,7 @@ import express, { type NextFunction, type Request, type Response } from "express
 import { HTTP_STATUS, Refused } from "../../../client/refusal.js";
 import { createKeyResolver } from "../../../crypto/did.js";
 import type { JsonObject } from "../../../crypto/json.js";
+import { SECOND } from "../../../crypto/time.js";
 import { verifyWithWebCrypto } from "../../../crypto/webcrypto.js";
 import {
   INTERNAL_ERROR,
@@ -36,10 +37,12 @@ export interface Listening {
   close(): Promise<void>;
 }
 
-type Answering = Response<unknown, { bearer: Bearer }>;
+type Answering = Response<unknown, { bearer: Bearer; activeAt?: number }>;
 
 /** Less than on stdio, since every agent waits while one message is parsed. */
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
+/** The gate is asked once for a request, and again if its body was slow to arrive. */
+const ACTIVE_FOR = SECOND;
 const SESSION_HEADER = "mcp-session-id";
 
 const withStatus = (status: number, message: string): Error => Object.assign(new Error(message), { status });
@@ -71,9 +74,11 @@ function createApp({ gate, policy, onError }: ListenerOptions, urls: string[], s
   const origins = urls.map((url) => new URL(url).origin);
 
   /** Only tool calls are decided one by one, so all else is kept from an agent that is not admitted. */
-  async function requireActive({ caller }: Bearer): Promise<void> {
-    if (!(await gate.isActive(caller)))
+  async function requireActive({ locals }: Answering): Promise<void> {
+    if (performance.now() - (locals.activeAt ?? -Infinity) < ACTIVE_FOR) return;
+    if (!(await gate.isActive(locals.bearer.caller)))
       throw new Refused("denied", "You are not admitted, are suspended, or hold several policies and named none.");
+    locals.activeAt = performance.now();
   }
 
   async function authenticate(request: Request, response: Answering, next: NextFunction): Promise<void> {
@@ -85,7 +90,7 @@ function createApp({ gate, policy, onError }: ListenerOptions, urls: string[], s
       throw new Refused("denied", `This listener serves the policy ${policy}.`);
     response.locals.bearer = bearer;
     // Anyone can make a key, so a stranger's body is never read.
-    if (!sessions.find(bearer, request.get(SESSION_HEADER) ?? STATELESS)) await requireActive(bearer);
+    if (!sessions.find(bearer, request.get(SESSION_HEADER) ?? STATELESS)) await requireActive(response);
     next();
   }
 
@@ -100,11 +105,11 @@ function createApp({ gate, policy, onError }: ListenerOptions, urls: string[], s
     const { bearer } = response.locals;
     if (!Buffer.isBuffer(request.body)) throw withStatus(415, "Send application/json.");
     const message = readMessage(request.body);
-    if (needsActiveAgent(message)) await requireActive(bearer);
+    if (needsActiveAgent(message)) await requireActive(response);
     if (revisionOf(message)) {
       if (!isRequest(message)) return void response.sendStatus(202);
       const found = sessions.find(bearer, STATELESS);
-      if (!found) await requireActive(bearer);
+      if (!found) await requireActive(response);
       const session = await (sessions.find(bearer, STATELESS) ?? sessions.open(bearer, STATELESS));
       return session.postStateless(message, response);
     }
@@ -122,7 +127,7 @@ function createApp({ gate, policy, onError }: ListenerOptions, urls: string[], s
     .post(express.raw({ type: "application/json", limit: MAX_BODY_BYTES, inflate: false }), post)
     .get(async (request, response: Answering) => {
       const session = await sessionOf(request, response.locals.bearer);
-      await requireActive(response.locals.bearer);
+      await requireActive(response);
       session.streams.openStandalone(response);
     })
     .delete(async (request, response: Answering) => {
