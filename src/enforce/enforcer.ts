@@ -148,12 +148,10 @@ export class Enforcer {
 const invalid = ({ message }: Error): Refused =>
   new Refused("invalidRequest", `The action cannot be put to the gate: ${message}`);
 
-function explained(error: Error): Error {
+/** Why the gate gave no answer, as an operator should hear it. */
+export function explained(error: Error): Error {
   if (!(error instanceof TaskError && error.code === "unsupportedType")) return error;
-  return new TaskError(
-    error.code,
-    "The gate is older than this program, and does not serve action/authorize. Upgrade it.",
-  );
+  return new TaskError(error.code, "The gate is older than this program, and does not serve its request. Upgrade it.");
 }
 
 export const gateUnavailable = (): Refused =>

@@ -1,4 +1,5 @@
 import { beforeAll, beforeEach, describe, expect, it } from "vitest";
+import { redecide } from "../../src/actions/redecide/index.js";
 import { RelyingPartyClient } from "../../src/client/relying-party.js";
 import { digest } from "../../src/crypto/digest.js";
 import { canonicalJson } from "../../src/crypto/json.js";
@@ -8,6 +9,7 @@ import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { MINUTE, timestamp } from "../../src/crypto/time.js";
 import { auditLedger } from "../../src/ledger/audit.js";
 import { readRecord } from "../../src/ledger/records.js";
+import { compilePolicy } from "../../src/policy/policy.js";
 import { agentQuestion, decisionIdOf } from "../../src/protocol/authorization.js";
 import { newStamp } from "../../src/protocol/document.js";
 import { LEDGER_RULES } from "../../src/server/ledger-rules.js";
@@ -85,6 +87,19 @@ it("counts an action once, for longer than a grant lasts, and until it fails", a
   expect(await gist(pay(201))).toBe("DENY rule");
   await gate.report(allowed[0], "failed");
   expect(await gist(pay(500))).toBe("ALLOW allowed");
+});
+
+it("counts in the totals of a proposed policy too", async () => {
+  const since = gate.clock();
+  await pay(400);
+  gate.advance(2 * MINUTE);
+  await pay(401);
+  const { sql } = gate.inner.ledger;
+  const { definition } = await sql.find("policies", { id: "treasury" });
+  const outcomes = [];
+  for await (const each of redecide(sql, compilePolicy(JSON.parse(definition.replace("> 1000", "> 800"))), since))
+    if (each.action.agent === agent.agent) outcomes.push(each.after.outcome);
+  expect(outcomes).toEqual(["ALLOW", "DENY"]);
 });
 
 it("spends an approval once, and shows supervisors one action that was redeemed", async () => {

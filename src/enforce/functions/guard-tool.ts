@@ -7,7 +7,7 @@ import { copyOfArguments } from "./plain-arguments.js";
 
 /** `signer` is the agent's key. */
 export interface GuardToolOptions extends ConnectOptions {
-  /** Redeems each grant, and reports how the call ended. Without it, only a reversible tool runs. */
+  /** Redeems each call, and reports how it ended. Without it, only a reversible tool runs. */
   relyingParty?: Signer;
   /** Needed when the agent holds several. */
   policy?: string;

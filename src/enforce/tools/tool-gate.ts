@@ -8,7 +8,7 @@ import { MINUTE, SECOND } from "../../crypto/time.js";
 import { inScope } from "../../policy/scope.js";
 import { TaskError } from "../../protocol/errors.js";
 import type { ScopeRequest, ScopeResponse } from "../../protocol/payloads.js";
-import { Enforcer, GATE_TIMEOUT, gateUnavailable, isTermsChanged, type Permit } from "../enforcer.js";
+import { Enforcer, explained, GATE_TIMEOUT, gateUnavailable, isTermsChanged, type Permit } from "../enforcer.js";
 import { paramsFor } from "./arguments.js";
 import { type KeptTerms, type Terms, TermsInMemory } from "./kept-terms.js";
 import { resolvePaths } from "./paths.js";
@@ -197,7 +197,7 @@ export class ToolGate {
       for (const operation of operations) this.#terms.set(termsKey(caller, operation), covered.get(operation));
       return scope;
     } catch (error) {
-      this.options.onError(error as Error);
+      this.options.onError(explained(error as Error));
       if (!(error instanceof TaskError && error.code === "permissionDenied")) throw gateUnavailable();
       const message = "The gate does not list this proxy's key as a relying party of your policy. Tell your operator.";
       throw new Refused("gateUnavailable", message, { retryable: false });
