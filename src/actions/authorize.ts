@@ -2,7 +2,7 @@ import { digest } from "../crypto/digest.js";
 import type { Command } from "../gate/handler.js";
 import { findParty } from "../gate/settings.js";
 import { decisionIdOf } from "../protocol/authorization.js";
-import { permissionDenied } from "../protocol/errors.js";
+import { permissionDenied, TaskError } from "../protocol/errors.js";
 import { requireAgentProof } from "./agent-key.js";
 import { makeDecision } from "./decision.js";
 import type { ActionQuery } from "./query.js";
@@ -31,6 +31,11 @@ export const authorize: Command<"authorize"> = {
       ...asked,
     };
     const readings = await readSignals(gate, query);
-    return (transaction) => makeDecision(transaction, gate, request, query, readings);
+    return async (transaction) => {
+      // An id holds 80 bits of a digest, so a sender could search for two documents that share one.
+      if (await transaction.sql.find("decisions", { id: asked.decisionId }))
+        throw new TaskError("idConflict", "Another decision has the id that this document gives. Send a new one.");
+      return makeDecision(transaction, gate, request, query, readings);
+    };
   },
 };

@@ -7,12 +7,12 @@ import type { AuthorizeRequest } from "./payloads.js";
 
 /**
  * The id of the decision that a request will get, so that its sender can report on it even if the reply is lost.
- * The gate acts once on a document's id while these times hold, so no two decisions share one.
+ * It has the shape of any other decision's id, which commands and the console's search rely on.
  */
 export function decisionIdOf(request: Omit<TaskDocument, "type" | "payload">): string {
   const { issuer, recipient, id, threadId, issuedAt, expiresAt } = request;
   const members = [issuer, recipient, id, threadId, issuedAt, expiresAt].map((member) => member ?? null);
-  return `dec-${(parseTimestamp(issuedAt) ?? 0).toString(36)}${digest(members).slice(0, 32)}`;
+  return `dec-${(parseTimestamp(issuedAt) ?? 0).toString(36)}${digest(members).slice(0, 20)}`;
 }
 
 /** What `agentProof` signs. */

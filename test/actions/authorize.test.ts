@@ -128,8 +128,10 @@ it("gives the id that the specification says, and the same reply to a copy", asy
   const { issuer, recipient, id, issuedAt } = document;
   const hash = sha256Hex(JSON.stringify([issuer, recipient, id, null, issuedAt, null]));
   const first = await gate.post(document);
-  expect(first.reply.payload.decisionId).toBe(`dec-${Date.parse(issuedAt).toString(36)}${hash.slice(0, 32)}`);
+  expect(first.reply.payload.decisionId).toBe(`dec-${Date.parse(issuedAt).toString(36)}${hash.slice(0, 20)}`);
   expect((await gate.post(document)).text).toBe(first.text);
+  await gate.db.deleteFrom("replies").execute();
+  expect((await gate.post(document)).code).toBe("idConflict");
 });
 
 it("records enforcement with the execution, once", async () => {
