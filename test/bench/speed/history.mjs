@@ -29,6 +29,6 @@ export async function historyRows(gate, largeWindow, requests) {
       await pay(newTally(), requests / 2, accounts);
       await pay(tally, requests, accounts);
     },
-    "decide with two totals, large": (tally) => pay(tally, requests, ["large"]),
+    ...(largeWindow && { "decide with two totals, large": (tally) => pay(tally, requests, ["large"]) }),
   };
 }

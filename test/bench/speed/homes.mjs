@@ -1,13 +1,26 @@
+import { randomUUID } from "node:crypto";
 import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { sql } from "kysely";
 import { pino } from "pino";
 import { loadPolicy } from "../../../dist/policy/load.js";
 import { applyRules } from "../../../dist/policy/rules.js";
 import { Dispatcher } from "../../../dist/server/dispatch.js";
 import { closeGate, openGate } from "../../../dist/server/open-gate.js";
+import { hasRepliesToPrune } from "../../../dist/store/replies.js";
 import { outcomeFor } from "../../../examples/policies/deployment-rules/candidate.mjs";
 import { ceremonies, decisions, relyingParty, supervisor } from "./workloads.mjs";
+
+const RATE_LIMITS = [
+  "perAddress",
+  "perKey",
+  "perSupervisor",
+  "perRelyingParty",
+  "bytesPerAddress",
+  "bytesPerKey",
+  "bytesPerRelyingParty",
+];
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
@@ -47,19 +60,27 @@ export function examplePolicy() {
   return { folder, policyRef: "deployment-rules/3.2", answer, edit };
 }
 
-/** Grows a home's ledger to `size` through the gate's own dispatcher: a tenth ceremonies, the rest decisions. */
-export async function fillHome(home, policy, size) {
+/** The relying party's bearer token, which the servers find in their environment. */
+export const TOKEN = randomUUID();
+process.env.BENCH_TOKEN = TOKEN;
+
+export function writeHome(home, policy, database) {
   cpSync(join(policy.folder, "policy.md"), join(home, "policies/bench/policy.md"));
   const yaml = readFileSync(join(policy.folder, "policy.yaml"), "utf8");
   writeFileSync(join(home, "policies/bench/policy.yaml"), policy.edit?.(yaml) ?? yaml);
-  // Rate limits are on, as in production, but out of reach.
-  const rateLimit = { perAddress: 1e9, perKey: 1e9, perSupervisor: 1e9, perRelyingParty: 1e9 };
-  const parties = { supervisors: [{ did: supervisor.did }], relyingParties: [{ did: relyingParty.did }] };
-  writeFileSync(
-    join(home, "gate.yaml"),
-    JSON.stringify({ ...parties, rateLimit, publicUrl: "https://gate.example.com" }),
-  );
+  const settings = {
+    supervisors: [{ did: supervisor.did }],
+    relyingParties: [{ did: relyingParty.did, tokenEnv: "BENCH_TOKEN" }],
+    // Rate limits are on, as in production, but out of reach.
+    rateLimit: Object.fromEntries(RATE_LIMITS.map((name) => [name, 1e9])),
+    publicUrl: "https://gate.example.com",
+    database,
+  };
+  writeFileSync(join(home, "gate.yaml"), JSON.stringify(settings));
+}
 
+/** Opens a home in this process, and lets `use` send to the gate's own dispatcher. */
+async function withGate(home, use) {
   const gate = await openGate({ home, log: pino({ level: "silent" }) });
   // With no listener, nothing else keeps the process alive while a thread works out the cases.
   const keepAlive = setInterval(() => {}, 1000);
@@ -70,14 +91,39 @@ export async function fillHome(home, policy, size) {
     if (error) throw error;
     return reply?.payload;
   };
-  const direct = { did: gate.did, send: (documents) => Promise.all(documents.map(dispatch)) };
-  for (let now = (await gate.ledger.head()).size; now < size; now += 2500) {
-    const agents = await ceremonies(direct, undefined, 50, policy);
-    for (let part = 0; part < 9; part++) await decisions(direct, undefined, 250, agents);
-    if (process.stderr.isTTY) process.stderr.write(`Filling a ledger: ${now + 2500} of ${size}\r`);
+  try {
+    return await use(gate, { did: gate.did, send: (documents) => Promise.all(documents.map(dispatch)) });
+  } finally {
+    await closeGate(gate);
+    clearInterval(keepAlive);
   }
-  const admitted = await gate.ledger.sql.db.selectFrom("standings").select("agent").execute();
-  await closeGate(gate);
-  clearInterval(keepAlive);
-  return admitted.map(({ agent }) => agent);
+}
+
+/** Grows a home's ledger to `size`: a tenth ceremonies, the rest decisions. Resolves to all who are admitted. */
+export function fillHome(home, policy, size) {
+  return withGate(home, async ({ ledger }, direct) => {
+    for (let now = (await ledger.head()).size; now < size; now += 2500) {
+      const agents = await ceremonies(direct, undefined, 50, policy);
+      for (let part = 0; part < 9; part++) await decisions(direct, undefined, 250, agents);
+      if (process.stderr.isTTY) process.stderr.write(`Filling a ledger: ${now + 2500} of ${size}\r`);
+    }
+    return (await ledger.sql.db.selectFrom("standings").select("agent").execute()).map(({ agent }) => agent);
+  });
+}
+
+/** The bytes of SQLite pages, indexes included, that a signed decision keeps in use once its stored reply is pruned. */
+export function diskPerDecision(home, policy, count) {
+  writeHome(home, policy);
+  return withGate(home, async ({ ledger }, direct) => {
+    const bytesInUse = async () => {
+      while (await hasRepliesToPrune(ledger.sql, Number.MAX_SAFE_INTEGER)) await ledger.prune(Number.MAX_SAFE_INTEGER);
+      const pages = sql`select (page_count - freelist_count) * page_size as bytes
+        from pragma_page_count, pragma_freelist_count, pragma_page_size`;
+      return (await pages.execute(ledger.sql.db)).rows[0].bytes;
+    };
+    const agents = await ceremonies(direct, undefined, 100, policy);
+    const before = await bytesInUse();
+    for (let done = 0; done < count; done += 250) await decisions(direct, undefined, 250, agents);
+    return ((await bytesInUse()) - before) / count;
+  });
 }

@@ -29,39 +29,44 @@ export class Server {
     return (await once(this.child, "message"))[0];
   }
 
-  /** Posts documents that were signed beforehand, and adds what they cost to `tally`. Resolves to the replies' payloads. */
-  async send(documents, tally) {
-    const bodies = documents.map((document) => Buffer.from(JSON.stringify(document)));
+  /** Posts documents that were signed beforehand. Resolves to the replies' payloads. */
+  async send(documents, tally, connections) {
+    return (await this.post("/trust-tasks", documents, tally, {}, connections)).map((reply) => reply?.payload);
+  }
+
+  /** Posts each value as JSON, and adds what they cost to `tally`. */
+  async post(path, values, tally, headers = {}, connections = CONNECTIONS) {
+    const bodies = values.map((value) => Buffer.from(JSON.stringify(value)));
     const replies = [];
     let next = 0;
     const work = async () => {
       for (let i = next++; i < bodies.length; i = next++) {
         const sent = performance.now();
-        replies[i] = await post(`${this.url}/trust-tasks`, this.#agent, bodies[i]);
+        replies[i] = await post(this.url + path, this.#agent, headers, bodies[i]);
         tally.latencies.push(performance.now() - sent);
       }
     };
     const [before, started] = [await this.usage(), performance.now()];
-    await Promise.all(Array.from({ length: CONNECTIONS }, work));
+    await Promise.all(Array.from({ length: connections }, work));
     tally.elapsed += performance.now() - started;
     tally.cpu += (await this.usage()).cpu - before.cpu;
-    return replies.map((reply) => (reply.length > 0 ? JSON.parse(reply).payload : undefined));
+    return replies.map((reply) => (reply.length > 0 ? JSON.parse(reply) : undefined));
   }
 
   async stop() {
     this.#agent.destroy();
-    this.child.disconnect();
+    this.child.disconnect?.();
     this.child.kill();
     await once(this.child, "exit");
   }
 }
 
-function post(url, agent, body) {
+function post(url, agent, headers, body) {
   return new Promise((resolve, reject) => {
     const options = {
       method: "POST",
       agent,
-      headers: { "content-type": "application/json", "content-length": body.length },
+      headers: { "content-type": "application/json", "content-length": body.length, ...headers },
     };
     const sent = request(url, options, (response) => {
       const chunks = [];

@@ -60,7 +60,7 @@ export async function ceremonies(gate, tally, count, { policyRef, answer }) {
   return agents;
 }
 
-const anyOf = (items) => items[Math.floor(Math.random() * items.length)];
+export const anyOf = (items) => items[Math.floor(Math.random() * items.length)];
 
 const payment = (i) => ({ operation: "payment.release", target: `invoice-${i}`, params: { amount: 120 } });
 
