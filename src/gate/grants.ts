@@ -1,5 +1,5 @@
 import { base64urlnopad } from "@scure/base";
-import { type CryptoKey, errors, importJWK, type JSONWebKeySet, jwtVerify, SignJWT } from "jose";
+import { type CryptoKey, errors, importJWK, type JSONWebKeySet, jwtVerify } from "jose";
 import { ed25519KeyOf, type Signer } from "../crypto/keys.js";
 import { MINUTE, SECOND } from "../crypto/time.js";
 
@@ -22,18 +22,23 @@ export interface Grants {
 
 const TYPE = "grant+jwt";
 
+const encode = (part: object): string => Buffer.from(JSON.stringify(part)).toString("base64url");
+
 /** `iss` is always the gate's first DID. Only the current key is published or accepted, since a grant lasts a minute. */
-export async function createGrants({ did, keyId: kid }: Signer, seed: Uint8Array, iss: string): Promise<Grants> {
+export async function createGrants(signer: Signer, iss: string): Promise<Grants> {
+  const { did, keyId: kid } = signer;
   const jwk = { kty: "OKP", crv: "Ed25519", x: base64urlnopad.encode(ed25519KeyOf(did) as Uint8Array) };
   const publicKey = (await importJWK(jwk, "EdDSA")) as CryptoKey;
-  const privateKey = (await importJWK({ ...jwk, d: base64urlnopad.encode(seed) }, "EdDSA")) as CryptoKey;
+  const header = encode({ alg: "EdDSA", typ: TYPE, kid });
   return {
     jwks: { keys: [{ ...jwk, kid, alg: "EdDSA", use: "sig" }] },
 
-    sign({ decisionId, agent, actionDigest, issuedAt }) {
+    // RFC 7515, section 7.1. jose signs only through WebCrypto, at five times the cost of the gate's signer.
+    async sign({ decisionId, agent, actionDigest, issuedAt }) {
       const iat = Math.floor(issuedAt / SECOND);
       const claims = { iss, sub: agent, jti: decisionId, actionDigest, iat, exp: iat + GRANT_LIFETIME / SECOND };
-      return new SignJWT(claims).setProtectedHeader({ alg: "EdDSA", typ: TYPE, kid }).sign(privateKey);
+      const signed = `${header}.${encode(claims)}`;
+      return `${signed}.${Buffer.from(await signer.sign(Buffer.from(signed))).toString("base64url")}`;
     },
 
     async decisionOf(grant) {

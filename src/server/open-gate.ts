@@ -88,7 +88,7 @@ export async function openGate(options: GateOptions): Promise<OpenGate> {
       ...{ did: signer.did, keys, retiredSigners, keyTerms: await readKeyTerms(store.reads, keys) },
       url: settings.publicUrl ?? "",
       policies: new Policies(),
-      grants: await createGrants(signer, seed, keys.first),
+      grants: await createGrants(signer, keys.first),
       sessions: createSessions(secretFor("sessions"), clock),
       statusSlots: createStatusSlots(secretFor("status slots")),
       signals: createSignalResolver({ authorities: settings.authorities, verifier, clock }),
