@@ -29,6 +29,8 @@ export function ownWords(text: string): string {
 }
 
 function isJson(text: string): boolean {
+  // Most text is prose, and a failed parse is slow.
+  if (!/[[{]|null/.test(text)) return false;
   try {
     return typeof JSON.parse(text.trim().replace(/^```\w*|```$/g, "")) === "object";
   } catch {
