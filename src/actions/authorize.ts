@@ -6,10 +6,13 @@ import { permissionDenied, TaskError } from "../protocol/errors.js";
 import { requireAgentProof } from "./agent-key.js";
 import { makeDecision } from "./decision.js";
 import type { ActionQuery } from "./query.js";
+import { readAheadOfDecision } from "./read-ahead.js";
 import { readSignals } from "./read-signals.js";
 
 /** Decides and redeems in one write. Nothing can change between the two, so the checks run once and no grant is made. */
 export const authorize: Command<"authorize"> = {
+  readAhead: readAheadOfDecision,
+
   async prepare(request, gate) {
     const { sender: caller, payload, document, receivedAt } = request;
     const { action, policy, approval, delegation, taskId, termsDigest, reportWithin, agentProof } = payload;

@@ -4,9 +4,12 @@ import { findParty } from "../gate/settings.js";
 import { permissionDenied } from "../protocol/errors.js";
 import type { Decision } from "../protocol/payloads.js";
 import { makeDecision } from "./decision.js";
+import { readAheadOfDecision } from "./read-ahead.js";
 import { readSignals } from "./read-signals.js";
 
 export const decide: Command<"decide", { decision: Decision; agent: string; issuedAt: number }> = {
+  readAhead: readAheadOfDecision,
+
   async prepare(request, gate) {
     const { action, policy, approval, delegation, taskId, termsDigest } = request.payload;
     const { sender: caller } = request;

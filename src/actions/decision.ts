@@ -14,7 +14,7 @@ import { agentKeyInput } from "./agent-key.js";
 import type { CheckContext, CheckVerdict, SignalReadings } from "./checks/check.js";
 import { type Checked, runChecks } from "./checks/index.js";
 import { requireSameTerms } from "./operation-terms.js";
-import { type ActionQuery, authorityFor } from "./query.js";
+import { type ActionQuery, authorityFor, refuseOwnRedemption } from "./query.js";
 
 /**
  * Decides an action and records why. `decide`, `redeem` and `authorize` differ only in their query.
@@ -48,7 +48,8 @@ export async function makeDecision(
   // An id that the gate does not hold is the caller's own text, which has no place in a public entry.
   const policy = held?.ref.id ?? null;
   const redeems = query.redemption?.granted?.id;
-  const redeemed = query.redeemAtOnce && outcome === "ALLOW" ? true : undefined;
+  const redeemed = outcome === "ALLOW" && (query.redeemAtOnce || (query.redeemIfCostly && costly)) ? true : undefined;
+  if (redeemed) refuseOwnRedemption(query, agent);
   const { digest, entry } = await transaction.record(
     "actionDecided",
     {

@@ -46,25 +46,27 @@ export async function hasRoomToEscalate(sql: Sql, principal: string, now: number
   return ((await sql.first(waiting, { principal, now }))?.count ?? 0) < MAX_WAITING_PER_AGENT;
 }
 
-const recent = prepared((db, args: { actionDigest: string; policyId: string; now: number }) =>
+const recent = prepared((db, args: { actionDigest: string; policyId: string; since: number }) =>
   db
     .selectFrom("escalations")
     .selectAll()
     .where("action_digest", "=", args.actionDigest)
-    .where("lapses_at", ">", args.now)
+    .where("lapses_at", ">", args.since)
     .where("policy_id", "=", args.policyId)
     .where("state", "in", ["waiting", "approved", "denied"])
     .orderBy("position", "desc"),
 );
 
 /** The escalations of one action that wait, or whose approval or denial has not lapsed. Newest first. */
-export function recentEscalations(
+export async function recentEscalations(
   sql: Sql,
   actionDigest: string,
   policyId: string,
   now: number,
 ): Promise<EscalationRow[]> {
-  return sql.all(recent, { actionDigest, policyId, now });
+  // Rounded, so that what was read ahead a moment ago is the same look-up.
+  const rows = await sql.lookUp(recent, { actionDigest, policyId, since: now - (now % MINUTE) });
+  return rows.filter(({ lapses_at }) => lapses_at > now);
 }
 
 /** Whether version 0.1 opened it, which recorded no resource, and no number of approvers either. */

@@ -18,6 +18,8 @@ export interface ActionQuery extends Actor {
   redemption?: Redemption;
   /** The caller runs the action on ALLOW, so that decision is its own redemption. */
   redeemAtOnce?: Pick<Redemption, "reportWithin">;
+  /** The same for a costly action, with no promise to report. A reversible one is only decided. */
+  redeemIfCostly?: boolean;
   /** Where the request determines it. */
   decisionId?: string;
   /** The agent signed the question that a relying party brings. */
@@ -47,10 +49,17 @@ export async function authorityFor(
   // An agent that asks for itself chooses its own policy.
   const found = await lookUpAuthority(sql, query, now, query.agentSigned ? undefined : mayAsk);
   if (!mayAsk(found.policyId)) throw permissionDenied("You are not a relying party of that policy.");
-  // A key may have been listed as a relying party after it was admitted.
-  if (redeems && keysInChain(agent, found.chain).includes(caller))
-    throw permissionDenied("Nobody redeems a grant of their own or of their delegates.");
+  if (redeems) refuseOwnRedemption(query, found);
   return found;
+}
+
+/** A key may have been listed as a relying party after it was admitted. */
+export function refuseOwnRedemption(
+  { caller, agent }: Pick<ActionQuery, "caller" | "agent">,
+  { chain }: AuthorityLookup,
+): void {
+  if (keysInChain(agent, chain).includes(caller))
+    throw permissionDenied("Nobody redeems a grant of their own or of their delegates.");
 }
 
 /** The digest that the action would have with no `resource`. Undefined if it has none anyway. */

@@ -43,7 +43,7 @@ export class Policies {
   readonly #byDigest = new Map<string, HeldPolicy>();
 
   async current(sql: Sql, id: string): Promise<HeldPolicy | undefined> {
-    const row = this.ids.includes(id) ? await sql.first(newest, { id }) : undefined;
+    const [row] = this.ids.includes(id) ? await sql.lookUp(newest, { id }) : [];
     return row && this.#open(sql, row);
   }
 

@@ -11,6 +11,7 @@ import type { Pruned } from "../store/replies.js";
 import type { HeadRow } from "../store/schema.js";
 import { prepared, type Sql } from "../store/sql.js";
 import type { Batch } from "../store/writer.js";
+import { abbreviate } from "./abbreviations.js";
 import type { LedgerRecord, NewDetail } from "./details.js";
 import type { Heads } from "./heads.js";
 import { LedgerFault } from "./records.js";
@@ -106,8 +107,8 @@ export class LedgerBatch implements Batch {
       digest: record.digest,
       subtrees: joinHashes(this.frontier?.append(leaf) ?? [leaf]),
       entry: text,
-      detail: detailText,
-      request: request?.text ?? null,
+      detail: abbreviate(detailText, { entry }),
+      request: request ? abbreviate(request.text, { entry, detail }) : null,
     });
     this.#head.size = index + 1;
     this.#head.digest = record.digest;

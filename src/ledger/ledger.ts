@@ -4,6 +4,7 @@ import type { Signer, VerifySignature } from "../crypto/keys.js";
 import { leafHash, verifyInclusion } from "../crypto/merkle.js";
 import type { Clock } from "../crypto/time.js";
 import type { EntryFields, EntryKind, ProvenEntry } from "../evidence/entries.js";
+import type { ReadAhead } from "../store/batch-sql.js";
 import { type Pruned, pruneReplies } from "../store/replies.js";
 import type { HeadRow } from "../store/schema.js";
 import type { Sql } from "../store/sql.js";
@@ -82,23 +83,28 @@ export class Ledger {
     job: (transaction: Transaction) => Promise<Result>,
     request?: KeptRequest,
     priority?: Priority,
+    readAhead?: ReadAhead,
   ): Promise<Result> {
-    return this.#writer.write((batch) => {
-      const now = this.#clock();
-      this.#sharedFault = batch.fault;
-      const unasked: Transaction["record"] = (kind, fields, detail) => batch.append({ kind, fields, detail }, now);
-      return job({
-        sql: batch.sql,
-        now,
-        fault: this.fault,
-        pruned: batch.pruned,
-        record: async (kind, fields, detail) => {
-          const entry = { kind, fields, detail };
-          await this.#beforeEntry?.(entry as NewEntry, request?.text ?? null, { sql: batch.sql, record: unasked });
-          return batch.append(entry, now, request);
-        },
-      });
-    }, priority);
+    return this.#writer.write(
+      (batch) => {
+        const now = this.#clock();
+        this.#sharedFault = batch.fault;
+        const unasked: Transaction["record"] = (kind, fields, detail) => batch.append({ kind, fields, detail }, now);
+        return job({
+          sql: batch.sql,
+          now,
+          fault: this.fault,
+          pruned: batch.pruned,
+          record: async (kind, fields, detail) => {
+            const entry = { kind, fields, detail };
+            await this.#beforeEntry?.(entry as NewEntry, request?.text ?? null, { sql: batch.sql, record: unasked });
+            return batch.append(entry, now, request);
+          },
+        });
+      },
+      priority,
+      readAhead,
+    );
   }
 
   /** Removes some old replies, and notes in the head how far that has gone. */

@@ -3,6 +3,7 @@ import type { EntryKind } from "../evidence/entries.js";
 import type { TaskDocument } from "../protocol/document.js";
 import type { EntryRow } from "../store/schema.js";
 import type { Sql } from "../store/sql.js";
+import { expand } from "./abbreviations.js";
 import type { LedgerRecord } from "./details.js";
 
 /** The stored ledger is not what was written. */
@@ -25,22 +26,25 @@ export type StoredRecord<Kind extends EntryKind = EntryKind> = LedgerRecord<Kind
 /** Parses a row, once its entry, detail and request have each rehashed to what commits to them. */
 export function openRecord(row: Omit<EntryRow, "subtrees">): StoredRecord {
   const fault = (problem: string): LedgerFault => new LedgerFault(problem, row.position);
-  const parse = (text: string) => {
+  const read = <Value>(what: () => Value): Value => {
     try {
-      return JSON.parse(text) ?? {};
+      return what();
     } catch {
       throw fault("it is not JSON");
     }
   };
+  const parse = (text: string) => read(() => JSON.parse(text) ?? {});
   if (sha256Hex(row.entry) !== row.digest) throw fault("it does not hash to its digest");
   const entry = parse(row.entry);
   if (entry.index !== row.position) throw fault(`it says that it is entry ${entry.index}`);
-  if (sha256Hex(row.detail) !== entry.commitment) throw fault("its detail does not match its commitment");
-  const detail = parse(row.detail);
-  if ((row.request === null ? null : sha256Hex(row.request)) !== detail.request) {
+  const detailText = read(() => expand(row.detail, { entry }));
+  if (sha256Hex(detailText) !== entry.commitment) throw fault("its detail does not match its commitment");
+  const detail = parse(detailText);
+  const request = row.request && read(() => expand(row.request as string, { entry, detail }));
+  if ((request === null ? null : sha256Hex(request)) !== detail.request) {
     throw fault("its kept request does not match its commitment");
   }
-  return { digest: row.digest, entry, detail, text: { entry: row.entry, request: row.request } };
+  return { digest: row.digest, entry, detail, text: { entry: row.entry, request } };
 }
 
 export type EntryKey = { digest: string } | { position: number };

@@ -1,6 +1,8 @@
-import type { ErrorRequestHandler, RequestHandler } from "express";
+import type { ServerResponse } from "node:http";
+import type { RequestHandler } from "express";
 import { SECOND } from "../crypto/time.js";
 import type { TaskError } from "../protocol/errors.js";
+import { sendJson } from "./exchange.js";
 import { asTaskError } from "./failures.js";
 import type { OpenGate } from "./open-gate.js";
 
@@ -32,19 +34,16 @@ export function retryHeader({ retryAfter }: TaskError, now: number): Record<stri
   return retryAfter === undefined ? {} : { "retry-after": String(Math.max(1, Math.ceil((retryAfter - now) / SECOND))) };
 }
 
-export function handleFailure(gate: OpenGate): ErrorRequestHandler {
-  return async (failure, _request, response, _next) => {
-    // Express marks what it could not read, such as a path with a broken escape, with a 4xx status.
-    if (failure instanceof HttpError || (failure?.status >= 400 && failure.status < 500)) {
-      const { code, message } = failure instanceof HttpError ? failure : badRequest("The request cannot be read.");
-      response.status(failure.status).json({ code, message });
-      return;
-    }
-    const error = await asTaskError(gate, failure);
-    gate.metrics.countIfTurnedAway(error);
-    response
-      .status(error.httpStatus)
-      .set(retryHeader(error, gate.clock()))
-      .json({ code: error.code, message: error.message });
-  };
+/** Answers with whatever was thrown. It never rejects. */
+export async function sendFailure(gate: OpenGate, response: ServerResponse, failure: unknown): Promise<void> {
+  const send = (status: number, { code, message }: HttpError | TaskError, headers?: Record<string, string>): void =>
+    response.headersSent ? void response.destroy() : sendJson(response, status, { code, message }, headers);
+  if (failure instanceof HttpError) return send(failure.status, failure);
+  // Express marks what it could not read, such as a path with a broken escape, with a 4xx status.
+  const { status = 0 } = (failure ?? {}) as { status?: number };
+  if (status >= 400 && status < 500) return send(status, badRequest("The request cannot be read."));
+
+  const error = await asTaskError(gate, failure);
+  gate.metrics.countIfTurnedAway(error);
+  send(error.httpStatus, error, retryHeader(error, gate.clock()));
 }

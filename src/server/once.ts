@@ -7,6 +7,7 @@ import type { TaskName } from "../protocol/catalogue.js";
 import { newStamp, type Stamp } from "../protocol/document.js";
 import { type ErrorPayload, TaskError } from "../protocol/errors.js";
 import { CONSEQUENTIAL, expired } from "../protocol/freshness.js";
+import type { ReadAhead } from "../store/batch-sql.js";
 import { findReply, keepReply, type Pruned, replyKey } from "../store/replies.js";
 import type { ReplyRow } from "../store/schema.js";
 import type { Priority } from "../store/writer.js";
@@ -87,7 +88,13 @@ export class Once {
 
   async #perform(command: Command<TaskName, unknown>, delivery: Delivery): Promise<TaskResult> {
     try {
-      return await this.#write(await command.prepare(delivery.request, this.gate), delivery);
+      const { readAhead } = command;
+      const write = await command.prepare(delivery.request, this.gate);
+      return await this.#write(
+        write,
+        delivery,
+        readAhead && ((sql) => readAhead(sql, delivery.request.payload, this.gate)),
+      );
     } catch (error) {
       if (!isKept(error)) throw error;
       // A final refusal is remembered too, so that the document cannot be replayed once it would succeed.
@@ -95,7 +102,11 @@ export class Once {
     }
   }
 
-  #write(write: Write<unknown>, { request, kept, key, keepUntil, priority }: Delivery): Promise<TaskResult> {
+  #write(
+    write: Write<unknown>,
+    { request, kept, key, keepUntil, priority }: Delivery,
+    readAhead?: ReadAhead,
+  ): Promise<TaskResult> {
     return this.gate.ledger.write(
       async (transaction) => {
         if (mayBeForgotten(request, keepUntil, transaction.pruned)) throw expired();
@@ -119,6 +130,7 @@ export class Once {
       },
       kept,
       priority,
+      readAhead,
     );
   }
 }

@@ -41,7 +41,7 @@ const withCredentials = prepared((db, { agent }: { agent: string }) =>
 
 /** An agent's standings under all policies. */
 export async function standingsOf(sql: Sql, agent: string, now: number): Promise<Standing[]> {
-  return (await sql.all(withCredentials, { agent })).map((row): Standing => {
+  return (await sql.lookUp(withCredentials, { agent })).map((row): Standing => {
     const { adverse_at, adverse_verdict, ended_at, valid_until } = row;
     if (adverse_verdict && now >= (adverse_at ?? 0))
       return { ...row, state: ADVERSE_STATES[adverse_verdict], credential_id: null, tier: 0, valid_until: null };

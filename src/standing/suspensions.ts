@@ -13,14 +13,20 @@ const affecting = prepared((db, { policyId, agent }: { policyId: string; agent: 
     .orderBy("agent"),
 );
 
+const anyUnder = prepared((db, { policyId }: { policyId: string }) =>
+  db.selectFrom("suspensions").select("position").where("policy_id", "=", policyId).limit(1),
+);
+
 /** A suspension of the whole policy, or else of one of these keys under it. */
 export async function findSuspension(
   sql: Sql,
   policyId: string,
   keys: readonly string[],
 ): Promise<SuspensionRow | undefined> {
+  // There is usually none, and a batch asks this once for all its agents.
+  if ((await sql.lookUp(anyUnder, { policyId })).length === 0) return undefined;
   for (const agent of keys) {
-    const suspension = await sql.first(affecting, { policyId, agent });
+    const [suspension] = await sql.lookUp(affecting, { policyId, agent });
     if (suspension) return suspension;
   }
   return undefined;

@@ -1,5 +1,5 @@
-import type { Schema } from "./schema.js";
-import { guarded, pagesOf, TABLE_KEYS } from "./snapshot.js";
+import { type Schema, TABLE_KEYS } from "./schema.js";
+import { guarded, pagesOf } from "./snapshot.js";
 import { Sql, StoreError } from "./sql.js";
 
 /** The database that was to be filled already holds a ledger, and is left as it is. */

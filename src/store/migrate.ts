@@ -8,6 +8,7 @@ import { notices } from "./migrations/006-notices.js";
 import { witnesses } from "./migrations/007-witnesses.js";
 import { roles } from "./migrations/008-roles.js";
 import { keyChanges } from "./migrations/009-key-changes.js";
+import { fewerIndexes } from "./migrations/010-fewer-indexes.js";
 import type { Schema } from "./schema.js";
 import { type Dialect, type Sql, StoreError } from "./sql.js";
 
@@ -22,6 +23,7 @@ const MIGRATIONS: Record<string, (dialect: Dialect) => Migration> = {
   "007-witnesses": witnesses,
   "008-roles": roles,
   "009-key-changes": keyChanges,
+  "010-fewer-indexes": fewerIndexes,
 };
 
 const NEWER = "a newer version of admission-gate has written to this database; upgrade to open it";

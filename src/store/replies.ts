@@ -1,6 +1,7 @@
 import { sha256Hex } from "../crypto/sha256.js";
+import { SharedFailure } from "./batch-sql.js";
 import type { ReplyRow } from "./schema.js";
-import { prepared, type Sql } from "./sql.js";
+import { codeOf, prepared, type Sql } from "./sql.js";
 
 // What makes a document take effect once.
 
@@ -8,21 +9,24 @@ export function replyKey(documentId: string): string {
   return sha256Hex(documentId);
 }
 
-export function findReply(sql: Sql, id: string): Promise<ReplyRow | undefined> {
-  return sql.find("replies", { id });
+const withId = prepared((db, { id }: { id: string }) => db.selectFrom("replies").selectAll().where("id", "=", id));
+
+export async function findReply(sql: Sql, id: string): Promise<ReplyRow | undefined> {
+  return (await sql.lookUp(withId, { id }))[0];
 }
 
-const insertIfNew = prepared((db, { id, digest, reply, given_at, keep_until }: ReplyRow) =>
-  db
-    .insertInto("replies")
-    .values({ id, digest, reply, given_at, keep_until })
-    .onConflict((conflict) => conflict.column("id").doNothing())
-    .returning("keep_until"),
-);
+/** A repeated primary key, on SQLite and on PostgreSQL. */
+const ID_TAKEN = ["SQLITE_CONSTRAINT_PRIMARYKEY", "23505"];
 
-/** False when the id is taken. */
+/** False when the id is taken. The transaction must then be undone. */
 export async function keepReply(sql: Sql, row: ReplyRow): Promise<boolean> {
-  return (await sql.first(insertIfNew, row)) !== undefined;
+  try {
+    await sql.insert("replies", row);
+    return true;
+  } catch (error) {
+    if (error instanceof SharedFailure || !ID_TAKEN.includes(codeOf(error))) throw error;
+    return false;
+  }
 }
 
 const PRUNED_AT_ONCE = 500;

@@ -27,8 +27,9 @@ export interface EntryRow {
   digest: string;
   /** The roots of the perfect subtrees that end with this leaf, by level, end to end. */
   subtrees: Uint8Array;
-  /** These three are RFC 8785 text. The entry commits to the detail, and the detail to the signed request. */
+  /** RFC 8785 text. The entry commits to the detail, and the detail to the signed request. */
   entry: string;
+  /** These two may be abbreviated, so read them with `openRecord`. */
   detail: string;
   request: string | null;
 }
@@ -394,4 +395,14 @@ export const STATE_KEYS: { [Table in keyof State]: (keyof State[Table] & string)
   reports: ["decision_id", "position"],
   unsettled: ["hold_key", "decision_id"],
   delegations: ["position"],
+};
+
+export const TABLE_KEYS: { [Table in keyof Schema]: (keyof Schema[Table] & string)[] } = {
+  head: ["id"],
+  entries: ["position"],
+  replies: ["id"],
+  outbox: ["subject", "destination", "position"],
+  refusing_hooks: ["destination"],
+  witnesses: ["verifier_key"],
+  ...STATE_KEYS,
 };

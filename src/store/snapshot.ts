@@ -1,18 +1,8 @@
 import { sql as raw, type SqlBool } from "kysely";
-import { type Schema, STATE_KEYS } from "./schema.js";
+import { type Schema, TABLE_KEYS } from "./schema.js";
 import { codeOf, Sql, StoreError, storeError } from "./sql.js";
 
 // Reading a whole database, perhaps while a gate writes to it.
-
-export const TABLE_KEYS: { [Table in keyof Schema]: (keyof Schema[Table] & string)[] } = {
-  head: ["id"],
-  entries: ["position"],
-  replies: ["id"],
-  outbox: ["subject", "destination", "position"],
-  refusing_hooks: ["destination"],
-  witnesses: ["verifier_key"],
-  ...STATE_KEYS,
-};
 
 /** Runs `read` on the database as it stood at the first query. It blocks no writer. */
 export async function inSnapshot<Result>(sql: Sql, read: (snapshot: Sql) => Promise<Result>): Promise<Result> {

@@ -1,8 +1,19 @@
-import type { Compilable, CompiledQuery, Kysely } from "kysely";
+import type { Compilable, Kysely } from "kysely";
 import { SECOND } from "../crypto/time.js";
+import { type Keys, MergedLookups } from "./merged-lookups.js";
 import type { Schema } from "./schema.js";
+import {
+  type Columns,
+  type Compiled,
+  compile,
+  type Dialect,
+  described,
+  type Prepared,
+  parametersOf,
+  prepared,
+} from "./statement.js";
 
-export type Dialect = "sqlite" | "postgres";
+export { type Dialect, type Prepared, prepared };
 
 /** What a connection is opened for. */
 export type Use = "serving" | "reading" | "alone" | "scratch";
@@ -15,31 +26,7 @@ export class StoreError extends Error {
   readonly code = "storeUnavailable";
 }
 
-/** A query that is built once for each dialect, since building one costs more than SQLite takes to run it. */
-export interface Prepared<Args, Row> {
-  build(db: Kysely<Schema>, args: Args): Compilable<Row>;
-  compiled: Partial<Record<Dialect, { query: CompiledQuery<Row>; names: (string | undefined)[] }>>;
-}
-
-/** `build` sees placeholders, so it must pass its arguments on as values and not compute with them. */
-export function prepared<Args extends object, Row>(build: Prepared<Args, Row>["build"]): Prepared<Args, Row> {
-  return { build, compiled: {} };
-}
-
-const PLACEHOLDER = "\0";
-const placeholders = new Proxy({}, { get: (_, name) => `${PLACEHOLDER}${String(name)}` });
-
-function compile<Args, Row>(
-  statement: Prepared<Args, Row>,
-  db: Kysely<Schema>,
-): Prepared<Args, Row>["compiled"][Dialect] & object {
-  const query = statement.build(db, placeholders as Args).compile();
-  const isPlaceholder = (value: unknown): value is string => typeof value === "string" && value[0] === PLACEHOLDER;
-  return { query, names: query.parameters.map((value) => (isPlaceholder(value) ? value.slice(1) : undefined)) };
-}
-
-type Table = keyof Schema;
-type Columns = Record<string, unknown>;
+export type Table = keyof Schema;
 type AnyTable = Kysely<Record<string, Columns>>;
 
 /** One statement for each table and set of columns that the source names, so this stays small. */
@@ -53,30 +40,48 @@ function shaped(shape: string, build: (db: AnyTable, args: Columns) => Compilabl
 const pick = (args: Columns, like: object): Columns =>
   Object.fromEntries(Object.keys(like).map((column) => [column, args[column]]));
 
+/** Runs a statement on SQLite at once, which saves more than most statements cost. Undefined if it has to wait its turn. */
+export type Shortcut = (text: string, parameters: readonly unknown[], inTransaction: boolean) => unknown[] | undefined;
+
 /** A connection or a transaction. A failure of the database leaves it as a {@link StoreError}. */
 export class Sql {
-  /** How many statements have changed something. */
-  writes = 0;
-  /** The size of the text and bytes that those statements carried. */
-  bytesWritten = 0;
+  #merged: MergedLookups | undefined;
 
   constructor(
+    /** A write must not run queries on this directly, since it would miss the rows that its batch holds back. */
     readonly db: Kysely<Schema>,
     readonly dialect: Dialect,
+    public shortcut?: Shortcut,
   ) {}
 
-  async all<Args extends object, Row>(statement: Prepared<Args, Row>, args: Args): Promise<Row[]> {
-    statement.compiled[this.dialect] ??= compile(statement, this.db);
-    const { query, names } = statement.compiled[this.dialect] as ReturnType<typeof compile<Args, Row>>;
-    const parameters = names.map((name, i) => (name === undefined ? query.parameters[i] : (args as Columns)[name]));
-    if (query.query.kind !== "SelectQueryNode") {
-      this.writes++;
-      for (const value of parameters) {
-        if (typeof value === "string" || value instanceof Uint8Array) this.bytesWritten += Buffer.byteLength(value);
-      }
-    }
+  all<Args extends object, Row>(statement: Prepared<Args, Row>, args: Args): Promise<Row[]> {
+    const compiled = this.compiled(statement);
+    return this.execute(compiled, parametersOf(compiled, args));
+  }
+
+  /** For the few small reads that most requests make. The rows may be shared with other callers. */
+  lookUp<Args extends Keys, Row>(statement: Prepared<Args, Row>, keys: Args): Promise<readonly Row[]> {
+    if (this.dialect === "sqlite") return this.all(statement, keys);
+    this.#merged ??= new MergedLookups(this.all.bind(this));
+    return this.#merged.lookUp(statement, keys);
+  }
+
+  /** For a query whose shape changes from call to call. */
+  run<Row>(build: (db: Kysely<Schema>) => Compilable<Row>): Promise<Row[]> {
+    const query = build(this.db).compile();
+    return this.execute(described(query), query.parameters);
+  }
+
+  protected compiled<Args, Row>(statement: Prepared<Args, Row>): Compiled<Row> {
+    const compiled = statement.compiled[this.dialect] ?? compile(statement, this.db);
+    statement.compiled[this.dialect] = compiled;
+    return compiled;
+  }
+
+  protected async execute<Row>({ query }: Compiled<Row>, parameters: readonly unknown[]): Promise<Row[]> {
     try {
-      return (await this.db.executeQuery<Row>({ ...query, parameters })).rows;
+      const rows = this.shortcut?.(query.sql, parameters, this.db.isTransaction) as Row[] | undefined;
+      return rows ?? (await this.db.executeQuery<Row>({ ...query, parameters })).rows;
     } catch (cause) {
       throw storeError(cause);
     }
@@ -141,7 +146,7 @@ export class Sql {
 }
 
 type Nullable<Row> = { [Column in keyof Row]: null extends Row[Column] ? Column : never }[keyof Row];
-type NewRow<Row> = Omit<Row, Nullable<Row>> & Partial<Row>;
+export type NewRow<Row> = Omit<Row, Nullable<Row>> & Partial<Row>;
 
 export function storeError(cause: unknown): StoreError {
   if (cause instanceof StoreError) return cause;

@@ -5,7 +5,7 @@ import { Kysely, sql as raw, type SqliteDatabase, SqliteDialect } from "kysely";
 import { LRUCache } from "lru-cache";
 import { LedgerFile } from "./ledger-file.js";
 import { guarded, isDamage } from "./snapshot.js";
-import { codeOf, LOCK_WAIT, Sql, StoreError, storeError, type Use } from "./sql.js";
+import { codeOf, LOCK_WAIT, type Shortcut, Sql, StoreError, storeError, type Use } from "./sql.js";
 
 /** A file that cannot grow gives SQLITE_FULL, or one of the others under a quota. */
 export const isDiskFull = (error: unknown): boolean => /^SQLITE_(FULL|IOERR_(WRITE|SHMSIZE))$/.test(codeOf(error));
@@ -95,18 +95,27 @@ export function connectSqlite(path: string, use: Use): SqliteConnection {
     // SQLite plans a statement anew each time that a bare LIMIT parameter is bound.
     memoMethod: (text) => connection.prepare(text.replaceAll("limit ?", "limit ? + 0")),
   });
+  const prepare = (text: string): Database.Statement => {
+    file?.refuseIfLost();
+    return statements.memo(text);
+  };
+  const shortcut: Shortcut = (text, parameters, inTransaction) => {
+    // There is one connection, so a read from outside an open transaction must wait, or it would see what is not committed.
+    if (connection.inTransaction !== inTransaction) return undefined;
+    const statement = prepare(text);
+    if (statement.reader) return statement.all(...parameters);
+    statement.run(...parameters);
+    return [];
+  };
   const database: SqliteDatabase = {
-    prepare(text) {
-      file?.refuseIfLost();
-      return statements.memo(text);
-    },
+    prepare,
     close: () => connection.close(),
     get inTransaction(): boolean {
       return connection.inTransaction;
     },
   };
   return {
-    sql: new Sql(new Kysely({ dialect: new SqliteDialect({ database }) }), "sqlite"),
+    sql: new Sql(new Kysely({ dialect: new SqliteDialect({ database }) }), "sqlite", shortcut),
     watch: () => (file ??= new LedgerFile(connection)),
   };
 }

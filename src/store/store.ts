@@ -1,3 +1,4 @@
+import { BatchSql } from "./batch-sql.js";
 import { DiskReserve } from "./disk-reserve.js";
 import type { LedgerFile } from "./ledger-file.js";
 import { migrate, pendingMigrations } from "./migrate.js";
@@ -13,7 +14,7 @@ export interface Store {
   reads: Sql;
   writes: Sql;
   /** For the one writer. Resolves once the transaction is durable. */
-  transact<Result>(run: (transaction: Sql) => Promise<Result>): Promise<Result>;
+  transact<Result>(run: (transaction: BatchSql) => Promise<Result>): Promise<Result>;
   /** These two are absent on PostgreSQL. */
   file?: LedgerFile;
   reserve?: DiskReserve;
@@ -72,8 +73,21 @@ async function openSqliteStore(location: string): Promise<Store> {
   }
 }
 
-function inTransaction<Result>({ db, dialect }: Sql, run: (transaction: Sql) => Promise<Result>): Promise<Result> {
-  return db.transaction().execute((transaction) => run(new Sql(transaction, dialect)));
+function inTransaction<Result>(
+  { db, dialect, shortcut }: Sql,
+  run: (transaction: BatchSql) => Promise<Result>,
+): Promise<Result> {
+  return db.transaction().execute(async (transaction) => {
+    const sql = new BatchSql(transaction, dialect, shortcut);
+    try {
+      const result = await run(sql);
+      await sql.flush();
+      return result;
+    } finally {
+      // A statement that comes late must fail, and not join the next transaction.
+      sql.shortcut = undefined;
+    }
+  });
 }
 
 /**

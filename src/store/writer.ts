@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { SECOND } from "../crypto/time.js";
+import { type BatchSql, type ReadAhead, SharedFailure } from "./batch-sql.js";
 import { type Sql, StoreError, storeError } from "./sql.js";
 import { isDiskFull } from "./sqlite.js";
 import type { Store } from "./store.js";
@@ -27,6 +28,9 @@ export interface Batch {
 interface Job<B> {
   priority: Priority;
   run(batch: B): Promise<unknown>;
+  readAhead?: ReadAhead;
+  /** A statement that it shared with other jobs was refused, so its next batch shares none. */
+  isSuspect?: boolean;
   resolve(result: unknown): void;
   reject(error: unknown): void;
 }
@@ -66,11 +70,15 @@ export class Writer<B extends Batch> {
     return this.#draining !== undefined && performance.now() - this.#progressAt > STUCK_AFTER;
   }
 
-  write<Result>(run: (batch: B) => Promise<Result>, priority: Priority = "ordinary"): Promise<Result> {
+  write<Result>(
+    run: (batch: B) => Promise<Result>,
+    priority: Priority = "ordinary",
+    readAhead?: ReadAhead,
+  ): Promise<Result> {
     const queue = this.#queues[priority];
     if (queue.length >= MAX_WAITING) return Promise.reject(new StoreError("too many writes are waiting"));
     return new Promise((resolve, reject) => {
-      queue.push({ priority, run, resolve: resolve as Job<B>["resolve"], reject });
+      queue.push({ priority, run, readAhead, resolve: resolve as Job<B>["resolve"], reject });
       this.#draining ??= this.#drain();
     });
   }
@@ -116,7 +124,9 @@ export class Writer<B extends Batch> {
       for (const answer of await this.store.transact((transaction) => this.#run(jobs, transaction))) answer();
     } catch (error) {
       const cause = error instanceof Spoiled ? error.cause : storeError(error);
-      const failed = (await this.#madeRoom(jobs, cause)) ? [] : error instanceof Spoiled ? [error.job] : jobs;
+      if (cause instanceof SharedFailure) for (const job of jobs) job.isSuspect = true;
+      const runsAgain = cause instanceof SharedFailure || (await this.#madeRoom(jobs, cause));
+      const failed = runsAgain ? [] : error instanceof Spoiled ? [error.job] : jobs;
       for (const job of failed) job.reject(cause);
       this.#putBack(jobs.filter((job) => !failed.includes(job)));
     }
@@ -132,8 +142,10 @@ export class Writer<B extends Batch> {
   }
 
   /** Jobs check before they write, so a refusal leaves the transaction clean and needs no savepoint. */
-  async #run(jobs: Job<B>[], transaction: Sql): Promise<(() => void)[]> {
+  async #run(jobs: Job<B>[], transaction: BatchSql): Promise<(() => void)[]> {
+    if (jobs.some(({ isSuspect }) => isSuspect)) transaction.sharesRoundTrips = false;
     const batch = await this.begin(transaction);
+    await transaction.readAhead(jobs.flatMap(({ readAhead }) => readAhead ?? []));
     const answers = [(): void => batch.committed()];
     const deadline = performance.now() + this.maxBatchTime;
     for (const [index, job] of jobs.entries()) {

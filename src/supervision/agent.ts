@@ -20,9 +20,20 @@ const SHOWN = { decisions: 20, delegations: 50, unsettled: 50 };
 
 type Of = { agent: string };
 
-const decisionsOf = prepared((db, { agent }: Of) =>
-  db.selectFrom("decisions").selectAll().where("agent", "=", agent).orderBy("position", "desc").limit(SEARCH_WINDOW),
-);
+/** Decisions that start an action are in one index, and those that follow it in another. */
+const decisionsThatFollow = (is: "is" | "is not"): Prepared<Of, DecisionRow> =>
+  prepared((db, { agent }: Of) =>
+    db
+      .selectFrom("decisions")
+      .selectAll()
+      .where("agent", "=", agent)
+      .where("follows", is, null)
+      .orderBy("at", "desc")
+      .orderBy("position", "desc")
+      .limit(SEARCH_WINDOW),
+  );
+
+const [firstDecisions, laterDecisions] = [decisionsThatFollow("is"), decisionsThatFollow("is not")];
 
 const unsettledOf = prepared((db, { agent, now }: Of & { now: number }) =>
   db
@@ -42,6 +53,8 @@ const delegationsAs = (role: "delegator" | "delegate"): Prepared<Of, DelegationR
 
 const [givenBy, heldBy] = [delegationsAs("delegator"), delegationsAs("delegate")];
 
+const newestFirst = (a: { position: number }, b: { position: number }): number => b.position - a.position;
+
 /** Undefined for an agent with no record under the viewer's policies. */
 export async function viewAgent(viewer: Viewer, agent: string): Promise<AgentView | undefined> {
   const { sql } = viewer;
@@ -58,14 +71,11 @@ export async function viewAgent(viewer: Viewer, agent: string): Promise<AgentVie
     );
 
   const links = [...(await sql.all(givenBy, { agent })), ...(await sql.all(heldBy, { agent }))];
+  const decisions = [...(await sql.all(firstDecisions, { agent })), ...(await sql.all(laterDecisions, { agent }))];
   const lists = {
     standings: await shown(await standingsOf(sql, agent, viewer.now), Infinity, withScope),
-    delegations: await shown(
-      links.sort((a, b) => b.position - a.position),
-      SHOWN.delegations,
-      viewDelegation,
-    ),
-    decisions: await shown(await sql.all(decisionsOf, { agent }), SHOWN.decisions, viewDecision),
+    delegations: await shown(links.sort(newestFirst), SHOWN.delegations, viewDelegation),
+    decisions: await shown(decisions.sort(newestFirst), SHOWN.decisions, viewDecision),
     unsettled: await shown(await sql.all(unsettledOf, { agent, now: viewer.now }), SHOWN.unsettled, viewUnsettled),
     suspensions: await suspensionsOf(viewer, agent),
     applications: await applicationsBy(viewer, agent),

@@ -74,10 +74,10 @@ describe("audit", () => {
     const home = copyOfHome();
     const db = new Database(fileOf(home)).unsafeMode();
     db.exec(`pragma writable_schema = on;
-      update sqlite_schema set sql = replace(sql, '(agent,', '(caller,') where name = 'decisions_by_agent'`).close();
+      update sqlite_schema set sql = replace(sql, '(agent,', '(caller,') where name = 'later_decisions_by_agent'`).close();
     expect(await cli(["audit", "--home", home])).toMatchObject({
       status: 1,
-      stdout: expect.stringContaining("decisions_by_agent"),
+      stdout: expect.stringContaining("later_decisions_by_agent"),
     });
   });
 

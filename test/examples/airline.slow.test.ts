@@ -48,8 +48,7 @@ describeShared("vectors/tau-airline", "the recorded runs of τ-bench, under exam
           decision = await gate.relyingParty.redeem(grant, action);
           await gate.relyingParty.report(decisionId, "execution", current.failed ? "failed" : "succeeded");
         }
-        const entry = gate.db.selectFrom("entries").select("detail").where("digest", "=", decision.evidenceDigest);
-        const { ruling } = JSON.parse((await entry.executeTakeFirstOrThrow()).detail);
+        const { ruling } = (await gate.recordOf(decision)).detail;
         replayed.push({ run, ...current, decision, ruling });
       }
     }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished } from "vitest";
 import { digest } from "../../src/crypto/digest.js";
 import { DAY, timestamp } from "../../src/crypto/time.js";
+import { openRecord } from "../../src/ledger/records.js";
 import { openHomeStore } from "../../src/server/home.js";
 import { expectCleanAudit } from "../support/audit.js";
 import { career } from "./career.js";
@@ -85,7 +86,7 @@ export class Load {
     await Promise.all(Array.from({ length: CLIENTS }, sendAgain));
 
     const entries = await readEntries(this.gate);
-    const recorded = entries.map(({ detail }) => JSON.parse(detail).request).filter(Boolean);
+    const recorded = entries.map((row) => openRecord(row).detail.request).filter(Boolean);
     expect(recorded.sort()).toEqual(this.acknowledged.map(({ document }) => digest(document)).sort());
     const digests = new Set(entries.map((entry) => entry.digest));
     const cited = this.acknowledged.flatMap(({ text }) => text.match(CITED) ?? []);
@@ -102,7 +103,7 @@ async function readEntries({ home, settings }) {
   const store = await openHomeStore(home, settings);
   return store.reads.db
     .selectFrom("entries")
-    .select(["digest", "detail"])
+    .selectAll()
     .execute()
     .finally(() => store.close());
 }

@@ -6,6 +6,7 @@ import { RelyingPartyClient } from "../../dist/client/relying-party.js";
 import { SupervisorClient } from "../../dist/client/supervisor.js";
 import { signerFromSeed } from "../../dist/crypto/sodium.js";
 import { HOUR, timestamp } from "../../dist/crypto/time.js";
+import { openRecord } from "../../dist/ledger/records.js";
 import { startGate } from "../../dist/server/start.js";
 
 const POLICY = `
@@ -42,8 +43,8 @@ export async function recordCorpus(home) {
     const read = async (path) => (await fetch(url + path)).text();
     const [bundle, checkpoint] = [await read(`/evidence/${credentialId}`), await read("/ledger/checkpoint")];
     await new SupervisorClient({ url, signer: supervisor }).revoke({ agent: agent.did, credentialId }, "Done.");
-    const entries = await gate.ledger.sql.db.selectFrom("entries").select("request").execute();
-    const documents = entries.map(({ request }) => request).filter(Boolean);
+    const entries = await gate.ledger.sql.db.selectFrom("entries").selectAll().execute();
+    const documents = entries.map((row) => openRecord(row).text.request).filter(Boolean);
     return { gate: gate.did, verifier: gate.verifier, now: Date.now(), documents, bundle, checkpoint };
   } finally {
     await close();

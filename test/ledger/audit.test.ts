@@ -8,6 +8,7 @@ import { sha256Hex } from "../../src/crypto/sha256.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
 import { DAY } from "../../src/crypto/time.js";
 import { auditLedger } from "../../src/ledger/audit.js";
+import { openRecord } from "../../src/ledger/records.js";
 import { signDocument } from "../../src/protocol/document.js";
 import { LEDGER_RULES } from "../../src/server/ledger-rules.js";
 import { Sql } from "../../src/store/sql.js";
@@ -50,7 +51,8 @@ const rewrite = (target, edit, signer) => async (db) => {
   const frontier = new Frontier();
   let previous = null;
   for (const row of rows) {
-    const record = { entry: JSON.parse(row.entry), detail: JSON.parse(row.detail), request: JSON.parse(row.request) };
+    const opened = openRecord(row);
+    const record = { entry: opened.entry, detail: opened.detail, request: JSON.parse(opened.text.request) };
     if (row.position === target) await edit(record);
     const request = record.request && canonicalJson(record.request);
     const detail = canonicalJson({ ...record.detail, request: request && sha256Hex(request) });
@@ -131,7 +133,7 @@ describe("an honest ledger", () => {
     expect((await response.json()).decision).toBe(true);
     expect(await auditLedger(other.inner.ledger.sql, { gate: other.did, rules: LEDGER_RULES })).toEqual({
       sound: true,
-      size: 10,
+      size: 9,
     });
   });
 
@@ -300,13 +302,13 @@ describe("a forgery by the gate itself", () => {
   it("is named: one request that takes effect twice", async () => {
     const other = await TestGate.start();
     const { client } = await other.admit();
-    const { evidenceDigest: digest } = await client.decide({ operation: "invoice.read" });
-    const { entry, detail, request: text, position } = await other.inner.ledger.sql.find("entries", { digest });
-    const again = { ...JSON.parse(entry), decisionId: "dec-again" };
-    await other.inner.ledger.write((tx) => tx.record("actionDecided", again, JSON.parse(detail)), {
-      text,
-      digest: sha256Hex(text),
-    });
+    const { entry, detail, text } = await other.recordOf(await client.decide({ operation: "invoice.read" }));
+    const { index: position } = entry;
+    const request = { text: text.request, digest: detail.request };
+    await other.inner.ledger.write(
+      (tx) => tx.record("actionDecided", { ...entry, decisionId: "dec-again" }, detail),
+      request,
+    );
     expect((await auditLedger(other.inner.ledger.sql, { gate: other.did, rules: LEDGER_RULES })).problem).toBe(
       `entry ${position + 1}: its kept request had already taken effect`,
     );

@@ -76,20 +76,31 @@ describe("decisions", () => {
     ]);
   });
 
-  test("a costly action is redeemed before it is true, and both entries say that a token was used", async () => {
+  test("a costly action is redeemed by the entry that allows it, which says that a token was used", async () => {
     const { context } = await ask(release(10));
     expect(context.grant).toBeUndefined();
     expect(await lastAttempt(gate, agent)).toBe(context.decisionId);
-    const rows = await gate.db.selectFrom("entries").selectAll().orderBy("position", "desc").limit(2).execute();
-    for (const { detail, request } of rows) {
-      expect([request, JSON.parse(detail).request]).toEqual([null, null]);
-      expect(JSON.parse(detail).evaluation.inputs[0]).toMatchObject({
-        name: "key",
-        source: gateway,
-        reason: "bearer-token",
-      });
-    }
+    const { entry, detail, text } = await gate.recordOf(context);
+    expect([entry.redeemed, text.request, detail.request]).toEqual([true, null, null]);
+    expect(detail.evaluation.inputs[0]).toMatchObject({ name: "key", source: gateway, reason: "bearer-token" });
     expect((await cli(["audit", "--home", gate.home])).status).toBe(0);
+  });
+
+  test("a gateway that was once admitted may not redeem a costly action of its own", async () => {
+    const own = await gate.admit();
+    gate.writeSettings({ relyingParties: [...gate.settings.relyingParties, { did: own.agent }] });
+    await gate.running.reload();
+    const token = await sessionOf(own.client);
+    agent = own.agent;
+    expect((await post("evaluation", release(10), { token })).status).toBe(403);
+    expect((await ask(doing("invoice.read"), { token })).decision).toBe(true);
+  });
+
+  test("the path may have a query, a trailing slash or capitals", async () => {
+    for (const path of ["evaluation?via=gateway", "evaluation/", "Evaluation"]) {
+      expect((await answerOf(post(path, doing("invoice.read")))).decision).toBe(true);
+      expect(await (await post(path, {}, { token: null })).json()).toMatchObject({ code: "unauthenticated" });
+    }
   });
 
   test("an approval serves once", async () => {
@@ -260,12 +271,8 @@ describe("reports", () => {
     await expectReports(gate, decisionId, { execution: "unknown", observation: "failed" });
     expect((await ask(release(10))).decision).toBe(true);
 
-    const { detail } = await gate.db
-      .selectFrom("entries")
-      .select("detail")
-      .where("digest", "=", evidenceDigest)
-      .executeTakeFirst();
-    expect(JSON.parse(detail).evaluation.inputs).toMatchObject([{ name: "key", reason: "bearer-token" }]);
+    const { detail } = await gate.recordOf({ evidenceDigest });
+    expect(detail.evaluation.inputs).toMatchObject([{ name: "key", reason: "bearer-token" }]);
     expect(await cli(["audit", "--home", gate.home])).toMatchObject({ status: 0 });
   });
 

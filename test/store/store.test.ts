@@ -1,7 +1,8 @@
 import { sql } from "kysely";
 import { expect, it } from "vitest";
 import { copyStore } from "../../src/store/copy.js";
-import { countRows, inSnapshot, pagesOf, TABLE_KEYS } from "../../src/store/snapshot.js";
+import { TABLE_KEYS } from "../../src/store/schema.js";
+import { countRows, inSnapshot, pagesOf } from "../../src/store/snapshot.js";
 import { openReadOnly, openStore } from "../../src/store/store.js";
 import { onPostgres } from "../support/database.js";
 import { appendFiller, ledgerOn, newLocation, newStore } from "../support/store.js";

@@ -1,6 +1,8 @@
 import { CompiledQuery, sql } from "kysely";
 import { beforeAll, describe, expect, test } from "vitest";
+import { canonicalJson } from "../../src/crypto/json.js";
 import { HOUR, MINUTE, timestamp } from "../../src/crypto/time.js";
+import { openRecord } from "../../src/ledger/records.js";
 import { ACTIONS } from "../../src/supervision/activity-rows.js";
 import { expectSoundLedger } from "../support/back-office.js";
 import { backupDesk } from "../support/backups.js";
@@ -180,12 +182,19 @@ describe("actions that took many entries", () => {
   test("are grouped the same way when they were recorded before the upgrade", async () => {
     const indexes = ["policy", "agent", "principal", "operation"].map((column) => `actions_by_${column}`);
     const undo = [
+      "drop index later_decisions_by_agent",
+      "create index decisions_by_agent on decisions (agent, position)",
       ...[...indexes, "actions_not_allowed", "decisions_by_action", "standings_by_expiry"].map(
         (name) => `drop index ${name}`,
       ),
       ...["follows", "action_outcome", "principal"].map((name) => `alter table decisions drop column ${name}`),
-      "delete from kysely_migration where name = '005-activity'",
+      "delete from kysely_migration where name in ('005-activity', '010-fewer-indexes')",
     ];
+    // Older versions stored each text whole.
+    for (const row of await gate.db.selectFrom("entries").selectAll().execute()) {
+      const detail = canonicalJson(openRecord(row).detail);
+      await gate.db.updateTable("entries").set({ detail }).where("position", "=", row.position).execute();
+    }
     for (const statement of undo) await sql.raw(statement).execute(gate.db);
     await gate.restart();
     expect(gists(await gate.supervisor.activity())).toEqual(EXPECTED);

@@ -10,6 +10,7 @@ import { SupervisorClient } from "../../src/client/supervisor.js";
 import { digest } from "../../src/crypto/digest.js";
 import { createKeyFile } from "../../src/crypto/key-file.js";
 import { signerFromSeed } from "../../src/crypto/sodium.js";
+import { openRecord } from "../../src/ledger/records.js";
 import { TASKS } from "../../src/protocol/catalogue.js";
 import { newStamp, signDocument } from "../../src/protocol/document.js";
 import { startGate } from "../../src/server/start.js";
@@ -127,14 +128,14 @@ export class TestGate {
     return Number((await (await fetch(`${this.url}/ledger/checkpoint`)).text()).split("\n")[1]);
   }
 
+  async recordOf({ evidenceDigest: digest }) {
+    return openRecord(await this.inner.ledger.sql.find("entries", { digest }));
+  }
+
   /** The recorded inputs of a decision or a gate result, by name. */
-  async inputsOf({ evidenceDigest }) {
-    const { detail } = await this.db
-      .selectFrom("entries")
-      .select("detail")
-      .where("digest", "=", evidenceDigest)
-      .executeTakeFirst();
-    return Object.fromEntries(JSON.parse(detail).evaluation.inputs.map((input) => [input.name, input]));
+  async inputsOf(result) {
+    const { inputs } = (await this.recordOf(result)).detail.evaluation;
+    return Object.fromEntries(inputs.map((input) => [input.name, input]));
   }
 
   connect(signer = signerFromSeed()) {

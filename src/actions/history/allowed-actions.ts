@@ -4,7 +4,6 @@ import { LedgerFault, openRecord, requestOf, type StoredRecord } from "../../led
 import type { CountedAction } from "../../policy/history.js";
 import type { DecideRequest } from "../../protocol/payloads.js";
 import type { CredentialRow, DecisionRow, ReportRow } from "../../store/schema.js";
-import { guarded } from "../../store/snapshot.js";
 import { prepared, type Sql } from "../../store/sql.js";
 
 export interface AllowedAction {
@@ -55,8 +54,8 @@ async function withDetails(
   actionOf: ActionReader,
 ): Promise<AllowedAction[]> {
   const [ids, positions] = [decisions.map(({ id }) => id), decisions.map(({ position }) => position)];
-  const reports = await guarded(sql.db.selectFrom("reports").selectAll().where("decision_id", "in", ids).execute());
-  const rows = await guarded(entries.db.selectFrom("entries").selectAll().where("position", "in", positions).execute());
+  const reports = await sql.run((db) => db.selectFrom("reports").selectAll().where("decision_id", "in", ids));
+  const rows = await entries.run((db) => db.selectFrom("entries").selectAll().where("position", "in", positions));
   const rowAt = new Map(rows.map((row) => [row.position, row]));
 
   const actions: AllowedAction[] = [];

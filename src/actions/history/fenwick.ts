@@ -6,6 +6,7 @@ import type { HistoryTermRow, TermState } from "../../store/schema.js";
 
 /** Enough digits to add any doubles without rounding. */
 const Exact = Decimal.clone({ precision: 1000 });
+const ZERO = new Exact(0);
 
 export type Sums = Pick<HistoryTermRow, "counted" | "reserved">;
 
@@ -41,9 +42,10 @@ export function sumsOf(state: TermState, amount: string): Sums {
 
 /** Decimal text with no exponent. */
 export function net(added: string[], subtracted: string[] = []): string {
-  return Exact.sum(0, ...added)
-    .minus(Exact.sum(0, ...subtracted))
-    .toFixed();
+  let sum = ZERO;
+  for (const amount of added) if (amount !== "0") sum = sum.plus(amount);
+  for (const amount of subtracted) if (amount !== "0") sum = sum.minus(amount);
+  return sum.toFixed();
 }
 
 export function netSums(added: Sums[], subtracted: Sums[] = []): Sums {

@@ -3,7 +3,6 @@ import type { LedgerRecord } from "../../ledger/details.js";
 import type { Total } from "../../policy/history.js";
 import { compilePolicy, type PolicyDefinition } from "../../policy/policy.js";
 import type { HistoryTermRow } from "../../store/schema.js";
-import { guarded } from "../../store/snapshot.js";
 import { prepared, type Sql } from "../../store/sql.js";
 import { allowedActions } from "./allowed-actions.js";
 import { childrenOf } from "./fenwick.js";
@@ -56,12 +55,7 @@ async function fill(sql: Sql, entries: Sql, policyId: string, totals: Total[], n
       ),
     );
     for (let from = 0; from < rows.length; from += ROWS_AT_ONCE)
-      await guarded(
-        sql.db
-          .insertInto("history_terms")
-          .values(rows.slice(from, from + ROWS_AT_ONCE))
-          .execute(),
-      );
+      await sql.run((db) => db.insertInto("history_terms").values(rows.slice(from, from + ROWS_AT_ONCE)));
     // SQLite's queries resolve without a turn of the event loop, and a long window must not freeze the server.
     await nextTurn();
   }

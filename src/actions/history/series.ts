@@ -1,7 +1,8 @@
+import { sql as fragment, type QueryCreator } from "kysely";
 import { oldestLiveGrant } from "../../gate/grants.js";
 import { LedgerFault } from "../../ledger/records.js";
-import type { HistoryTermRow, TermState } from "../../store/schema.js";
-import { prepared, type Sql } from "../../store/sql.js";
+import type { HistoryTermRow, Schema, TermState } from "../../store/schema.js";
+import { type Prepared, prepared, type Sql } from "../../store/sql.js";
 import { childrenOf, net, netSums, nodesCovering, nodesIncluding, type Sums, sumsOf } from "./fenwick.js";
 
 /** The terms of one total that share their `per` values, in the order that they were allowed. */
@@ -9,22 +10,53 @@ export type Series = Pick<HistoryTermRow, "total" | "group_key">;
 
 export type NewTerm = Omit<HistoryTermRow, "seq" | keyof Sums>;
 
-const termsIn = (db: Sql["db"], { total, group_key }: Series) =>
+type Node = Pick<HistoryTermRow, "seq" | "at" | keyof Sums>;
+
+const NODE = ["seq", "at", "counted", "reserved"] as const;
+const TERM_AS_NODE = NODE.map((column) => `history_terms.${column}` as const);
+
+const termsIn = (db: QueryCreator<Schema>, { total, group_key }: Series) =>
   db.selectFrom("history_terms").where("total", "=", total).where("group_key", "=", group_key);
 
-const lastBefore = prepared((db, args: Series & { position: number }) =>
-  termsIn(db, args).select(["seq", "at"]).where("position", "<", args.position).orderBy("seq", "desc").limit(1),
-);
+/** The nodes that add up to the terms below a position or a time. Clearing a node's lowest bit gives the next. */
+const prefixBelow = (column: "position" | "at"): Prepared<Series & { limit: number }, Node> =>
+  prepared((db, args) => {
+    const below = termsIn(db, args).select(NODE).where(column, "<", args.limit);
+    const last = (column === "at" ? below.orderBy("at", "desc") : below).orderBy("seq", "desc").limit(1);
+    const next = termsIn(db, args)
+      .innerJoin(fragment`nodes`.as("later"), (join) =>
+        join.on(fragment<boolean>`history_terms.seq = later.seq & (later.seq - 1)`),
+      )
+      .select(TERM_AS_NODE);
+    return db
+      .withRecursive("nodes", () => db.selectFrom(last.as("last")).selectAll().unionAll(next))
+      .selectFrom("nodes")
+      .selectAll();
+  });
 
-const firstSince = prepared((db, args: Series & { at: number }) =>
-  termsIn(db, args).select("seq").where("at", ">=", args.at).orderBy("at").orderBy("seq").limit(1),
-);
+const PREFIXES = { position: prefixBelow("position"), at: prefixBelow("at") };
+
+/** Taking a missing node for zero would lower a total. */
+const missingTerm = (seq: number): LedgerFault => new LedgerFault(`term ${seq} of a running total is missing`);
+
+/** Its last term comes first. By default it is the whole series. */
+async function readPrefix(
+  sql: Sql,
+  { total, group_key }: Series,
+  below: keyof typeof PREFIXES = "position",
+  limit = Number.MAX_SAFE_INTEGER,
+): Promise<readonly Node[]> {
+  const nodes = (await sql.lookUp(PREFIXES[below], { total, group_key, limit })).toSorted((a, b) => b.seq - a.seq);
+  const missing = nodesCovering(nodes[0]?.seq ?? 0)[nodes.length];
+  if (missing !== undefined) throw missingTerm(missing);
+  return nodes;
+}
 
 const NODES_AT_ONCE = 16;
 
 const nodesAt = prepared((db, args: Series & Record<number, number>) =>
   termsIn(db, args)
-    .select(["seq", "counted", "reserved"])
+    .select(NODE)
     .where(
       "seq",
       "in",
@@ -32,27 +64,15 @@ const nodesAt = prepared((db, args: Series & Record<number, number>) =>
     ),
 );
 
-function lastTerm(
-  sql: Sql,
-  { total, group_key }: Series,
-  position = Number.MAX_SAFE_INTEGER,
-): Promise<{ seq: number; at: number } | undefined> {
-  return sql.first(lastBefore, { total, group_key, position });
-}
-
-/** Returns a look-up that throws on a missing node, since taking it for zero would lower a total. */
-async function readNodes(sql: Sql, { total, group_key }: Series, seqs: number[]): Promise<(seq: number) => Sums> {
-  const wanted = [...new Set(seqs)];
-  const nodes = new Map<number, Sums>();
-  for (let from = 0; from < wanted.length; from += NODES_AT_ONCE) {
-    const padded = Array.from({ length: NODES_AT_ONCE }, (_, i) => wanted[from + i] ?? 0);
-    for (const node of await sql.all(nodesAt, Object.assign({ total, group_key }, padded))) nodes.set(node.seq, node);
+async function readNodes(sql: Sql, { total, group_key }: Series, seqs: number[]): Promise<Node[]> {
+  const nodes: Node[] = [];
+  for (let from = 0; from < seqs.length; from += NODES_AT_ONCE) {
+    const padded = Array.from({ length: NODES_AT_ONCE }, (_, i) => seqs[from + i] ?? 0);
+    nodes.push(...(await sql.all(nodesAt, Object.assign({ total, group_key }, padded))));
   }
-  return (seq) => {
-    const node = nodes.get(seq);
-    if (!node) throw new LedgerFault(`term ${seq} of a running total is missing`);
-    return node;
-  };
+  const missing = seqs.find((seq) => !nodes.some((node) => node.seq === seq));
+  if (missing !== undefined) throw missingTerm(missing);
+  return nodes;
 }
 
 export interface Window {
@@ -65,21 +85,17 @@ export interface Window {
 
 /** The total in a window, as decimal text: what is counted, and what is reserved by grants that have not lapsed. */
 export async function readSeries(sql: Sql, series: Series, { from, now, before }: Window): Promise<string> {
-  const last = await lastTerm(sql, series, before);
+  const all = await readPrefix(sql, series, "position", before);
+  const [last] = all;
   if (!last || last.at < from) return "0";
-  // Each list names the tree nodes that add up to a prefix of the series. The window is one prefix less another.
-  const nodesBefore = async (at: number): Promise<number[]> => {
-    const first = last.at < at ? undefined : await sql.first(firstSince, { at, ...series });
-    return nodesCovering(first ? first.seq - 1 : last.seq);
-  };
-  const all = nodesCovering(last.seq);
-  const beforeWindow = await nodesBefore(from);
-  const beforeLiveGrants = await nodesBefore(Math.max(from, oldestLiveGrant(now)));
-  const nodeAt = await readNodes(sql, series, [...all, ...beforeWindow, ...beforeLiveGrants]);
-  const column = (seqs: number[], name: keyof Sums): string[] => seqs.map((seq) => nodeAt(seq)[name]);
+  // The window is one prefix of the series less another.
+  const beforeWindow = await readPrefix(sql, series, "at", from);
+  const liveFrom = Math.max(from, oldestLiveGrant(now));
+  const hasLiveGrants = last.at >= liveFrom && all.some(({ reserved }) => reserved !== "0");
+  const beforeLiveGrants = hasLiveGrants ? await readPrefix(sql, series, "at", liveFrom) : all;
   return net(
-    [...column(all, "counted"), ...column(all, "reserved")],
-    [...column(beforeWindow, "counted"), ...column(beforeLiveGrants, "reserved")],
+    all.flatMap(({ counted, reserved }) => [counted, reserved]),
+    [...beforeWindow.map(({ counted }) => counted), ...beforeLiveGrants.map(({ reserved }) => reserved)],
   );
 }
 
@@ -91,22 +107,26 @@ export function rowAfter(
 ): HistoryTermRow {
   // If the clock went back, the term takes the later time, and so counts for longer rather than shorter.
   const place = { seq: (last?.seq ?? 0) + 1, at: Math.max(term.at, last?.at ?? 0) };
-  return { ...term, ...place, ...netSums([sumsOf(term.state, term.amount), ...children]) };
+  return Object.assign({}, term, place, netSums([sumsOf(term.state, term.amount), ...children]));
 }
 
-export async function appendTerm(sql: Sql, term: NewTerm): Promise<void> {
-  const last = await lastTerm(sql, term);
-  const children = childrenOf((last?.seq ?? 0) + 1);
-  await sql.insert("history_terms", rowAfter(last, term, children.map(await readNodes(sql, term, children))));
+/** The terms are of different series. All are read before any is written, which finds the reads of the checks remembered. */
+export async function appendTerms(sql: Sql, terms: NewTerm[]): Promise<void> {
+  const rows: HistoryTermRow[] = [];
+  for (const term of terms) {
+    const nodes = await readPrefix(sql, term);
+    const [last] = nodes;
+    rows.push(rowAfter(last, term, nodes.slice(0, childrenOf((last?.seq ?? 0) + 1).length)));
+  }
+  for (const row of rows) await sql.insert("history_terms", row);
 }
 
 export async function changeState(sql: Sql, term: HistoryTermRow, state: TermState): Promise<void> {
   if (state === term.state) return;
   const { total, group_key, amount } = term;
-  const seqs = nodesIncluding(term.seq, (await lastTerm(sql, term))?.seq ?? 0);
-  const nodeAt = await readNodes(sql, term, seqs);
-  for (const seq of seqs) {
-    const sums = netSums([nodeAt(seq), sumsOf(state, amount)], [sumsOf(term.state, amount)]);
+  const [last] = await readPrefix(sql, term);
+  for (const { seq, ...node } of await readNodes(sql, term, nodesIncluding(term.seq, last?.seq ?? 0))) {
+    const sums = netSums([node, sumsOf(state, amount)], [sumsOf(term.state, amount)]);
     await sql.update("history_terms", { total, group_key, seq }, seq === term.seq ? { state, ...sums } : sums);
   }
 }
@@ -117,7 +137,7 @@ export async function changeState(sql: Sql, term: HistoryTermRow, state: TermSta
  */
 export async function reservationHasLapsed(sql: Sql, position: number): Promise<boolean> {
   for (const term of await sql.list("history_terms", { position })) {
-    const last = term.state === "reserved" ? await lastTerm(sql, term) : undefined;
+    const [last] = term.state === "reserved" ? await readPrefix(sql, term) : [];
     if (last && term.at < oldestLiveGrant(last.at)) return true;
   }
   return false;

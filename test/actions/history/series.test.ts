@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { appendTerm, changeState, readSeries } from "../../../src/actions/history/series.js";
+import { appendTerms, changeState, readSeries } from "../../../src/actions/history/series.js";
 import { grantExpiry } from "../../../src/gate/grants.js";
 import { openScratch } from "../../../src/store/store.js";
 
@@ -23,7 +23,9 @@ it("gives the same totals as adding up every term", async () => {
     let now = 1_000_000;
     for (const [position, { pause, cents, state, change, window, before }] of steps.entries()) {
       now += pause;
-      await appendTerm(sql, { ...series, position, at: now, amount: String(cents / 100), counting: "allowed", state });
+      await appendTerms(sql, [
+        { ...series, position, at: now, amount: String(cents / 100), counting: "allowed", state },
+      ]);
       terms.push({ position, cents, state, at: Math.max(now, terms.at(-1)?.at ?? 0) });
       if (change) {
         const term = terms[change.index % terms.length];
@@ -46,7 +48,7 @@ it("throws rather than take a missing term for zero", async () => {
   const { sql, close } = await openScratch();
   const series = { total: "t", group_key: "g" };
   for (const position of [1, 2, 3])
-    await appendTerm(sql, { ...series, position, at: 0, amount: "1", counting: "allowed", state: "counted" });
+    await appendTerms(sql, [{ ...series, position, at: 0, amount: "1", counting: "allowed", state: "counted" }]);
   await sql.remove("history_terms", { seq: 2 });
   await expect(readSeries(sql, series, { from: 0, now: 0 }).finally(close)).rejects.toThrow(/term 2 .* is missing/);
 });

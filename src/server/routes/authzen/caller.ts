@@ -17,8 +17,8 @@ export interface Caller {
   agentNamed(id: string): string;
 }
 
-export async function callerOf(gate: Gate, authorization: string | undefined): Promise<Caller> {
-  const did = await bearerOf(gate, authorization);
+/** `did` is what {@link bearerOf} gave. */
+export function callerOf(gate: Gate, did: string | undefined): Caller {
   if (!did) throw new HttpError(401, "unauthenticated", "Send a relying party's bearer token.");
   const party = findParty(gate.settings.relyingParties, did);
   if (!party) throw new HttpError(403, "permissionDenied", "Only a relying party may use these endpoints.");

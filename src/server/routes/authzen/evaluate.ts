@@ -1,9 +1,10 @@
 import { makeDecision } from "../../../actions/decision.js";
 import type { ActionQuery } from "../../../actions/query.js";
+import { readAheadOfDecision } from "../../../actions/read-ahead.js";
 import { readSignals } from "../../../actions/read-signals.js";
 import { digest } from "../../../crypto/digest.js";
 import { ourExt } from "../../../protocol/catalogue.js";
-import type { DecideRequest, Decision } from "../../../protocol/payloads.js";
+import type { DecideRequest } from "../../../protocol/payloads.js";
 import { asTaskError } from "../../failures.js";
 import { HttpError } from "../../http.js";
 import type { OpenGate } from "../../open-gate.js";
@@ -16,32 +17,29 @@ export interface AuthzenDecision {
   context: object;
 }
 
-export async function evaluate(gate: OpenGate, caller: Caller, asked: DecideRequest): Promise<AuthzenDecision> {
-  const { ext, ...decision } = await decideAndRedeem(gate, caller, asked);
-  gate.metrics.decided(decision);
-  return { decision: decision.outcome === "ALLOW", context: { ...decision, ...ourExt({ ext }) } };
-}
-
-/** A gateway executes as soon as it hears `true`, so a costly action's grant is redeemed first, in the same write. */
-async function decideAndRedeem(gate: OpenGate, { did, key }: Caller, asked: DecideRequest): Promise<Decision> {
-  const { action } = asked;
-  const query: ActionQuery = { ...asked, caller: did, agent: action.agent, actionDigest: digest(action) };
+/** A gateway executes as soon as it hears `true`, so a costly action is redeemed by the decision that allows it. */
+export async function evaluate(gate: OpenGate, { did, key }: Caller, asked: DecideRequest): Promise<AuthzenDecision> {
+  const { action, policy, approval, delegation, taskId } = asked;
+  const query: ActionQuery = {
+    caller: did,
+    agent: action.agent,
+    actionDigest: digest(action),
+    redeemIfCostly: true,
+    action,
+    policy,
+    approval,
+    delegation,
+    taskId,
+  };
   const readings = await readSignals(gate, query);
-  return gate.ledger.write(async (transaction) => {
-    const decision = await makeDecision(transaction, gate, key, query, readings);
-    const { decisionId, outcome } = decision;
-    const granted = outcome === "ALLOW" ? await transaction.sql.find("decisions", { id: decisionId }) : undefined;
-    if (!granted?.costly) return decision;
-    const redeemed = await makeDecision(
-      transaction,
-      gate,
-      key,
-      { ...query, approval: granted.escalation_id ?? undefined, redemption: { granted } },
-      readings,
-    );
-    // An attempt is filed under its grant's decision, so that is the id to report with.
-    return redeemed.outcome === "ALLOW" ? decision : redeemed;
-  });
+  const { ext, ...decision } = await gate.ledger.write(
+    (transaction) => makeDecision(transaction, gate, key, query, readings),
+    undefined,
+    "ordinary",
+    (sql) => readAheadOfDecision(sql, asked, gate),
+  );
+  gate.metrics.decided(decision);
+  return { decision: decision.outcome === "ALLOW", context: Object.assign(decision, ourExt({ ext })) };
 }
 
 export async function evaluateBatch(

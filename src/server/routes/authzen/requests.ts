@@ -3,8 +3,8 @@ import { isJsonObject, type JsonObject } from "../../../crypto/json.js";
 import { TASKS } from "../../../protocol/catalogue.js";
 import type { DecideRequest } from "../../../protocol/payloads.js";
 import { payloadCheck } from "../../../protocol/schemas.js";
+import { MAX_BODY_BYTES } from "../../exchange.js";
 import { badRequest } from "../../http.js";
-import { MAX_BODY_BYTES } from "../trust-tasks.js";
 import type { Caller } from "./caller.js";
 
 const MAX_EVALUATIONS = 50;

@@ -1,0 +1,47 @@
+import type { Compilable, CompiledQuery, Kysely } from "kysely";
+import { type Schema, TABLE_KEYS } from "./schema.js";
+
+export type Dialect = "sqlite" | "postgres";
+
+export interface Compiled<Row = unknown> {
+  query: CompiledQuery<Row>;
+  /** For each parameter, the argument that fills it. Undefined for a constant. */
+  names: (string | undefined)[];
+  /** The tables that its text names. */
+  tables: string[];
+  isWrite: boolean;
+}
+
+/** A query that is built once for each dialect, since building one costs more than SQLite takes to run it. */
+export interface Prepared<Args, Row> {
+  build(db: Kysely<Schema>, args: Args): Compilable<Row>;
+  compiled: Partial<Record<Dialect, Compiled<Row>>>;
+}
+
+/** `build` sees placeholders, so it must pass its arguments on as values and not compute with them. */
+export function prepared<Args extends object, Row>(build: Prepared<Args, Row>["build"]): Prepared<Args, Row> {
+  return { build, compiled: {} };
+}
+
+const PLACEHOLDER = "\0";
+const placeholders = new Proxy({}, { get: (_, name) => `${PLACEHOLDER}${String(name)}` });
+const isPlaceholder = (value: unknown): value is string => typeof value === "string" && value[0] === PLACEHOLDER;
+
+export function compile<Args, Row>({ build }: Prepared<Args, Row>, db: Kysely<Schema>): Compiled<Row> {
+  const query = build(db, placeholders as Args).compile();
+  return described(
+    query,
+    query.parameters.map((value) => (isPlaceholder(value) ? value.slice(1) : undefined)),
+  );
+}
+
+export function described<Row>(query: CompiledQuery<Row>, names: Compiled["names"] = []): Compiled<Row> {
+  const tables = [...new Set(query.sql.match(/\w+/g))].filter((word) => Object.hasOwn(TABLE_KEYS, word));
+  return { query, names, tables, isWrite: query.query.kind !== "SelectQueryNode" };
+}
+
+export type Columns = Record<string, unknown>;
+
+export function parametersOf({ query, names }: Compiled, args: object): unknown[] {
+  return query.parameters.map((constant, i) => (names[i] === undefined ? constant : (args as Columns)[names[i]]));
+}
