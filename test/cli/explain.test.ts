@@ -1,7 +1,7 @@
 import { beforeAll, expect, it } from "vitest";
 import { cli } from "../support/cli.js";
 import { TestGate } from "../support/gate.js";
-import { busyDay } from "../support/history.js";
+import { busyDay, release } from "../support/history.js";
 import { right } from "../support/treasury.js";
 
 let gate;
@@ -23,6 +23,39 @@ it("shows an allowed action's effect as unknown until an observation settles it"
   const { attempt, records } = JSON.parse((await explain(day.redeemed.decisionId, "--json")).stdout);
   expect(attempt).toEqual({ enforcement: null, execution: "unknown", observation: "succeeded", effect: "succeeded" });
   expect(records.flatMap(({ entry }) => entry.result ?? [])).toEqual(["unknown", "succeeded"]);
+});
+
+it.each([
+  [
+    "decide and redeem",
+    6100,
+    async (action, approval) => {
+      const granted = await day.admitted.client.decide(action, { approval });
+      if (granted.grant) await gate.relyingParty.redeem(granted.grant, action);
+      return granted;
+    },
+  ],
+  ["authorize", 6200, (action, approval) => gate.relyingParty.authorize(action, { approval })],
+])("shows under an escalation what came of the approved action, with %s", async (_, amount, ask) => {
+  const action = release(day.admitted.agent, amount);
+  const attemptOf = async ({ decisionId }) => JSON.parse((await explain(decisionId, "--json")).stdout).attempt;
+  const escalated = await ask(action);
+  const askedAgain = await ask(action, escalated.decisionId);
+  expect(await attemptOf(escalated)).toBeUndefined();
+  const obeyed = { decisionId: escalated.decisionId, stage: "enforcement", result: "succeeded" };
+  await day.admitted.client.connection.send("report", obeyed);
+  await gate.supervisor.review(escalated, "approve");
+  const { decisionId: allowedAs } = await ask(action, escalated.decisionId);
+  await gate.relyingParty.report(allowedAs, "execution", "succeeded");
+
+  const results = { enforcement: null, execution: "succeeded", observation: null, effect: "succeeded" };
+  expect(await attemptOf({ decisionId: allowedAs })).toEqual(results);
+  for (const waiting of [escalated, askedAgain]) expect(await attemptOf(waiting)).toEqual({ allowedAs, ...results });
+  expect((await explain(escalated.decisionId)).stdout).toMatch(
+    new RegExp(
+      `^.*: ESCALATE\\n +allowed as +${allowedAs}\\n.*\\n +execution +succeeded\\n.*\\n +effect +succeeded\\n`,
+    ),
+  );
 });
 
 it("names the input that the agent was not told of", async () => {

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { type ReportedResults, resultsOf } from "../../actions/reported-results.js";
-import { requestOf } from "../../ledger/records.js";
+import { requestOf, type StoredRecord } from "../../ledger/records.js";
 import { readLedger } from "../../server/home.js";
 import { type Timeline, timelineOf } from "../../supervision/timeline.js";
 import { describeRecord } from "../ledger/record-lines.js";
@@ -27,18 +27,34 @@ export function register(program: Command): void {
     });
 }
 
-/** A grant and the redemption that used it up are one attempt. A refusal is none, unless someone reported on it. */
-function attemptIn({ subject, records }: Timeline): ReportedResults | undefined {
-  if (subject.kind !== "decision") return undefined;
-  const { id, redeems, outcome } = subject.decision;
-  const reported = outcome === "ALLOW" ? (redeems ?? id) : id;
-  const reports = records.flatMap(({ entry }) =>
-    entry.kind === "actionReported" && entry.decisionId === reported ? [entry] : [],
-  );
-  return outcome === "ALLOW" || reports.length > 0 ? resultsOf(reports) : undefined;
+interface Attempt extends ReportedResults {
+  /** For an escalation, the decision that used its approval. The results are that decision's. */
+  allowedAs?: string;
 }
 
-function asJson({ subject: { kind, id }, records }: Timeline, attempt: ReportedResults | undefined): object {
+/** A grant and the redemption that used it up are one attempt. A refusal is none, unless someone reported on it. */
+function attemptIn({ subject, records }: Timeline): Attempt | undefined {
+  if (subject.kind !== "decision") return undefined;
+  const { id, redeems, outcome, escalation_id } = subject.decision;
+  const reportsOn = (decisionId: string) =>
+    records.flatMap(({ entry }) => (entry.kind === "actionReported" && entry.decisionId === decisionId ? [entry] : []));
+  if (outcome === "ALLOW") return resultsOf(reportsOn(redeems ?? id));
+  const allowedAs = outcome === "ESCALATE" ? allowedAfter(escalation_id, records) : undefined;
+  if (allowedAs) return { allowedAs, ...resultsOf(reportsOn(allowedAs)) };
+  const reports = reportsOn(id);
+  return reports.length > 0 ? resultsOf(reports) : undefined;
+}
+
+/** The oldest is the grant, since a redemption comes after it. */
+function allowedAfter(escalationId: string | null, records: StoredRecord[]): string | undefined {
+  const decided = records.filter(
+    (record): record is StoredRecord<"actionDecided"> => record.entry.kind === "actionDecided",
+  );
+  return decided.find(({ entry, detail }) => entry.outcome === "ALLOW" && detail.escalationId === escalationId)?.entry
+    .decisionId;
+}
+
+function asJson({ subject: { kind, id }, records }: Timeline, attempt: Attempt | undefined): object {
   const shown = records.map((record) => {
     const { digest, entry, detail } = record;
     return { digest, entry, detail, request: requestOf(record) ?? null };
@@ -46,7 +62,7 @@ function asJson({ subject: { kind, id }, records }: Timeline, attempt: ReportedR
   return { kind, id, attempt, records: shown };
 }
 
-function describe({ subject, records }: Timeline, attempt: ReportedResults | undefined): Line[] {
+function describe({ subject, records }: Timeline, attempt: Attempt | undefined): Line[] {
   const outcome = subject.kind === "decision" ? `: ${subject.decision.outcome}` : "";
   return [
     strong(`${subject.kind} ${subject.id}${outcome}`),
@@ -55,8 +71,8 @@ function describe({ subject, records }: Timeline, attempt: ReportedResults | und
   ];
 }
 
-function describeAttempt({ effect, ...stages }: ReportedResults): Line[] {
+function describeAttempt({ allowedAs, effect, ...stages }: Attempt): Line[] {
   const colour = { succeeded: good, failed: bad, unknown: caution }[effect];
   const reported = Object.entries(stages).map(([stage, result]) => [`  ${stage}`, result ?? "not reported"]);
-  return table([...reported, ["  effect", colour(effect)]]);
+  return table([...(allowedAs ? [["  allowed as", allowedAs]] : []), ...reported, ["  effect", colour(effect)]]);
 }
