@@ -99,6 +99,22 @@ describe("restore", () => {
     expect(await credentialStandingOf(await gate.serve(), admitted)).toBe("admitted");
   });
 
+  it("names the suspensions that it would undo, and none that was lifted", async () => {
+    const gate = await TestGate.start();
+    const backup = await backUp(gate);
+    const [lifted, again, kept] = [1, 2, 3].map(() => ({ policy: "treasury", agent: gate.newAgent().did }));
+    const everyone = { policy: "treasury" };
+    for (const each of [lifted, lifted, again, kept, everyone]) await gate.supervisor.suspend(each, "Checking.");
+    for (const each of [lifted, again, everyone]) await gate.supervisor.resume(each, "Fine.");
+    await gate.supervisor.suspend(again, "Not fine.");
+    await gate.stop();
+
+    const { status, stderr } = await restore(backup, gate.home, ...backup.since);
+    expect([status, stderr.match(/(?<="agent":)[^,]+/g)]).toEqual([1, [`"${kept.agent}"`, `"${again.agent}"`]]);
+    expect(stderr).toContain("Suspend again");
+    expect(stderr).not.toContain("Revoke");
+  });
+
   it("replaces a file that cannot be read, but not with a backup that was edited or is another gate's", async () => {
     const [gate, other] = [await TestGate.start(), await TestGate.start()];
     const admitted = await gate.admit();

@@ -9,30 +9,31 @@ import { prepared, type Sql } from "../../store/sql.js";
 export interface Losses {
   /** False when the ledger has entries that the backup lacks. */
   covered: boolean;
-  /** Revocations, withdrawals and suspensions among those. What they ended would be in force again. */
+  /** Revocations, withdrawals and unlifted suspensions among those. What they ended would be in force again. */
   endings: Entry[];
 }
 
-const ENDINGS = [
+const PATTERNS = [
   '%"kind":"credentialEnded"%',
   '%"cause":"revoked"%',
   '%"kind":"delegationWithdrawn"%',
   '%"decision":"withdraw"%',
   '%"kind":"authoritySuspended"%',
+  '%"kind":"authorityResumed"%',
 ];
 
-const endings = prepared((db) =>
+const endingsAndResumptions = prepared((db) =>
   db
     .selectFrom("entries")
     .select(["position", "digest"])
-    .where((row) => row.or(ENDINGS.map((pattern) => row("entry", "like", pattern))))
+    .where((row) => row.or(PATTERNS.map((pattern) => row("entry", "like", pattern))))
     .orderBy("position"),
 );
 
 /** Compares a ledger with a backup. The ledger may be damaged, so entries that cannot be read are skipped. */
 export async function lossesOf(ledger: Sql, backup: Sql, backupTree: TreeHead, gate: string): Promise<Losses> {
   const lost: Entry[] = [];
-  for (const { position, digest } of await ledger.all(endings, {})) {
+  for (const { position, digest } of await ledger.all(endingsAndResumptions, {})) {
     if (await backup.find("entries", { digest })) continue;
     const row = await ledger.find("entries", { position });
     const record = row && (await unlessFaulty(async () => openRecord(row)));
@@ -42,8 +43,21 @@ export async function lossesOf(ledger: Sql, backup: Sql, backupTree: TreeHead, g
     signedTree((await readHead(ledger)).checkpoint, await readKeys(ledger, gate)),
   );
   const covered = lost.length === 0 && (!signed || (await extendsTree(backup, backupTree, signed)));
-  return { covered, endings: lost };
+  return { covered, endings: withoutLifted(lost) };
 }
+
+/** Drops each resumption, with the earlier suspensions that it lifted. `entries` are oldest first. */
+function withoutLifted(entries: Entry[]): Entry[] {
+  let kept: Entry[] = [];
+  for (const entry of entries) {
+    if (entry.kind !== "authorityResumed") kept.push(entry);
+    else kept = kept.filter((earlier) => !lifts(entry, earlier));
+  }
+  return kept;
+}
+
+const lifts = ({ policy, agent }: Entry<"authorityResumed">, earlier: Entry): boolean =>
+  earlier.kind === "authoritySuspended" && earlier.policy === policy && earlier.agent === agent;
 
 function unlessFaulty<Result>(read: () => Promise<Result>): Promise<Result | undefined> {
   return read().catch((error: unknown) => (error instanceof LedgerFault ? undefined : Promise.reject(error)));

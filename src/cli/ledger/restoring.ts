@@ -105,10 +105,19 @@ function unlessDamage(error: unknown): undefined {
 }
 
 export function describeEndings(endings: Entry[]): string[] {
-  const lines = endings.map(
+  const suspensions = endings.filter(({ kind }) => kind === "authoritySuspended");
+  const others = endings.filter(({ kind }) => kind !== "authoritySuspended");
+  return [
+    ...listed("These are not in the backup. Revoke or withdraw again what they ended:", others),
+    ...listed("These suspensions are not in the backup. Suspend again what they stopped:", suspensions),
+  ];
+}
+
+function listed(heading: string, entries: Entry[]): string[] {
+  const lines = entries.map(
     ({ format, index, previous, commitment, kind, at, ...facts }) => `  ${at} ${kind} ${JSON.stringify(facts)}`,
   );
-  return lines.length > 0 ? ["These are not in the backup. Revoke or withdraw again what they ended:", ...lines] : [];
+  return lines.length > 0 ? [heading, ...lines] : [];
 }
 
 /** Restores into a SQLite file. Returns the folder that the previous file was moved to. */
