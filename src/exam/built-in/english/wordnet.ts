@@ -30,7 +30,7 @@ const CATEGORY_BY_LETTER: Record<string, Category> = { n: "noun", v: "verb", a: 
 export const PERSON_FILE = "18";
 const NEWLINE = 0x0a;
 
-/** Where the build puts the part of WordNet that the package ships. */
+/** Where the build puts the part of WordNet that the package ships. The path holds from `src` and from `dist`. */
 export const TRIMMED = fileURLToPath(new URL("../../../../dist/wordnet", import.meta.url));
 
 /** The folder of the whole database, which only a checkout has. */
