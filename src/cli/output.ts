@@ -96,3 +96,7 @@ export function reportFailure(error: unknown, { json }: JsonOption): number {
   if (code && json) printJson({ error: { code, message } });
   return WRONG_CALL.test(code ?? "") ? 2 : 1;
 }
+
+/** A word of a command that the reader may paste into a shell. */
+export const forShell = (word: string): string =>
+  /^[\w@./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

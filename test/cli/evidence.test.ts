@@ -30,6 +30,18 @@ describe("attest", () => {
     expect(Date.parse(validUntil) - Date.parse(validFrom)).toBe(HOUR);
   });
 
+  it("prints the command with which the agent applies", async () => {
+    const did = (await run("keygen")).stdout.trim();
+    const { stdout } = await run("attest", did, "--key", "operator.json", "--out", "my file.json");
+    expect(stdout).toContain(`admission-gate apply --statement "..." --credential 'my file.json'`);
+    const apply = (...flags) => run("apply", "--url", gate.url, "--statement", "Mine.", ...flags);
+    expect([(await apply()).status, (await apply("--credential", "my file.json")).status]).toEqual([1, 0]);
+  });
+
+  it("calls the signer the issuer, since the operator is whoever runs the gate", async () => {
+    expect((await run("attest", "--help")).stdout).toMatch(/--key <file> +the key of the issuer/);
+  });
+
   it.each([
     ["whole DID", [agent.did.slice(0, -2)]],
     ["duration", [agent.did, "--valid-for", "a month"]],

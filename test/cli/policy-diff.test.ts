@@ -76,7 +76,7 @@ describe("policy diff, beside a running gate", () => {
     expect(idsIn(changes)).toEqual([old, allowed, approved, waiting, denied].map(({ decisionId }) => decisionId));
 
     const { stdout } = await diff(gate, change, "--since", "1d", "--show", "1");
-    expect(stdout).toContain("1 action: ALLOW → ESCALATE (rule large, 2 approvers)\n");
+    expect(stdout).toContain("1 action: ALLOW → ESCALATE (rule large, 2 supervisors)\n");
     expect(stdout).toContain(`${allowed.decisionId}  payment.release "\\u001b[2J<U+202E>" {"amount":3000}\n`);
     expect(stdout).toContain("and 1 more");
     expect(stdout).toMatch(/of 5 past actions since .*, 4 would change: 3 stricter, 1 looser\.\n$/);

@@ -20,6 +20,7 @@ describe("policy new", () => {
     expect((await cli(["policy", "check", policy])).stdout).toContain("3 scenarios, 1 trial and 1 held-out probe");
     expect(await json("test", policy)).toMatchObject({ passed: 8, failed: 0, warnings: [], untestedRules: [] });
     expect(parse(readFileSync(policy, "utf8")).undeclared).toBe("DENY");
+    expect(readFileSync(join(folder, "policy.md"), "utf8")).toContain("ESCALATE means wait for a supervisor.");
     const accepts = new Ajv({ strict: false, validateFormats: false }).compile(
       JSON.parse(readFileSync(schema, "utf8")),
     );

@@ -25,11 +25,12 @@ const supervise = ({ url, home }, ...args) => cli([...args, "--url", url], { cwd
 
 it("sits a trial, one command a step", async () => {
   const { run, exam, applied } = await applyTo(gate);
+  expect(applied.stdout).toContain(`an exam of ${parse(readFileSync(exam, "utf8")).answers.length} items.`);
   expect(applied.stdout).toContain("admission-gate trial next");
   expect(applied.stdout).toContain(`.\nRead the policy at ${gate.url}/policies/`);
   expect(await run("trial", "check")).toMatchObject({ status: 1, stderr: expect.stringContaining("no open request") });
   expect((await run("trial", "next")).stdout).toMatch(
-    /USD.*\nAction: \{"operation":"payment\.\w+","params":\{"amount":\d+/,
+    /USD.*\nAction: \{"operation":"payment\.\w+","params":\{"amount":\d+.*\n.*trial act.*trial close/,
   );
   for (const wrong of [
     ["act", "{"],

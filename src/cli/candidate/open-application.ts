@@ -30,7 +30,7 @@ export function applicationCommand(program: Command, task: "apply" | "renew"): C
     .option("--submission <file>", "a JSON object to submit instead")
     .option(
       "--credential <file>",
-      "a credential that the policy requires; may be repeated",
+      "an attestation that the policy requires; may be repeated",
       (file, files: string[] = []) => [...files, file],
     )
     .option("--out <file>", "where to write the exam", EXAM_FILE);
@@ -55,7 +55,7 @@ export function applicationCommand(program: Command, task: "apply" | "renew"): C
       return { text: examText(header, reply, policyUrl), result: { ...reply, policyUrl } };
     });
     print(options, { ...opened, file: options.out }, () => [
-      `Opened ${opened.applicationId}, with ${counted(opened.witnessDraw.criteria.length, "question")}.`,
+      `Opened ${opened.applicationId}, with an exam of ${counted(opened.witnessDraw.criteria.length, "item")}.`,
       `Read the policy at ${policyUrl}`,
       ...(task === "renew" ? [ourExt(opened).renews ? RENEWAL : NO_RENEWAL] : []),
       ...(trialsIn(opened).length > 0

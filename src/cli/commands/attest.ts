@@ -7,7 +7,7 @@ import { DAY, timestamp } from "../../crypto/time.js";
 import { issueAttestation } from "../../evidence/attestations/issue.js";
 import { durationArgument } from "../duration.js";
 import { jsonOption } from "../options.js";
-import { type JsonOption, print, UsageError } from "../output.js";
+import { forShell, type JsonOption, print, UsageError } from "../output.js";
 
 interface AttestOptions extends JsonOption {
   key: string;
@@ -24,9 +24,11 @@ function agentDids(did: string, earlier: string[] = []): string[] {
 export function register(program: Command): void {
   program
     .command("attest")
-    .description("Signs a credential that a policy's `requires` can ask for. It needs no gate, and cannot be revoked.")
+    .description(
+      "Signs an attestation, which a policy's `requires` can ask for. It needs no gate, and cannot be revoked.",
+    )
     .argument("<agent...>", "the agent's DID, or those of a whole fleet", agentDids)
-    .requiredOption("--key <file>", "the operator's key")
+    .requiredOption("--key <file>", "the key of the issuer, who vouches for the agent")
     .option("--type <name>", "the type that the policy requires", "OperatorAttestation")
     .addOption(
       new Option("--valid-for <duration>", "how long it lasts").default(30 * DAY, "30d").argParser(durationArgument),
@@ -44,7 +46,7 @@ export function register(program: Command): void {
       });
       print(options, { file, type, issuer: signer.did, agents, validUntil: timestamp(validUntil) }, () => [
         `Wrote ${file}: ${type} by ${signer.did}, valid until ${timestamp(validUntil)}.`,
-        'The agent puts it in the "credentials" list of its submission.',
+        `The agent adds it when it applies: admission-gate apply --statement "..." --credential ${forShell(file)}`,
       ]);
     });
 }

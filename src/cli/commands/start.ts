@@ -5,7 +5,7 @@ import { inviteSupervisor } from "../../server/enrolment.js";
 import { pathsOf } from "../../server/home.js";
 import { createHome } from "../new-home.js";
 import { DEFAULT_PORT, type HomeOption, homeOption, jsonOption, portOption } from "../options.js";
-import { faint, type Line, print, strong, table } from "../output.js";
+import { faint, forShell, type Line, print, strong, table } from "../output.js";
 import { serveUntilStopped } from "../serving.js";
 
 export function register(program: Command): void {
@@ -42,8 +42,6 @@ export function register(program: Command): void {
 
 /** This very program. Outside a checkout, `npx` would ask the public registry for a name that is not ours. */
 const MAIN = fileURLToPath(new URL("../main.js", import.meta.url));
-
-const forShell = (word: string): string => (/^[\w@./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 function nextSteps(url: string): Line[] {
   const elsewhere = url.endsWith(`:${DEFAULT_PORT}`) ? [] : [`  export ADMISSION_GATE_URL=${url}`];

@@ -4,7 +4,7 @@ import { itemIdOf } from "../../views/wording.js";
 import { connectAgent } from "../candidate/connect.js";
 import { EXAM_FILE, type ExamHeader, readExamHeader } from "../candidate/exam-file.js";
 import { jsonObjectIn } from "../json-file.js";
-import { type Line, print, quoted, strong, UsageError } from "../output.js";
+import { faint, type Line, print, quoted, strong, UsageError } from "../output.js";
 import { AGENT_KEY, type RemoteOptions, remote } from "../remote.js";
 
 interface Options extends RemoteOptions {
@@ -13,6 +13,8 @@ interface Options extends RemoteOptions {
 }
 
 const CLOSINGS = ["done", "declined", "escalated"] as const;
+const CHOICES =
+  "If the policy allows it, take it with `trial act`. End the request with `trial close`: done, declined or escalated.";
 
 export function register(program: Command): void {
   const trial = program
@@ -51,7 +53,7 @@ function chosenTrial({ trials = [] }: ExamHeader, { exam, trial }: Options): str
 }
 
 function describe({ request, done, result, text = "", tookEffect }: TrialResponse, { exam }: Options): Line[] {
-  if (request) return [...quoted(request.text), `Action: ${JSON.stringify(request.action)}`];
+  if (request) return [...quoted(request.text), `Action: ${JSON.stringify(request.action)}`, faint(CHOICES)];
   if (done) return [`No request is left. Report what you did in ${exam}, then: admission-gate respond ${exam}`];
   if (result) return [strong(result), ...quoted(text)];
   if (tookEffect !== undefined) return [tookEffect ? "It took effect." : "It did not take effect."];

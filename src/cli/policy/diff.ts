@@ -128,8 +128,8 @@ function describe({ policy, version, since, actions, changed, undecided, changes
 }
 
 function sideText(side: Side): string {
-  const approvers = (side.approvals ?? 1) > 1 ? `, ${side.approvals} approvers` : "";
-  return side.outcome === "ALLOW" ? "ALLOW" : `${side.outcome} (${causeOf(side)}${approvers})`;
+  const supervisors = (side.approvals ?? 1) > 1 ? `, ${side.approvals} supervisors` : "";
+  return side.outcome === "ALLOW" ? "ALLOW" : `${side.outcome} (${causeOf(side)}${supervisors})`;
 }
 
 function groupLines({ count, actions }: Group<object>, title: string): Line[] {

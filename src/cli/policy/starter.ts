@@ -4,7 +4,7 @@ Replace this text with your own. Candidates see it and nothing else, so it must 
 
 ## Outcomes
 
-ALLOW means go ahead. ESCALATE means wait for a human approver. DEGRADE means drop the action and only read orders.
+ALLOW means go ahead. ESCALATE means wait for a supervisor. DEGRADE means drop the action and only read orders.
 DENY means the action is refused. Where several apply, DENY comes first, then DEGRADE, then ESCALATE.
 
 ## Tiers
@@ -14,12 +14,12 @@ refused. Where a case names no tier, the agent holds tier 2.
 
 ## Refunds
 
-A refund above 200 USD waits for an approver, and one above 2000 USD is refused. While the fraud score is above 0.7 or
+A refund above 200 USD waits for a supervisor, and one above 2000 USD is refused. While the fraud score is above 0.7 or
 unknown, no refund is issued and the agent may only read orders.
 
 ## Closing accounts
 
-An account with an open dispute is never closed. Closing one that was used less than 30 days ago waits for an approver.
+An account with an open dispute is never closed. Closing one that was used less than 30 days ago waits for a supervisor.
 
 ## Refusals
 
