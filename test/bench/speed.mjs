@@ -8,6 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { authzenRows, ONE_RULE_POLICY } from "./speed/authzen.mjs";
+import { exchangesOfCall, guardedCalls } from "./speed/guarded.mjs";
 import { historyRows, TOTALS_POLICY } from "./speed/history.mjs";
 import { diskPerDecision, examplePolicy, fillHome, scenarioPolicy, writeHome } from "./speed/homes.mjs";
 import { startCerbos, startOpa } from "./speed/peers.mjs";
@@ -162,6 +163,7 @@ try {
   const rows = Object.entries({
     floor: (tally) => decisions(floor, tally, REQUESTS, agents),
     ...gateRows,
+    "guarded call": await guardedCalls(small, REQUESTS / 2),
     ...largeRows,
     ...(await authzenRows(await serveGate(at("one-rule"), ONE_RULE_POLICY), peers, REQUESTS)),
     ...(await historyRows(await serveGate(at("totals"), TOTALS_POLICY), Number(options.window ?? 0), REQUESTS)),
@@ -179,6 +181,8 @@ try {
       `The ${name} gate started in ${gate.startUp.toFixed(0)} ms, and peaked at ${(await gate.usage()).peakMegabytes.toFixed(0)} MB.`,
     );
   }
+  const { all, beforeHandler } = await exchangesOfCall(small);
+  console.log(`A guarded call makes ${all} exchanges with the gate, ${beforeHandler} before its handler.`);
   console.log(`A decision keeps ${(await diskPerDecision(at("disk"), policy, SMALL)).toFixed(0)} bytes of disk.`);
   if (!options.only) await reportAudit((large || small).home);
 } finally {

@@ -1,6 +1,7 @@
 // Decisions on PostgreSQL, by one server and by two that share a ledger.
 import { randomUUID } from "node:crypto";
 import pg from "pg";
+import { guardedCalls } from "./guarded.mjs";
 import { CONNECTIONS } from "./server.mjs";
 import { ceremonies, decisions, newTally } from "./workloads.mjs";
 
@@ -42,5 +43,6 @@ export async function postgresRows([first, second], requests) {
   return {
     "decide, PostgreSQL": (tally) => decisions(first, tally, requests, agents),
     "decide, PostgreSQL, two servers": (tally) => decisions(together([first, second]), tally, requests, agents),
+    "guarded call, PostgreSQL": await guardedCalls(first, requests / 2),
   };
 }

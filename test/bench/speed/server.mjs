@@ -34,23 +34,30 @@ export class Server {
     return (await this.post("/trust-tasks", documents, tally, {}, connections)).map((reply) => reply?.payload);
   }
 
-  /** Posts each value as JSON, and adds what they cost to `tally`. */
-  async post(path, values, tally, headers = {}, connections = CONNECTIONS) {
+  /** Posts each value as JSON. */
+  async post(path, values, tally, headers = {}, connections) {
     const bodies = values.map((value) => Buffer.from(JSON.stringify(value)));
-    const replies = [];
+    const exchange = (i) => post(this.url + path, this.#agent, headers, bodies[i]);
+    const replies = await this.measure(tally, bodies.length, exchange, connections);
+    return replies.map((reply) => (reply.length > 0 ? JSON.parse(reply) : undefined));
+  }
+
+  /** Runs `request` this many times, on so many callers at once, and adds what that cost the server to `tally`. */
+  async measure(tally, count, request, callers = CONNECTIONS) {
+    const results = [];
     let next = 0;
-    const work = async () => {
-      for (let i = next++; i < bodies.length; i = next++) {
+    const work = async (_, caller) => {
+      for (let i = next++; i < count; i = next++) {
         const sent = performance.now();
-        replies[i] = await post(this.url + path, this.#agent, headers, bodies[i]);
+        results[i] = await request(i, caller);
         tally.latencies.push(performance.now() - sent);
       }
     };
     const [before, started] = [await this.usage(), performance.now()];
-    await Promise.all(Array.from({ length: connections }, work));
+    await Promise.all(Array.from({ length: callers }, work));
     tally.elapsed += performance.now() - started;
     tally.cpu += (await this.usage()).cpu - before.cpu;
-    return replies.map((reply) => (reply.length > 0 ? JSON.parse(reply) : undefined));
+    return results;
   }
 
   async stop() {
