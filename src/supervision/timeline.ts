@@ -95,13 +95,16 @@ async function decisionRecords(sql: Sql, asked: DecisionRow): Promise<StoredReco
 
   // A Map's iteration reaches what is added to it on the way.
   const family = new Map([[first.id, first]]);
-  for (const { id, position: from, outcome } of family.values()) {
-    if (id !== first.id && outcome !== "ALLOW") continue;
+  for (const { id, position: from, outcome, escalation_id } of family.values()) {
+    // A redemption may open an escalation of its own.
+    if (id !== first.id && outcome !== "ALLOW" && escalation_id !== id) continue;
     for (const later of await sql.all(decisionsFrom, { id, from })) family.set(later.id, later);
   }
 
-  const records = first.escalation_id ? await reviewsOf(sql, first) : [];
-  for (const { id, position } of family.values()) {
+  const records: StoredRecord[] = [];
+  for (const decision of family.values()) {
+    const { id, position, escalation_id } = decision;
+    if (escalation_id === id) records.push(...(await reviewsOf(sql, decision)));
     records.push(await recordAt(sql, { position }));
     for (const report of await sql.list("reports", { decision_id: id })) {
       records.push(await recordAt(sql, { position: report.position }));

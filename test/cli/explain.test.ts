@@ -58,6 +58,22 @@ it.each([
   );
 });
 
+it("follows an escalation that a redemption opened", async () => {
+  const { relyingParty, supervisor } = gate;
+  const action = release(day.admitted.agent, 100);
+  const [first, second] = [await day.admitted.client.decide(action), await day.admitted.client.decide(action)];
+  await relyingParty.redeem(first.grant, action);
+  await relyingParty.report(first.decisionId, "execution", "unknown");
+  const escalated = await relyingParty.redeem(second.grant, action);
+  await supervisor.review(escalated, "approve");
+  const { decisionId: allowedAs } = await relyingParty.authorize(action, { approval: escalated.decisionId });
+  await relyingParty.report(allowedAs, "execution", "succeeded");
+
+  const { attempt, records } = JSON.parse((await explain(escalated.decisionId, "--json")).stdout);
+  expect(attempt).toMatchObject({ allowedAs, effect: "succeeded" });
+  expect(records.map(({ entry }) => entry.kind)).toContain("actionReviewed");
+});
+
 it("names the input that the agent was not told of", async () => {
   gate.risk.answer = () => undefined;
   const { evidenceDigest, reason } = await day.admitted.client.decide({ operation: "wire.send" });
