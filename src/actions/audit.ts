@@ -31,6 +31,9 @@ export const actionAudits: EntryAudits<"actionDecided" | "actionReviewed" | "act
     oncePerRequest: true,
     needsNoRequest: cameWithBearerToken,
     causes: causesOfDecision,
+    // An agent needs no role to ask for itself, so the check of roles would let this pass.
+    problem: async ({ entry, detail }) =>
+      entry.redeemed && detail.caller === entry.agent ? "its action is redeemed by its own agent" : undefined,
   },
   actionReviewed: {
     causes: ({ entry }) => [

@@ -23,8 +23,7 @@ export const report: Command<"report"> = {
       const own = await sql.list("reports", { decision_id: decision.id, reporter });
       const earlier = own.filter((report) => report.stage === stage);
       const same = earlier.find((report) => report.result === result);
-      if (same) return { decisionId: payload.decisionId, evidenceDigest: same.entry };
-      if (earlier.some((report) => stage !== "observation" || report.result !== "unknown")) {
+      if (!same && earlier.some((report) => stage !== "observation" || report.result !== "unknown")) {
         throw refusal(
           "alreadyReported",
           `You have reported another result for ${stage}. Only an observation settles an unknown one.`,
@@ -33,6 +32,7 @@ export const report: Command<"report"> = {
       const about = { decisionId: decision.id, reporter };
       if (enforced && stage !== "enforcement" && !own.some((report) => report.stage === "enforcement"))
         await transaction.record("actionReported", { stage: "enforcement", result: "succeeded", ...about }, {});
+      if (same) return { decisionId: payload.decisionId, evidenceDigest: same.entry };
       const { digest } = await transaction.record("actionReported", { stage, result, ...about }, {});
       return { decisionId: payload.decisionId, evidenceDigest: digest };
     };

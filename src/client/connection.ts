@@ -147,7 +147,8 @@ export class Connection {
   /** For when something is signed by an unknown key. If this finds no succession to it, it is refused all the same. */
   async lookForSuccessor(): Promise<void> {
     const about = await this.get<About | null>(ABOUT).catch((error: GateError) => {
-      if (error.code === "gateUnreachable") throw error;
+      // Without `wasNeverSent`, since the request whose reply is being checked did arrive.
+      if (error.code === "gateUnreachable") throw new GateError(error.code, error.message);
       if (error.status === 429 || error.status === 503)
         throw new GateError("gateUnreachable", `The gate did not give its key history: HTTP ${error.status}.`);
     });

@@ -7,6 +7,7 @@ import type { Entry, ProvenEntry } from "../evidence/entries.js";
 import { NS, ourExt } from "../protocol/catalogue.js";
 import type * as Payload from "../protocol/payloads.js";
 import type { DecideOptions } from "./agent.js";
+import { sendAuthorize } from "./authorization.js";
 import { openGateCheckpoint } from "./checkpoint.js";
 import { Connection, type ConnectOptions, GateError } from "./connection.js";
 import { fetchEvidence } from "./evidence.js";
@@ -89,6 +90,7 @@ export class RelyingPartyClient {
 
   /**
    * Decides and redeems in one request. Do this right before the action, and go ahead only on ALLOW.
+   * If it rejects with an error that has a `decisionId`, the gate may have allowed it: report that execution as `failed`.
    *
    * @example
    * const { outcome, decisionId } = await relyingParty.authorize(action, { reportWithin: 60 });
@@ -97,7 +99,7 @@ export class RelyingPartyClient {
     action: Payload.Action,
     options: DecideOptions & { reportWithin?: number } = {},
   ): Promise<Payload.Decision> {
-    return this.connection.send("authorize", { ...options, action });
+    return sendAuthorize(this.connection, { ...options, action });
   }
 
   report(

@@ -1,4 +1,5 @@
-import { type Connection, GateError } from "../client/connection.js";
+import { type AuthorizeError, type Envelope, isTermsChanged, sendAuthorize } from "../client/authorization.js";
+import type { Connection } from "../client/connection.js";
 import { Refused, refusedBy } from "../client/refusal.js";
 import { digest } from "../crypto/digest.js";
 import { MAX_JSON_DEPTH, parseJson } from "../crypto/json.js";
@@ -6,7 +7,6 @@ import { SECOND } from "../crypto/time.js";
 import { TASKS } from "../protocol/catalogue.js";
 import { TaskError } from "../protocol/errors.js";
 import type { Action, DecideRequest, Decision, ReportRequest } from "../protocol/payloads.js";
-import { type Envelope, prepareAuthorization } from "./authorization.js";
 import { whileInProgress } from "./in-progress.js";
 import { isFinal, Reports } from "./reports.js";
 
@@ -45,11 +45,9 @@ export interface Call {
   firstDecision?(ask: (envelope: Envelope) => Promise<Decision>): Promise<Decision>;
   /** False once the caller has gone, which ends any wait. */
   isWanted?(): boolean;
+  /** Told the id of each decision that a redeemer is about to ask for, for a process that may not live to hear it. */
+  onAsking?(decisionId: string): void;
 }
-
-/** The gate no longer holds the terms that the question named. It has recorded and spent nothing. */
-export const isTermsChanged = (error: unknown): boolean =>
-  error instanceof TaskError && error.code.endsWith(":termsChanged");
 
 /**
  * Has an action decided and redeemed in one request, and reports it in another. Every place that enforces is an adapter
@@ -73,7 +71,7 @@ export class Enforcer {
     const asked = asSent(question);
     const { action } = asked;
     const decide = (envelope?: Envelope): Promise<Decision> =>
-      redeemer ? this.#decideAndRedeem(redeemer, asked, envelope) : asker.send("decide", asked, envelope);
+      redeemer ? this.#decideAndRedeem(redeemer, asked, call, envelope) : asker.send("decide", asked, envelope);
     const wait = { until: performance.now() + waitLimit, isWanted: call.isWanted };
     try {
       // A rule may require an earlier action to have succeeded, and the agent can be quicker than that report.
@@ -94,18 +92,22 @@ export class Enforcer {
     return this.#reports.idle();
   }
 
-  async #decideAndRedeem(redeemer: Connection, question: DecideRequest, chosen?: Envelope): Promise<Decision> {
+  async #decideAndRedeem(
+    redeemer: Connection,
+    question: DecideRequest,
+    { onAsking }: Call,
+    envelope?: Envelope,
+  ): Promise<Decision> {
     const { asker, runLimit } = this.options;
     const { agent } = question.action;
     const reportWithin = Math.min(Math.ceil((runLimit + GATE_TIMEOUT) / SECOND), MAX_REPORT_WITHIN);
     const agentKey = asker.signer.did === agent ? asker.signer : undefined;
-    const { decisionId, send } = await prepareAuthorization(redeemer, { reportWithin, ...question }, agentKey, chosen);
     try {
-      return await send();
+      return await sendAuthorize(redeemer, { reportWithin, ...question }, { agentKey, envelope, onAsking });
     } catch (error) {
       // The gate may have allowed the action, and its reply been lost. It would then wait for a report.
-      const hadNoEffect = isFinal(error) || isTermsChanged(error) || (error instanceof GateError && error.wasNeverSent);
-      if (!hadNoEffect) this.#reports.abandon(redeemer, decisionId, agent);
+      const { decisionId } = error as AuthorizeError;
+      if (decisionId) this.#reports.abandon(redeemer, decisionId, agent);
       throw error;
     }
   }

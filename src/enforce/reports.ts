@@ -48,7 +48,14 @@ export class Reports {
 
   /** Waits for the reports that are on their way: all, or this agent's. Its late ones are tried again at once. */
   async idle(agent?: string): Promise<void> {
-    for (const pending of [...this.#waiting.keys()]) if (agent && pending.agent === agent) void this.#try(pending);
+    const late = (): Pending[] => (agent ? [...this.#waiting.keys()].filter((each) => each.agent === agent) : []);
+    const [oldest] = late();
+    if (oldest) {
+      // One goes first. In an outage every call leaves a report, and must not send all the earlier ones again.
+      await this.#try(oldest);
+      const rest = late();
+      if (!rest.some(({ report }) => report === oldest.report)) for (const pending of rest) void this.#try(pending);
+    }
     await Promise.all(
       [...this.#inFlight].flatMap(([sending, pending]) => (!agent || pending.agent === agent ? sending : [])),
     );

@@ -15,7 +15,9 @@ import { newStamp } from "../../src/protocol/document.js";
 import { LEDGER_RULES } from "../../src/server/ledger-rules.js";
 import { gist, wire } from "../support/actions.js";
 import { backOffice, expectSoundLedger } from "../support/back-office.js";
+import { expectReports, lastAttempt } from "../support/enforcement.js";
 import { refused, TestGate } from "../support/gate.js";
+import { rotate } from "../support/rotation.js";
 
 const POLICY = `
 actions: { pay: { params: { amount: number } }, read: { reversible: true } }
@@ -147,6 +149,49 @@ it("records enforcement with the execution, once", async () => {
   ]);
 });
 
+it("records enforcement with an execution that was already reported", async () => {
+  const { decisionId } = await pay(1);
+  const first = await gate.report({ decisionId }, "succeeded");
+  const again = { decisionId, stage: "execution", result: "succeeded", enforced: true };
+  expect(await gate.relyingParty.connection.send("report", again)).toEqual(first);
+  await expectReports(gate, decisionId, { enforcement: "succeeded", execution: "succeeded" });
+});
+
+describe("a failure", () => {
+  const forward = async (url, request) => {
+    const response = await fetch(url, request);
+    return { status: response.status, bytes: new Uint8Array(await response.arrayBuffer()) };
+  };
+  const notListening = () => Promise.reject(Object.assign(new Error("refused"), { code: "ECONNREFUSED" }));
+  const through = (transport, on = gate) => new RelyingPartyClient({ ...on.connect(on.relyingPartySigner), transport });
+
+  it("names the decision to report on, if the request may have taken effect", async () => {
+    const losing = through((...request) => forward(...request).then(() => Promise.reject(new Error("reset"))));
+    const { decisionId } = await refused(losing.authorize(payment(500), { reportWithin: 60 }), "gateUnreachable");
+    expect(await gist(pay(500))).toBe("DENY attemptInProgress");
+    await gate.report({ decisionId }, "failed");
+    expect(await gist(pay(500))).toBe("ALLOW allowed");
+  });
+
+  it("names none otherwise", async () => {
+    const errors = [
+      await refused(through(notListening).authorize(payment(1)), "gateUnreachable"),
+      await refused(pay(1, { reportWithin: 0 }), "malformedRequest"),
+      await refused(pay(1, { termsDigest: digest(null) }), "action/authorize:termsChanged"),
+    ];
+    expect(errors.filter((error) => "decisionId" in error)).toEqual([]);
+  });
+
+  it("to fetch the gate's new key does not pass for a request that was never sent", async () => {
+    const other = await backOffice();
+    const action = { agent: (await other.agent()).agent, operation: "ping" };
+    const client = through((url, request) => (request.body ? forward(url, request) : notListening()), other);
+    await rotate(other);
+    const error = await refused(client.authorize(action), "gateUnreachable");
+    expect([error.wasNeverSent, error.decisionId]).toEqual([false, await lastAttempt(other, action.agent)]);
+  });
+});
+
 it.each(["authorize", "decide"])("%s on terms that do not hold records and spends nothing", async (task) => {
   const { connection } = gate.relyingParty;
   const { covered } = await connection.send("scope", { agent: agent.agent, operations: ["pay"] });
@@ -202,6 +247,22 @@ describe("an audit", () => {
     Object.assign(detail, { request: sha256Hex(text) });
     await ledger.write((tx) => tx.record("actionDecided", forged, detail), { text, digest: sha256Hex(text) });
     expect((await auditLedger(ledger.sql, { gate: other.did, rules: LEDGER_RULES })).problem).toContain(problem);
+  });
+
+  it("names an agent that redeemed its own action", async () => {
+    const other = await backOffice();
+    const { client, agent } = await other.agent();
+    const action = { agent, operation: "ping" };
+    const { ledger } = other.inner;
+    const { evidenceDigest } = await client.decide(action);
+    const { entry, detail } = await readRecord(ledger.sql, "actionDecided", { digest: evidenceDigest });
+    const text = canonicalJson(await other.document(client.connection.signer, "authorize", { action }));
+    const { index, previous, commitment, ...fields } = entry;
+    const forged = { ...fields, decisionId: "dec-forged", redeemed: true };
+    Object.assign(detail, { request: sha256Hex(text) });
+    await ledger.write((tx) => tx.record("actionDecided", forged, detail), { text, digest: sha256Hex(text) });
+    const { problem } = await auditLedger(ledger.sql, { gate: other.did, rules: LEDGER_RULES });
+    expect(problem).toContain("redeemed by its own agent");
   });
 
   it("names an enforcement that nobody reported", async () => {

@@ -24,7 +24,7 @@ rules:
   - { id: huge, action: pay, when: params.amount > 1000, then: DENY }`;
 const POLICY = policyWith("{ reversible: true }");
 
-let gate, agent, url, seen, errors, alter;
+let gate, agent, url, seen, errors, alter, breaks;
 
 beforeAll(async () => {
   gate = await backOffice(POLICY);
@@ -33,13 +33,14 @@ beforeAll(async () => {
     express().use(express.json(), async ({ body, path }, response) => {
       seen.push(body?.type.split(":").at(-2) ?? path);
       const { status, reply } = await gate.post(alter(body));
-      response.status(status).json(reply);
+      if (breaks) response.sendStatus(502);
+      else response.status(status).json(reply);
     }),
   );
 });
 
 beforeEach(async () => {
-  [agent, seen, errors, alter] = [await admitted(gate), [], [], (document) => document];
+  [agent, seen, errors, alter, breaks] = [await admitted(gate), [], [], (document) => document, false];
 });
 
 const onError = ({ message }) => errors.push(message);
@@ -100,6 +101,21 @@ describe("guardTool", () => {
     seen = [];
     await read({});
     await expect.poll(() => seen).toEqual(["decide", "RUN", "report"]);
+  });
+
+  it("does not send every late report again with each call of an outage, but all once it ends", async () => {
+    const pay = tool("pay");
+    await pay({ amount: 1 });
+    await exchanges();
+    // The gate allows each call, and what stands in front of it then fails.
+    breaks = true;
+    alter = (document) => (document.type.includes("report") ? {} : document);
+    for (let amount = 1; amount <= 20; amount++) await refused(pay({ amount }), "gateUnavailable");
+    expect(seen.length).toBeLessThan(120);
+    [breaks, alter] = [false, (document) => document];
+    await pay({ amount: 21 });
+    const { items } = await gate.supervisor.activity({ agent: agent.agent });
+    expect(items.filter(({ result }) => result === "failed")).toHaveLength(20);
   });
 
   it("does not ask again about a request that never reached the gate", async () => {

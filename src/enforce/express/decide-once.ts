@@ -1,8 +1,8 @@
+import type { Envelope } from "../../client/authorization.js";
 import { Refused } from "../../client/refusal.js";
 import { digest } from "../../crypto/digest.js";
 import { TaskError } from "../../protocol/errors.js";
 import type { Decision } from "../../protocol/payloads.js";
-import type { Envelope } from "../authorization.js";
 import type { Statement } from "./request-proof.js";
 
 /**

@@ -8,7 +8,7 @@ import { GATE_TIMEOUT, type Result } from "../enforcer.js";
 import { isFinal } from "../reports.js";
 import { ToolGate } from "../tools/tool-gate.js";
 import type { AfterBatch, AfterCall, BeforeCall, HookEvent, HookOutput } from "./events.js";
-import { type OpenCall, OpenCalls } from "./open-calls.js";
+import { type CallId, type OpenCall, OpenCalls } from "./open-calls.js";
 import { QUICK_START } from "./quick-start.js";
 import { TermsOnDisk } from "./terms-on-disk.js";
 
@@ -26,9 +26,10 @@ export interface HookOptions {
 }
 
 /** A tool can fail after it has taken effect. A call with no event of its own was refused, or else that event's hook died. */
-function resultAfter({ hook_event_name }: AfterCall | AfterBatch, { isSafeToRepeat }: OpenCall): Result {
+function resultAfter({ hook_event_name }: AfterCall | AfterBatch, call: OpenCall): Result {
   if (hook_event_name === "PostToolUse") return "succeeded";
-  return isSafeToRepeat ? "failed" : "unknown";
+  const wasBlocked = call.isUnanswered && hook_event_name === "PostToolBatch";
+  return wasBlocked || call.isSafeToRepeat ? "failed" : "unknown";
 }
 
 /** Decides a call before Claude Code runs it, and reports it afterwards. If `handle` rejects, the call must not run. */
@@ -66,14 +67,21 @@ export class ClaudeCodeHook {
     });
     const until = performance.now() + waitLimit;
     const hookEventName = "PreToolUse";
+    const id: CallId = [session_id, tool_use_id];
+    let hasAsked = false;
+    // If the answer is lost or this process is killed, a later event must tell the gate that nothing ran.
+    const onAsking = (decisionId: string): void => {
+      this.#calls.add(id, { decisionId, isSafeToRepeat: false, isUnanswered: true });
+      hasAsked = true;
+    };
     try {
       const permit = await gate.authorize(
         { agent: agent.signer.did, policy, delegation },
         { name: tool_name, arguments: tool_input as JsonObject },
-        { isWanted: () => performance.now() < until },
+        { isWanted: () => performance.now() < until, onAsking },
       );
       try {
-        this.#calls.add([session_id, tool_use_id], permit);
+        this.#calls.add(id, { decisionId: permit.decisionId, isSafeToRepeat: permit.isSafeToRepeat });
       } catch (error) {
         await permit.finish("failed");
         throw error;
@@ -82,7 +90,11 @@ export class ClaudeCodeHook {
       const isChanged = JSON.stringify(permit.arguments) !== JSON.stringify(tool_input);
       return isChanged ? { hookSpecificOutput: { hookEventName, updatedInput: permit.arguments } } : undefined;
     } catch (error) {
-      if (!(error instanceof Refused) || error.code === "gateUnavailable") throw error;
+      if (!(error instanceof Refused) || error.code === "gateUnavailable") {
+        if (hasAsked) this.#calls.end(id, () => "failed");
+        throw error;
+      }
+      if (hasAsked) this.#calls.forget(id);
       const permissionDecisionReason = error.message;
       return { hookSpecificOutput: { hookEventName, permissionDecision: "deny", permissionDecisionReason } };
     }
@@ -97,13 +109,14 @@ export class ClaudeCodeHook {
   /** What the gate does not take now is sent at the next event. */
   async #reportEnded(): Promise<void> {
     const { onError } = this.options;
-    const report = async (decisionId: string, result: Result): Promise<void> => {
+    const report = async ({ decisionId, isUnanswered }: OpenCall, result: Result): Promise<void> => {
       await this.#reporter
-        .send("report", { decisionId, stage: "execution", result, enforced: true })
+        .send("report", { decisionId, stage: "execution", result, enforced: !isUnanswered })
         .catch((cause: Error) => {
           const error = new Error(`${decisionId}: execution ${result} is not recorded. ${cause.message}`, { cause });
           if (!isFinal(cause)) throw error;
-          onError(error);
+          // The gate never had that request, or refused it.
+          if (!isUnanswered) onError(error);
         });
     };
     await this.#calls.drain(report).catch(onError);

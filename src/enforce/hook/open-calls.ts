@@ -7,24 +7,30 @@ import type { Result } from "../enforcer.js";
 export interface OpenCall {
   decisionId: string;
   isSafeToRepeat: boolean;
+  /** The hook asked for this decision, and has not heard it. */
+  isUnanswered?: boolean;
 }
 
-type CallId = [session: string, toolUse: string];
+export type CallId = [session: string, toolUse: string];
 
 const OURS = /^[0-9a-f]{64}\.(open|succeeded|failed|unknown)$/;
 
 /**
- * The allowed calls that the gate has no report on, one file each, since every hook event is a new process. A file's
- * ending is the call's result, so one rename settles it, and only the first result counts. If a file is lost, the
- * gate takes the outcome as unknown.
+ * The calls that the gate may have allowed and has no report on, one file each, since every hook event is a new process.
+ * A file's ending is the call's result, so one rename settles it, and only the first result counts. If a file is lost,
+ * the gate takes the outcome as unknown.
  */
 export class OpenCalls {
   constructor(private readonly folder: string) {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
   }
 
-  add(id: CallId, { decisionId, isSafeToRepeat }: OpenCall): void {
-    writeFileSync(this.#file(id, "open"), JSON.stringify({ decisionId, isSafeToRepeat }), { mode: 0o600 });
+  add(id: CallId, call: OpenCall): void {
+    writeFileSync(this.#file(id, "open"), JSON.stringify(call), { mode: 0o600 });
+  }
+
+  forget(id: CallId): void {
+    rmSync(this.#file(id, "open"), { force: true });
   }
 
   /** Does nothing for a call that was refused, or has ended already. */
@@ -34,14 +40,14 @@ export class OpenCalls {
   }
 
   /** Passes each ended call to `report`, and forgets it unless that rejects. Calls that never ended go after a day. */
-  async drain(report: (decisionId: string, result: Result) => Promise<void>): Promise<void> {
+  async drain(report: (call: OpenCall, result: Result) => Promise<void>): Promise<void> {
     for (const name of readdirSync(this.folder)) {
       const state = OURS.exec(name)?.[1] as Result | "open" | undefined;
       const file = join(this.folder, name);
       if (state === "open") unlessGone(() => statSync(file).mtimeMs < Date.now() - DAY && rmSync(file));
       else if (state) {
         const call = unlessGone(() => read(file));
-        if (call) await report(call.decisionId, state);
+        if (call) await report(call, state);
         rmSync(file, { force: true });
       }
     }

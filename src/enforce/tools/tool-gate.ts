@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isTermsChanged } from "../../client/authorization.js";
 import { Connection, type ConnectOptions } from "../../client/connection.js";
 import { type Refusal, Refused } from "../../client/refusal.js";
 import { digest } from "../../crypto/digest.js";
@@ -8,7 +9,7 @@ import { MINUTE, SECOND } from "../../crypto/time.js";
 import { inScope } from "../../policy/scope.js";
 import { TaskError } from "../../protocol/errors.js";
 import type { ScopeRequest, ScopeResponse } from "../../protocol/payloads.js";
-import { Enforcer, explained, GATE_TIMEOUT, gateUnavailable, isTermsChanged, type Permit } from "../enforcer.js";
+import { type Call, Enforcer, explained, GATE_TIMEOUT, gateUnavailable, type Permit } from "../enforcer.js";
 import { paramsFor } from "./arguments.js";
 import { type KeptTerms, type Terms, TermsInMemory } from "./kept-terms.js";
 import { resolvePaths } from "./paths.js";
@@ -42,9 +43,7 @@ export interface ToolCall {
   resumes?: { state: unknown };
 }
 
-export interface CallProgress {
-  /** False once the caller has gone. */
-  isWanted?(): boolean;
+export interface CallProgress extends Pick<Call, "isWanted" | "onAsking"> {
   /** Called again and again while a supervisor decides. False ends the wait. */
   keepWaiting?(escalated: Refusal): boolean;
 }
@@ -153,7 +152,7 @@ export class ToolGate {
     terms: Terms | undefined,
     { agent, policy, delegation }: Caller,
     call: ToolCall,
-    { isWanted }: CallProgress,
+    { isWanted, onAsking }: CallProgress,
   ): Promise<ToolPermit> {
     const { relyingParty, reversible, root } = this.options;
     // Before a decision is asked for, so that no supervisor approves what could not run.
@@ -168,7 +167,7 @@ export class ToolGate {
     // A model can only repeat a call, so the gate finds the approval. That also outlasts a restart.
     const question = { action, policy, delegation, approval: "any", termsDigest: digest(terms ?? null) };
     const exchange = (await this.#paused.resume(key, call.resumes)) ?? {
-      permit: await this.#enforcer.authorize(question, { isWanted }),
+      permit: await this.#enforcer.authorize(question, { isWanted, onAsking }),
       until: performance.now() + RUN_LIMIT,
       isSafeToRepeat,
     };

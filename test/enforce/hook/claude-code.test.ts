@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { beforeAll, beforeEach, expect, it } from "vitest";
 import { signerFromSeed } from "../../../src/crypto/sodium.js";
 import { ClaudeCodeHook } from "../../../src/enforce/hook/claude-code.js";
+import { QUICK_START } from "../../../src/enforce/hook/quick-start.js";
 import { backOffice } from "../../support/back-office.js";
 import { expectReports, lastAttempt } from "../../support/enforcement.js";
 import { refused } from "../../support/gate.js";
@@ -97,12 +98,64 @@ it("drops a result that the gate will never take, and a call that never ended", 
   expect([notes(), errors]).toEqual([[], [expect.stringContaining("another result")]]);
 });
 
-it("blocks a call that it cannot note, and tells the gate that it did not run", async () => {
+/** Has `answer(forward)` stand between the hook and the gate for `authorize`. Reports stay unsent, as when its process ends. */
+function intercept(answer) {
+  const { agent } = options;
+  const transport = (url, request) => {
+    const forward = () => QUICK_START.transport(url, request);
+    if (request.body.includes(":scope:")) return forward();
+    return request.body.includes(":authorize:") ? answer(forward) : new Promise(() => {});
+  };
+  options.agent = { ...agent, transport };
+  return () => Object.assign(options, { agent });
+}
+
+it("asks nothing about a call that it cannot note", async () => {
+  const size = await gate.size();
   const handling = before("Edit");
   await Promise.resolve();
   rmSync(options.stateFolder, { recursive: true });
-  await refused(handling, "ENOENT");
+  await refused(handling, "gateUnavailable");
+  expect([errors, await gate.size()]).toEqual([[expect.stringContaining("ENOENT")], size]);
+});
+
+it("blocks a call whose ALLOW it cannot note, and tells the gate that it did not run", async () => {
+  options.agent.transport = async (url, request) => {
+    if (request.body.includes(":authorize:")) rmSync(options.stateFolder, { recursive: true });
+    return QUICK_START.transport(url, request);
+  };
+  await refused(before("Edit"), "ENOENT");
   await expectExecution(await latest(), "failed");
+});
+
+it("tells the gate that a call did not run, when its ALLOW was lost", async () => {
+  const mend = intercept((forward) => forward().then(() => ({ status: 502, bytes: Buffer.from("") })));
+  await refused(before("Edit"), "gateUnavailable");
+  const lost = await latest();
+  mend();
+  expect(await before("Edit", { tool_use_id: "2" })).toBeUndefined();
+  await expectReports(gate, lost, { execution: "failed" });
+});
+
+it("does so too when it was killed while it waited", async () => {
+  let mend;
+  await new Promise((allowed) => {
+    mend = intercept((forward) => new Promise(() => forward().then(allowed)));
+    void before("Edit");
+  });
+  mend();
+  await afterBatch();
+  await expectReports(gate, await latest(), { execution: "failed" });
+  expect([notes(), errors]).toEqual([[], []]);
+});
+
+it("says nothing more about a request that the gate never had", async () => {
+  const mend = intercept(async () => ({ status: 502, bytes: Buffer.from("") }));
+  await refused(before("Edit"), "gateUnavailable");
+  mend();
+  errors.length = 0;
+  await afterBatch();
+  expect([notes(), errors]).toEqual([[], []]);
 });
 
 it("believes no reply that the gate did not sign", async () => {
