@@ -28,9 +28,10 @@ export const authorize: Command<"authorize"> = {
       approval,
       delegation,
       taskId,
-      redeemAtOnce: { reportWithin },
+      termsDigest,
+      redeemAtOnce: "always",
+      reportWithin,
       agentSigned: agentProof !== undefined,
-      reliesOn: termsDigest ? { termsDigest, task: "action/authorize" } : undefined,
       ...asked,
     };
     const readings = await readSignals(gate, query);

@@ -25,7 +25,7 @@ export const decide: Command<"decide", { decision: Decision; agent: string; issu
       approval,
       delegation,
       taskId,
-      reliesOn: termsDigest ? { termsDigest, task: "action/decide" } : undefined,
+      termsDigest,
     };
     const readings = await readSignals(gate, query);
     return async (transaction) => ({

@@ -33,7 +33,7 @@ export async function makeDecision(
   const costly = !held || !isReversible(held.policy, query.action.operation);
   const context = { sql, now, fault, gate, query, agent, held, costly, readings };
   const checked = await runChecks(context);
-  if (query.reliesOn) requireSameTerms(context, checked);
+  requireSameTerms(context, checked);
   if (query.agentSigned) checked.inputs.unshift(agentKeyInput(query.agent, now));
 
   const evaluation =
@@ -48,7 +48,7 @@ export async function makeDecision(
   // An id that the gate does not hold is the caller's own text, which has no place in a public entry.
   const policy = held?.ref.id ?? null;
   const redeems = query.redemption?.granted?.id;
-  const redeemed = outcome === "ALLOW" && (query.redeemAtOnce || (query.redeemIfCostly && costly)) ? true : undefined;
+  const redeemed = outcome === "ALLOW" && (query.redeemAtOnce === "always" || (query.redeemAtOnce && costly));
   if (redeemed) refuseOwnRedemption(query, agent);
   const { digest, entry } = await transaction.record(
     "actionDecided",
@@ -60,7 +60,7 @@ export async function makeDecision(
       outcome,
       evaluation: decision.evaluation,
       redeems,
-      redeemed,
+      redeemed: redeemed || undefined,
     },
     { evaluation, ...detailOf(context, checked, decisionId) },
   );
@@ -108,8 +108,7 @@ function replyFor({ query, now }: CheckContext, { verdict, escalationId }: Check
 function detailOf({ query, costly, now }: CheckContext, checked: Checked, decisionId: string): DecisionDetail {
   const { verdict, opens, escalationId } = checked;
   const { terms, ...fromChecks } = checked.detail;
-  const reportWithin = (query.redemption ?? (verdict.outcome === "ALLOW" ? query.redeemAtOnce : undefined))
-    ?.reportWithin;
+  const isAllowed = verdict.outcome === "ALLOW";
   return {
     caller: query.caller,
     action: query.action,
@@ -119,8 +118,8 @@ function detailOf({ query, costly, now }: CheckContext, checked: Checked, decisi
     reason: verdict.reason,
     escalationId: opens ? decisionId : escalationId,
     escalation: opens,
-    reportBy: reportWithin && now + Math.ceil(reportWithin * SECOND),
-    terms: verdict.outcome === "ALLOW" ? terms : undefined,
+    reportBy: isAllowed && query.reportWithin ? now + Math.ceil(query.reportWithin * SECOND) : undefined,
+    terms: isAllowed ? terms : undefined,
     ...fromChecks,
   };
 }

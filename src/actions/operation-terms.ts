@@ -19,9 +19,10 @@ export function operationTerms(policy: Policy, operation: string): ScopeResponse
 }
 
 /** Throws if the action was prepared under other terms than hold now. One that is out of scope is denied under any. */
-export function requireSameTerms({ query: { action, reliesOn }, held }: CheckContext, { detail }: Checked): void {
-  if (!reliesOn || !held || !detail.ruling || detail.ruling.reason === "outOfScope") return;
-  if (digest(operationTerms(held.policy, action.operation)) === reliesOn.termsDigest) return;
+export function requireSameTerms({ query, held }: CheckContext, { detail }: Checked): void {
+  if (!query.termsDigest || !held || !detail.ruling || detail.ruling.reason === "outOfScope") return;
+  if (digest(operationTerms(held.policy, query.action.operation)) === query.termsDigest) return;
   const message = "The operation's terms have changed. Ask for the scope again.";
-  throw new TaskError(`${reliesOn.task}:termsChanged`, message, { retryable: true });
+  const task = query.redeemAtOnce ? "authorize" : "decide";
+  throw new TaskError(`action/${task}:termsChanged`, message, { retryable: true });
 }

@@ -15,24 +15,18 @@ export interface ActionQuery extends Actor {
   /** An escalated decision's id, or `any`. */
   approval?: string;
   taskId?: string;
-  redemption?: Redemption;
-  /** The caller runs the action on ALLOW, so that decision is its own redemption. */
-  redeemAtOnce?: Pick<Redemption, "reportWithin">;
-  /** The same for a costly action, with no promise to report. A reversible one is only decided. */
-  redeemIfCostly?: boolean;
-  /** Where the request determines it. */
+  /** The digest of the terms that the caller prepared the action under. */
+  termsDigest?: string;
+  /** With `redeem`. `granted` is the decision whose grant is presented, unless the grant is not ours. */
+  redemption?: { granted?: DecisionRow };
+  /** The caller runs the action on ALLOW, so that decision is its own redemption. A gateway redeems only what is costly. */
+  redeemAtOnce?: "always" | "ifCostly";
+  /** The redeemer's promise to report the execution, in seconds. */
+  reportWithin?: number;
+  /** With `authorize`, whose request determines it. */
   decisionId?: string;
   /** The agent signed the question that a relying party brings. */
   agentSigned?: boolean;
-  /** The terms that the caller prepared the action under, and the task in whose name stale ones are refused. */
-  reliesOn?: { termsDigest: string; task: string };
-}
-
-export interface Redemption {
-  /** The decision that gave the grant. Absent when the grant is not one of this gate's. */
-  granted?: DecisionRow;
-  /** The seconds within which the relying party promises to report. */
-  reportWithin?: number;
 }
 
 /** Looks up the agent's authority. Throws unless the caller may ask about it. */
@@ -43,7 +37,7 @@ export async function authorityFor(
   now: number,
 ): Promise<AuthorityLookup> {
   const { caller, agent } = query;
-  const redeems = query.redemption ?? query.redeemAtOnce;
+  const redeems = query.redemption !== undefined || query.redeemAtOnce === "always";
   const mayAsk = (policyId?: string): boolean =>
     (caller === agent && !redeems) || findParty(gate.settings.relyingParties, caller, policyId) !== undefined;
   // An agent that asks for itself chooses its own policy.

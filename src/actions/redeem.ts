@@ -35,6 +35,7 @@ async function queryFor(
     delegation: granted?.delegation_id ?? undefined,
     approval: granted?.escalation_id ?? undefined,
     taskId: granted?.task_id ? JSON.parse(granted.task_id) : undefined,
-    redemption: { granted, reportWithin },
+    redemption: { granted },
+    reportWithin,
   };
 }

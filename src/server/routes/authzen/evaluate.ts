@@ -24,7 +24,7 @@ export async function evaluate(gate: OpenGate, { did, key }: Caller, asked: Deci
     caller: did,
     agent: action.agent,
     actionDigest: digest(action),
-    redeemIfCostly: true,
+    redeemAtOnce: "ifCostly",
     action,
     policy,
     approval,
