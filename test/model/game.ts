@@ -158,6 +158,7 @@ export class Game {
     if (task === "counterSign" && answer === "done") application.credentialId = payload.credentialDigest;
     if (/^ESCALATE (rule|outcomeUnknown)/.test(answer)) escalations.push({ ...reply, agent, act, delegation });
     if (reply.grant) grants.push({ ...reply, agent, act, delegation });
+    if (task === "authorize" && reply.outcome === "ALLOW") grants.push({ ...reply, used: true });
     if (task === "redeem" && reply.outcome === "ALLOW")
       grants.find((each) => each.decisionId === move.grant).used = true;
     if (task === "suspend" && answer === "done") this.#told.suspended.push(move.key);

@@ -23,13 +23,20 @@ const oneOf = (die, ...choices) => choices[die % choices.length];
 const recent = (die, items) => items.at(-1 - (oneOf(die, 0, 0, 0, 0, 0, 1, 2) % items.length));
 /** Values of the first die for scripts. By default an agent acts for itself, on the newest of anything. */
 export const DIE = { default: 1, asDelegate: 0, secondNewest: 5, thirdNewest: 13 };
+/** A choice that does not follow the other choices of the same die. */
+const thousands = (die) => Math.floor(die / 1000);
+const promiseOf = (die) => oneOf(die, undefined, undefined, 30, 300);
 const actionOf = ({ agent, act }) => ({ agent, ...ACTS[act] });
 const own = (items, agent) => items.filter((item) => item.agent === agent);
 
-const decision = (asked) => {
+/** A third of random questions come from the relying party, to be decided and redeemed at once. */
+function decision(asked, { b, authorize = thousands(b) % 3 === 2, reportWithin = promiseOf(thousands(b)) }) {
   const { agent, delegation, approval } = asked;
-  return [agent, { action: actionOf(asked), delegation, approval }, { ...asked, task: "decide" }];
-};
+  const payload = { action: actionOf(asked), delegation, approval };
+  return authorize
+    ? ["relyingParty", { ...payload, reportWithin }, { ...asked, task: "authorize", reportWithin }]
+    : [agent, payload, { ...asked, task: "decide" }];
+}
 
 /** The agent on its own credential, or a recent delegate. */
 function actorFor(agent, die, told) {
@@ -78,28 +85,26 @@ const MOVES = {
 
   status: ({ agent }) => ["relyingParty", { agent }],
 
-  decide: ({ agent, a, b, approval, act = oneOf(b, "pay", "pay", "read", "payLarge", ...Object.keys(ACTS)) }, told) =>
-    decision({ ...actorFor(agent, a, told), act, approval }),
+  decide(wish, told) {
+    const { agent, a, b, approval, act = oneOf(b, "pay", "pay", "read", "payLarge", ...Object.keys(ACTS)) } = wish;
+    return decision({ ...actorFor(agent, a, told), act, approval }, wish);
+  },
 
   decideRoutine: ({ agent, a, b }, told) =>
-    decision({ ...actorFor(agent, a, told), act: oneOf(b, "pay", "pay", "pay", "paySpelt", "read", "read") }),
+    decision({ ...actorFor(agent, a, told), act: oneOf(b, "pay", "pay", "pay", "paySpelt", "read", "read") }, { b }),
 
   decideLarge({ agent, a, b }, told) {
     const approval = b % 5 < 2 ? "any" : undefined;
-    return decision({ ...actorFor(agent, a, told), act: oneOf(b, "payLarge", "payLarge", "payHuge"), approval });
+    return decision({ ...actorFor(agent, a, told), act: oneOf(b, "payLarge", "payLarge", "payHuge"), approval }, { b });
   },
 
   /** Asks again with an approval, and now and then for another action than the one approved. */
-  decideApproved({ a, b }, told) {
+  decideApproved({ a, b, authorize }, told) {
     const escalation = recent(a, told.escalations);
     if (!escalation) return;
     const { agent, act, delegation, decisionId } = escalation;
-    return decision({
-      agent,
-      delegation,
-      approval: b % 4 === 3 ? "any" : decisionId,
-      act: b % 13 === 12 ? "pay" : act,
-    });
+    const approval = b % 4 === 3 ? "any" : decisionId;
+    return decision({ agent, delegation, approval, act: b % 13 === 12 ? "pay" : act }, { b, authorize });
   },
 
   review({ a, b, by = oneOf(b, "supervisor", "secondSupervisor") }, told) {
@@ -110,8 +115,11 @@ const MOVES = {
     return [by, payload, { escalation: escalation.decisionId, decision }];
   },
 
-  redeem({ a, b, reportWithin = oneOf(b, undefined, undefined, 30, 300) }, told) {
-    const granted = recent(a, told.grants);
+  redeem({ a, b, reportWithin = promiseOf(b) }, told) {
+    const granted = recent(
+      a,
+      told.grants.filter(({ grant }) => grant),
+    );
     if (!granted) return;
     const payload = { grant: granted.grant, action: actionOf(granted), reportWithin };
     const { agent, act, delegation, decisionId: grant } = granted;
@@ -121,7 +129,8 @@ const MOVES = {
   /** Usually on a grant that was redeemed. */
   report({ a, b, stage = oneOf(b, "execution", "observation"), result = oneOf(b, ...RESULTS) }, told) {
     const grant = recent(a, a % 10 === 9 ? told.grants : told.grants.filter(({ used }) => used))?.decisionId;
-    return grant && ["relyingParty", { decisionId: grant, stage, result }, { grant, stage, result }];
+    const payload = { decisionId: grant, stage, result, enforced: a % 2 === 0 };
+    return grant && ["relyingParty", payload, { grant, stage, result }];
   },
 
   delegate({ agent: wisher, a, b }, told, _signers, now) {

@@ -6,6 +6,7 @@ import { DAY, HOUR, MINUTE } from "./rules/terms.js";
 const turn = (task, choices) => ({ wishes: [{ task, who: 0, a: DIE.default, b: 0, ...choices }] });
 const times = (count, ...turns) => Array(count).fill(turns).flat();
 const decide = (act, choices) => turn("decide", { act, ...choices });
+const authorize = (act, choices) => decide(act, { authorize: true, ...choices });
 const report = (stage, result, choices) => turn("report", { stage, result, ...choices });
 const answered = (wished) => [turn("apply"), turn("respond", { wished })];
 const AS_DELEGATE = { a: DIE.asDelegate };
@@ -32,7 +33,9 @@ export const TOURS = {
     ...[{ pause: HOUR - MINUTE }, decide("read"), { pause: 1 }, decide("read"), turn("redeem")],
     ...[report("execution", "failed"), report("observation", "succeeded"), ...times(3, decide("read"))],
     ...[turn("delegate"), ...times(7, decide("pay", AS_DELEGATE)), decide("pay"), { publish: "sharedTotal" }],
-    ...[decide("pay"), { pause: MINUTE }, decide("pay")],
+    ...[decide("pay"), { pause: MINUTE }, decide("pay"), { pause: 3 * HOUR }],
+    ...[...times(7, authorize("pay")), { pause: MINUTE }, { publish: "sharedTotal" }, authorize("pay")],
+    ...[report("execution", "failed"), authorize("pay")],
   ],
 
   approvals: [
@@ -42,11 +45,20 @@ export const TOURS = {
     ...[...times(2, decide("pay"), turn("redeem")), report("execution", "unknown"), decide("pay"), turn("review")],
     ...[report("execution", "unknown", { a: DIE.secondNewest }), turn("decideApproved")],
     ...[turn("delegate"), decide("payLarge", AS_DELEGATE), turn("withdraw"), turn("review")],
+    ...[{ pause: 2 * HOUR }, authorize("payLarge"), turn("review")],
+    ...times(2, turn("decideApproved", { authorize: true })),
   ],
 
   holds: [
     ...[...times(2, decide("pay")), turn("redeem", { reportWithin: 30 }), turn("redeem", { a: DIE.secondNewest })],
     ...[decide("paySpelt"), turn("delegate"), decide("pay", AS_DELEGATE), { pause: 30_000 - 1 }, decide("pay")],
-    ...[{ pause: 1 }, decide("pay"), report("execution", "succeeded"), decide("pay")],
+    ...[{ pause: 1 }, decide("pay"), report("execution", "succeeded"), decide("pay"), { pause: 2 * HOUR }],
+    ...[
+      authorize("pay", { reportWithin: 30 }),
+      authorize("paySpelt"),
+      { pause: 30_000 },
+      authorize("pay", AS_DELEGATE),
+    ],
+    ...[authorize("pay"), report("execution", "failed"), authorize("pay")],
   ],
 };

@@ -29,6 +29,7 @@ export const CLAUSES = {
     "a lapsed grant for a reversible action goes on counting",
     "redeem leaves out the actions allowed later",
     "a changed total is filled from the ledger",
+    "an authorized action is redeemed",
   ],
   approvals: [
     "an escalation waits for as many supervisors as its rules ask",
@@ -46,6 +47,7 @@ export const CLAUSES = {
     "a hold covers an agent and its delegates",
     "a hold compares parameters after defaults",
     "a hold applies at redeem",
+    "a hold follows from authorize",
   ],
 };
 

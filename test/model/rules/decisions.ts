@@ -46,6 +46,16 @@ export const decisionRules = {
     return answer;
   },
 
+  /** What `decide` and then `redeem` would do, with nothing between them. */
+  authorize(state, question, reply) {
+    const answer = decisionRules.decide(state, question, reply);
+    const grant = state.grants[reply.decisionId];
+    if (!grant) return answer;
+    grant.used = applies(state, "an authorized action is redeemed");
+    if (applies(state, "a hold follows from authorize")) promiseReport(state, grant, question.reportWithin);
+    return answer;
+  },
+
   redeem(state, { grant: id, reportWithin }, { decisionId }) {
     const grant = state.grants[id];
     const { answer, allowed } = judge(state, grant, decisionId, grant);
