@@ -149,6 +149,15 @@ it("does so too when it was killed while it waited", async () => {
   expect([notes(), errors]).toEqual([[], []]);
 });
 
+it("does not take a running call for failed, when a later event with its id fails before asking", async () => {
+  await before("Edit");
+  options.agent.transport = async () => ({ status: 502, bytes: Buffer.from("") });
+  await refused(before("Write"), "gateUnavailable");
+  delete options.agent.transport;
+  await send("PostToolUse");
+  await expectExecution(await latest(), "succeeded");
+});
+
 it("says nothing more about a request that the gate never had", async () => {
   const mend = intercept(async () => ({ status: 502, bytes: Buffer.from("") }));
   await refused(before("Edit"), "gateUnavailable");
