@@ -6,12 +6,12 @@ import { permissionDenied, TaskError } from "../protocol/errors.js";
 import { requireAgentProof } from "./agent-key.js";
 import { makeDecision } from "./decision.js";
 import type { ActionQuery } from "./query.js";
-import { readAheadOfDecision } from "./read-ahead.js";
+import { readAheadOfAuthorization } from "./read-ahead.js";
 import { readSignals } from "./read-signals.js";
 
 /** Decides and redeems in one write. Nothing can change between the two, so the checks run once and no grant is made. */
 export const authorize: Command<"authorize"> = {
-  readAhead: readAheadOfDecision,
+  readAhead: readAheadOfAuthorization,
 
   async prepare(request, gate) {
     const { sender: caller, payload, document, receivedAt } = request;

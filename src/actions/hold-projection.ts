@@ -6,11 +6,23 @@ import { attemptsShown } from "./escalations.js";
 // A hold keeps a costly action from being repeated while an attempt is running, or its outcome is unknown.
 
 export const holdProjections: Projections = {
-  async actionDecided(sql, { entry, detail: { costly, reportBy } }) {
-    const id = entry.redeemed && costly ? entry.decisionId : entry.redeems;
-    if (entry.outcome !== "ALLOW" || !id || reportBy === undefined) return;
-    const granted = existing(await sql.find("decisions", { id }));
-    if (granted.costly) await putHold(sql, granted, { position: entry.index, since: reportBy, report_by: reportBy });
+  async actionDecided(sql, { entry, detail: { costly, reportBy, holdKeys = [] } }) {
+    if (entry.outcome !== "ALLOW" || reportBy === undefined) return;
+    const timing = { position: entry.index, since: reportBy, report_by: reportBy };
+    if (entry.redeems) {
+      const granted = existing(await sql.find("decisions", { id: entry.redeems }));
+      if (granted.costly) await putHold(sql, granted, timing);
+    } else if (entry.redeemed && costly) {
+      // The decision is new, so nothing needs reading or replacing, and a batch can insert its holds together.
+      const hold = {
+        decision_id: entry.decisionId,
+        agent: entry.agent,
+        policy_id: entry.policy as string,
+        latest: 1,
+        ...timing,
+      } as const;
+      for (const hold_key of [entry.actionDigest, ...holdKeys]) await sql.insert("unsettled", { hold_key, ...hold });
+    }
   },
 
   async actionReported(sql, { entry: { decisionId, index, reporter, stage, result } }, at) {

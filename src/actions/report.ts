@@ -5,10 +5,13 @@ import { findParty } from "../gate/settings.js";
 import { errorsOf, permissionDenied } from "../protocol/errors.js";
 import type { DecisionRow } from "../store/schema.js";
 import type { Sql } from "../store/sql.js";
+import { readAheadOfReport } from "./read-ahead.js";
 
 const refusal = errorsOf<"unknownDecision" | "alreadyReported">("action/report");
 
 export const report: Command<"report"> = {
+  readAhead: readAheadOfReport,
+
   prepare({ sender: reporter, payload }, gate) {
     const { stage, result, enforced } = payload;
     return async (transaction) => {

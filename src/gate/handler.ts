@@ -28,7 +28,7 @@ export interface Command<Name extends TaskName, Result = ResponseOf<Name>> {
   /** Does the slow work, and returns the write, which checks again whatever could have changed. */
   prepare(request: Request<Name>, gate: Gate): Write<Result> | Promise<Write<Result>>;
   /** Looks up what the write is likely to need, together with the rest of its batch. It only saves round trips. */
-  readAhead?(sql: Sql, payload: RequestOf<Name>, gate: Gate): Promise<void>;
+  readAhead?(sql: Sql, request: Request<Name>, gate: Gate): Promise<void>;
   /** Turns the stored result into the reply, after the commit and again for each duplicate. Default: it is the reply. */
   finish?(result: Result, gate: Gate, repeated: boolean): Promise<ResponseOf<Name> | undefined>;
 }

@@ -90,11 +90,7 @@ export class Once {
     try {
       const { readAhead } = command;
       const write = await command.prepare(delivery.request, this.gate);
-      return await this.#write(
-        write,
-        delivery,
-        readAhead && ((sql) => readAhead(sql, delivery.request.payload, this.gate)),
-      );
+      return await this.#write(write, delivery, readAhead && ((sql) => readAhead(sql, delivery.request, this.gate)));
     } catch (error) {
       if (!isKept(error)) throw error;
       // A final refusal is remembered too, so that the document cannot be replayed once it would succeed.

@@ -1,11 +1,18 @@
-import type { Kysely } from "kysely";
+import { sql as raw } from "kysely";
 import type { Keys } from "./merged-lookups.js";
+import { isKey, mayOverlap, type Reach, shareTable } from "./reach.js";
 import type { Schema } from "./schema.js";
 import { type NewRow, Sql, StoreError, type Table } from "./sql.js";
 import { type Columns, type Compiled, described, type Prepared } from "./statement.js";
 
 /** A statement has at most 65,535 parameters, and no table has 64 columns. */
 const MAX_HELD_ROWS = 1000;
+/** Each change looks through them, so a write that reads a great deal starts afresh now and then. */
+const MAX_REMEMBERED = 1000;
+
+interface Remembered extends Reach {
+  rows: Promise<readonly unknown[]>;
+}
 
 /** The database refused a statement that served several jobs, so it is not known which of them is at fault. */
 export class SharedFailure extends StoreError {}
@@ -15,65 +22,80 @@ export type ReadAhead = (sql: Sql) => Promise<unknown>;
 
 /**
  * The writer's transaction. Nobody else can write while it holds the head, so a look-up stays true until this
- * transaction changes one of its tables. On PostgreSQL it can also share round trips between jobs.
+ * transaction changes a row that it could reach. On PostgreSQL it can also share round trips between jobs.
  */
 export class BatchSql extends Sql {
   /** How many changes have been made, or are held back. */
   writes = 0;
   /** Whether to read ahead and hold inserts back. On SQLite a statement costs too little for that to pay. */
   sharesRoundTrips = this.dialect === "postgres";
-  readonly #remembered = new Map<Compiled, Map<string, Promise<readonly unknown[]>>>();
-  readonly #held = new Map<Table, Columns[]>();
-  #heldCount = 0;
+  readonly #remembered = new Map<Compiled, Map<string, Remembered>>();
+  readonly #held: Reach[] = [];
+  #isReadingAhead = false;
 
-  override lookUp<Args extends Keys, Row>(statement: Prepared<Args, Row>, keys: Args): Promise<readonly Row[]> {
+  override lookUp<Args extends Keys, Row>(statement: Prepared<Args, Row>, args: Args): Promise<readonly Row[]> {
     const compiled = this.compiled(statement);
-    const answers = this.#remembered.get(compiled) ?? new Map();
-    const key = JSON.stringify(keys);
-    if (!answers.has(key)) this.#remembered.set(compiled, answers.set(key, super.lookUp(statement, keys)));
-    return answers.get(key);
+    const answers = this.#remembered.get(compiled) ?? new Map<string, Remembered>();
+    const key = JSON.stringify(args);
+    const known = answers.get(key);
+    if (known) return known.rows as Promise<readonly Row[]>;
+    const rows = this.#isReadingAhead ? super.lookUp(statement, args) : this.all(statement, args);
+    if (answers.size >= MAX_REMEMBERED) answers.clear();
+    this.#remembered.set(
+      compiled,
+      answers.set(key, { tables: compiled.tables, matched: compiled.matched, args, rows }),
+    );
+    return rows;
   }
 
   async readAhead(reads: ReadAhead[]): Promise<void> {
     if (!this.sharesRoundTrips || reads.length < 2) return;
+    this.#isReadingAhead = true;
     // All must end before the transaction does.
     const failed = (await Promise.allSettled(reads.map((read) => read(this)))).filter((read) => "reason" in read);
+    this.#isReadingAhead = false;
     const failure = failed.find(({ reason }) => reason instanceof StoreError);
     if (failure) throw shared(failure.reason);
   }
 
   override async insert<T extends Table>(table: T, row: NewRow<Schema[T]>): Promise<void> {
     if (!this.sharesRoundTrips) return super.insert(table, row);
-    this.#changed([table]);
-    this.#held.set(table, [...(this.#held.get(table) ?? []), row]);
-    if (++this.#heldCount >= MAX_HELD_ROWS) await this.flush();
+    const reach = { tables: [table], matched: Object.keys(row), args: row };
+    this.#noteChange(reach);
+    if (this.#held.push(reach) >= MAX_HELD_ROWS) await this.flush();
   }
 
   /** Inserts the rows that are held back, into all their tables, in one statement. */
   async flush(): Promise<void> {
-    if (this.#heldCount === 0) return;
-    let inserts = this.db as unknown as Kysely<Record<string, Columns>>;
-    for (const [table, rows] of this.#held)
-      inserts = inserts.with(`new_${table}`, (db) => db.insertInto(table as string).values(rows)) as typeof inserts;
-    this.#held.clear();
-    this.#heldCount = 0;
-    const query = inserts.selectNoFrom(({ lit }) => lit(1).as("done")).compile();
-    await super.execute(described(query), query.parameters).catch((error) => Promise.reject(shared(error)));
+    const held = this.#held.splice(0);
+    if (held.length === 0) return;
+    const inserts = [...new Set(held.flatMap(({ tables }) => tables))].map((table) => {
+      const rows = held.flatMap(({ tables, args }) => (tables.includes(table) ? [args] : []));
+      return raw`${raw.id(`new_${table}`)} as (${this.db.insertInto(table as Table).values(rows)})`;
+    });
+    const query = raw`with ${raw.join(inserts)} select 1`.compile(this.db);
+    await super.execute(described(query), {}).catch((error) => Promise.reject(shared(error)));
   }
 
-  protected override execute<Row>(statement: Compiled<Row>, parameters: readonly unknown[]): Promise<Row[]> {
-    const { tables, isWrite } = statement;
-    if (isWrite) this.#changed(tables);
-    const needsHeldRows = tables.some((table) => this.#held.has(table as Table));
-    return needsHeldRows
-      ? this.flush().then(() => super.execute(statement, parameters))
-      : super.execute(statement, parameters);
+  protected override select(statement: Prepared<Columns, unknown>, where: Columns): Promise<readonly unknown[]> {
+    return Object.values(where).every(isKey)
+      ? this.lookUp(statement as Prepared<Keys, unknown>, where as Keys)
+      : this.all(statement, where);
   }
 
-  #changed(tables: string[]): void {
+  protected override execute<Row>(statement: Compiled<Row>, args: object): Promise<Row[]> {
+    const reach = { tables: statement.tables, matched: statement.matched, args };
+    if (statement.isWrite) this.#noteChange(reach);
+    const run = (): Promise<Row[]> => super.execute(statement, args);
+    return this.#held.some((row) => mayOverlap(reach, row)) ? this.flush().then(run) : run();
+  }
+
+  #noteChange(change: Reach): void {
     this.writes++;
-    for (const lookUp of this.#remembered.keys())
-      if (lookUp.tables.some((table) => tables.includes(table))) this.#remembered.delete(lookUp);
+    for (const [statement, answers] of this.#remembered) {
+      if (!shareTable(statement, change)) continue;
+      for (const [key, answer] of answers) if (mayOverlap(answer, change)) answers.delete(key);
+    }
   }
 }
 

@@ -32,9 +32,19 @@ type AnyTable = Kysely<Record<string, Columns>>;
 /** One statement for each table and set of columns that the source names, so this stays small. */
 const byShape = new Map<string, Prepared<Columns, unknown>>();
 
-function shaped(shape: string, build: (db: AnyTable, args: Columns) => Compilable): Prepared<Columns, unknown> {
-  if (!byShape.has(shape)) byShape.set(shape, prepared(build as unknown as Prepared<Columns, unknown>["build"]));
-  return byShape.get(shape) as Prepared<Columns, unknown>;
+/** `where` holds the columns that pick its rows. */
+function shaped(
+  shape: string,
+  where: object,
+  build: (db: AnyTable, args: Columns) => Compilable,
+): Prepared<Columns, unknown> {
+  const key = `${shape} ${Object.keys(where)}`;
+  const statement = byShape.get(key) ?? {
+    ...prepared(build as unknown as Prepared<Columns, unknown>["build"]),
+    matched: Object.keys(where),
+  };
+  byShape.set(key, statement);
+  return statement;
 }
 
 const pick = (args: Columns, like: object): Columns =>
@@ -55,8 +65,7 @@ export class Sql {
   ) {}
 
   all<Args extends object, Row>(statement: Prepared<Args, Row>, args: Args): Promise<Row[]> {
-    const compiled = this.compiled(statement);
-    return this.execute(compiled, parametersOf(compiled, args));
+    return this.execute(this.compiled(statement), args);
   }
 
   /** For the few small reads that most requests make. The rows may be shared with other callers. */
@@ -68,8 +77,7 @@ export class Sql {
 
   /** For a query whose shape changes from call to call. */
   run<Row>(build: (db: Kysely<Schema>) => Compilable<Row>): Promise<Row[]> {
-    const query = build(this.db).compile();
-    return this.execute(described(query), query.parameters);
+    return this.execute(described(build(this.db).compile()), {});
   }
 
   protected compiled<Args, Row>(statement: Prepared<Args, Row>): Compiled<Row> {
@@ -78,7 +86,8 @@ export class Sql {
     return compiled;
   }
 
-  protected async execute<Row>({ query }: Compiled<Row>, parameters: readonly unknown[]): Promise<Row[]> {
+  protected async execute<Row>(statement: Compiled<Row>, args: object): Promise<Row[]> {
+    const [{ query }, parameters] = [statement, parametersOf(statement, args)];
     try {
       const rows = this.shortcut?.(query.sql, parameters, this.db.isTransaction) as Row[] | undefined;
       return rows ?? (await this.db.executeQuery<Row>({ ...query, parameters })).rows;
@@ -92,14 +101,18 @@ export class Sql {
   }
 
   /** The rows whose columns equal those of `where`. */
-  list<T extends Table>(table: T, where: Partial<Schema[T]>): Promise<Schema[T][]> {
-    const statement = shaped(`select ${table} ${Object.keys(where)}`, (db, args) =>
+  async list<T extends Table>(table: T, where: Partial<Schema[T]>): Promise<Schema[T][]> {
+    const statement = shaped(`select ${table}`, where, (db, args) =>
       db
         .selectFrom(table as string)
         .selectAll()
         .where((row) => row.and(pick(args, where))),
     );
-    return this.all(statement, where) as Promise<Schema[T][]>;
+    return [...(await this.select(statement, where))] as Schema[T][];
+  }
+
+  protected select(statement: Prepared<Columns, unknown>, where: Columns): Promise<readonly unknown[]> {
+    return this.all(statement, where);
   }
 
   async find<T extends Table>(table: T, where: Partial<Schema[T]>): Promise<Schema[T] | undefined> {
@@ -108,7 +121,7 @@ export class Sql {
 
   /** A column that is left out is null. */
   async insert<T extends Table>(table: T, row: NewRow<Schema[T]>): Promise<void> {
-    const statement = shaped(`insert ${table} ${Object.keys(row)}`, (db, args) =>
+    const statement = shaped(`insert ${table}`, row, (db, args) =>
       db.insertInto(table as string).values(pick(args, row)),
     );
     await this.all(statement, row);
@@ -117,7 +130,7 @@ export class Sql {
   /** Inserts a row, or overwrites the one that has its key. */
   async put<T extends Table>(table: T, key: Partial<Schema[T]>, values: Partial<Schema[T]>): Promise<void> {
     const row = Object.assign({}, key, values);
-    const statement = shaped(`put ${table} ${Object.keys(key)} ${Object.keys(values)}`, (db, args) =>
+    const statement = shaped(`put ${table} ${Object.keys(values)}`, key, (db, args) =>
       db
         .insertInto(table as string)
         .values(pick(args, row))
@@ -128,7 +141,7 @@ export class Sql {
 
   /** `where` and `changes` must not name the same column. */
   async update<T extends Table>(table: T, where: Partial<Schema[T]>, changes: Partial<Schema[T]>): Promise<void> {
-    const statement = shaped(`update ${table} ${Object.keys(where)} ${Object.keys(changes)}`, (db, args) =>
+    const statement = shaped(`update ${table} ${Object.keys(changes)}`, where, (db, args) =>
       db
         .updateTable(table as string)
         .set(pick(args, changes))
@@ -138,7 +151,7 @@ export class Sql {
   }
 
   async remove<T extends Table>(table: T, where: Partial<Schema[T]>): Promise<void> {
-    const statement = shaped(`delete ${table} ${Object.keys(where)}`, (db, args) =>
+    const statement = shaped(`delete ${table}`, where, (db, args) =>
       db.deleteFrom(table as string).where((row) => row.and(pick(args, where))),
     );
     await this.all(statement, where);

@@ -9,35 +9,37 @@ export interface Compiled<Row = unknown> {
   names: (string | undefined)[];
   /** The tables that its text names. */
   tables: string[];
+  /** Columns that, in every row that it touches, equal the arguments of the same names. */
+  matched: string[];
   isWrite: boolean;
 }
 
 /** A query that is built once for each dialect, since building one costs more than SQLite takes to run it. */
 export interface Prepared<Args, Row> {
   build(db: Kysely<Schema>, args: Args): Compilable<Row>;
+  matched: string[];
   compiled: Partial<Record<Dialect, Compiled<Row>>>;
 }
 
 /** `build` sees placeholders, so it must pass its arguments on as values and not compute with them. */
 export function prepared<Args extends object, Row>(build: Prepared<Args, Row>["build"]): Prepared<Args, Row> {
-  return { build, compiled: {} };
+  return { build, matched: [], compiled: {} };
 }
 
 const PLACEHOLDER = "\0";
 const placeholders = new Proxy({}, { get: (_, name) => `${PLACEHOLDER}${String(name)}` });
 const isPlaceholder = (value: unknown): value is string => typeof value === "string" && value[0] === PLACEHOLDER;
 
-export function compile<Args, Row>({ build }: Prepared<Args, Row>, db: Kysely<Schema>): Compiled<Row> {
+export function compile<Args, Row>({ build, matched }: Prepared<Args, Row>, db: Kysely<Schema>): Compiled<Row> {
   const query = build(db, placeholders as Args).compile();
-  return described(
-    query,
-    query.parameters.map((value) => (isPlaceholder(value) ? value.slice(1) : undefined)),
-  );
+  const names = query.parameters.map((value) => (isPlaceholder(value) ? value.slice(1) : undefined));
+  return { ...described(query), names, matched };
 }
 
-export function described<Row>(query: CompiledQuery<Row>, names: Compiled["names"] = []): Compiled<Row> {
+/** For a query that holds its own values. */
+export function described<Row>(query: CompiledQuery<Row>): Compiled<Row> {
   const tables = [...new Set(query.sql.match(/\w+/g))].filter((word) => Object.hasOwn(TABLE_KEYS, word));
-  return { query, names, tables, isWrite: query.query.kind !== "SelectQueryNode" };
+  return { query, names: [], tables, matched: [], isWrite: query.query.kind !== "SelectQueryNode" };
 }
 
 export type Columns = Record<string, unknown>;

@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import fc from "fast-check";
 import pg from "pg";
-import { afterEach, expect, it, vi } from "vitest";
+import { afterEach, beforeAll, describe, expect, it, vi } from "vitest";
+import { canonicalJson } from "../../src/crypto/json.js";
 import { prepared } from "../../src/store/sql.js";
 import { Writer } from "../../src/store/writer.js";
 import { onPostgres } from "../support/database.js";
@@ -107,32 +109,90 @@ it("fails no job for what another's reading ahead does", async () => {
   expect(await Promise.all(jobs)).toEqual(["1", "2"]);
 });
 
-it.runIf(onPostgres)("holds the head for as many round trips for twenty decisions as for two", async () => {
-  const gate = await TestGate.start();
-  const agents = [await gate.admit(), await gate.admit(), await gate.admit(), await gate.admit()];
-  const { store, ledger } = gate.inner;
-  const transact = store.transact;
-  async function roundTripsFor(count) {
+it("reads within a batch what it would with nothing remembered or held back", async () => {
+  const store = await newStore();
+  const [policy_id, agent, position] = [fc.constantFrom("p", "q"), fc.constantFrom("a", "b"), fc.nat(1)];
+  const row = fc.record({ policy_id, agent, position }, { noNullPrototype: true });
+  const columns = fc.subarray(["policy_id", "agent", "position"], { minLength: 1 });
+  const step = fc.tuple(fc.constantFrom("insert", "put", "update", "remove", "list", "list", "list"), row, columns);
+  const sorted = (rows) => rows.map(canonicalJson).sort();
+
+  const holds = (steps) =>
+    store.transact(async (sql) => {
+      let rows = [];
+      for (const [verb, row, columns] of steps) {
+        const { position, ...key } = row;
+        const where = Object.fromEntries(columns.map((column) => [column, row[column]]));
+        const within = (where) => (each) => Object.keys(where).every((column) => each[column] === where[column]);
+        if (verb === "list") {
+          expect(sorted(await sql.list("suspensions", where))).toEqual(sorted(rows.filter(within(where))));
+        } else if (verb === "remove") {
+          await sql.remove("suspensions", where);
+          rows = rows.filter((each) => !within(where)(each));
+        } else if (verb === "update") {
+          await sql.update("suspensions", { agent: row.agent }, { position });
+          rows = rows.map((each) => (each.agent === row.agent ? { ...each, position } : each));
+        } else {
+          const isNew = verb === "insert" && !rows.some(within(key));
+          await (isNew ? sql.insert("suspensions", row) : sql.put("suspensions", key, { position }));
+          rows = [...rows.filter((each) => !within(key)(each)), row];
+        }
+      }
+      await sql.run((db) => db.deleteFrom("suspensions"));
+    });
+  await fc.assert(fc.asyncProperty(fc.array(step, { minLength: 40, maxLength: 60 }), holds), { seed: 1, numRuns: 60 });
+});
+
+describe.runIf(onPostgres)("the round trips of one batch", () => {
+  let gate, agents;
+  let amount = 0;
+
+  beforeAll(async () => {
+    gate = await TestGate.start();
+    agents = [await gate.admit(), await gate.admit(), await gate.admit()];
+  });
+
+  /** Sends so many requests that they all join one batch. */
+  async function batchOf(count, send) {
+    const { store, ledger } = gate.inner;
+    const { transact } = store;
     let sent;
-    // The first batch waits until all the decisions are queued behind it.
     vi.spyOn(store, "transact")
       .mockImplementationOnce((run) =>
         vi.waitUntil(() => ledger.waitingWrites === count, 30_000).then(() => transact(run)),
       )
       .mockImplementationOnce((run) => {
+        // However slow the machine, the batch has time for all its jobs.
         vi.spyOn(performance, "now").mockReturnValue(performance.now());
         sent = statementsSent();
         return transact(run);
       });
-    await Promise.all([
-      ledger.write(async () => {}, undefined, "urgent"),
-      ...Array.from({ length: count }, (_, i) =>
-        agents[i % agents.length].client.decide({ operation: "payment.release", params: { amount: i + 1 } }),
-      ),
-    ]);
-    const { length } = sent();
+    const first = ledger.write(async () => {}, undefined, "urgent");
+    const results = await Promise.all(Array.from({ length: count }, (_, i) => send(agents[i % agents.length], i)));
+    await first;
+    const { length: roundTrips } = sent();
     vi.restoreAllMocks();
-    return length;
+    return { results, roundTrips };
   }
-  expect([await roundTripsFor(2), await roundTripsFor(20)]).toEqual([9, 9]);
+
+  const payment = ({ agent }) => ({ agent, operation: "payment.release", params: { amount: ++amount } });
+
+  it("are as many for twenty decisions as for two", async () => {
+    const decide = (agent) => agent.client.decide(payment(agent));
+    expect([(await batchOf(2, decide)).roundTrips, (await batchOf(20, decide)).roundTrips]).toEqual([9, 9]);
+  });
+
+  it.each([2, 20])("do not grow with %i guarded calls, but for the hold that each report lifts", async (count) => {
+    const { relyingParty } = gate;
+    const authorize = (agent) => relyingParty.authorize(payment(agent), { approval: "any", reportWithin: 30 });
+    const { results, roundTrips } = await batchOf(count, authorize);
+    const report = (_, i) =>
+      relyingParty.connection.send("report", {
+        decisionId: results[i].decisionId,
+        stage: "execution",
+        result: "succeeded",
+        enforced: true,
+      });
+    expect([roundTrips, (await batchOf(count, report)).roundTrips - count]).toEqual([12, 12]);
+  });
 });

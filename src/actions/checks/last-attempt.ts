@@ -3,17 +3,10 @@ import { readParams } from "../../policy/rules.js";
 import type { Action } from "../../protocol/payloads.js";
 import { notEstablished, notRequired, observed } from "../../signals/input.js";
 import type { UnsettledRow } from "../../store/schema.js";
-import { prepared, type Sql } from "../../store/sql.js";
 import { unknownOutcome } from "../escalations.js";
 import type { Check, CheckContext, CheckResult } from "./check.js";
 
 const NAME = "last-attempt";
-
-const latestHolds = prepared((db, { key }: { key: string }) =>
-  db.selectFrom("unsettled").selectAll().where("hold_key", "=", key).where("latest", "=", 1),
-);
-
-export const holdsUnder = (sql: Sql, key: string): Promise<readonly UnsettledRow[]> => sql.lookUp(latestHolds, { key });
 
 /** No earlier attempt at this costly action is still running, or ended in a way that nobody knows. */
 export const checkLastAttempt: Check = async (context) => {
@@ -27,8 +20,8 @@ export const checkLastAttempt: Check = async (context) => {
   // An attempt that named no resource may have been at this one.
   const { resource, ...unspecific } = query.action;
   const holds: UnsettledRow[] = [];
-  for (const key of resource ? [...keys, ...holdKeysOf(context, unspecific)] : keys)
-    holds.push(...(await holdsUnder(sql, key)));
+  for (const hold_key of resource ? [...keys, ...holdKeysOf(context, unspecific)] : keys)
+    holds.push(...(await sql.list("unsettled", { hold_key, latest: 1 })));
   return { detail, ...resultFor(holds, now) };
 };
 

@@ -35,12 +35,8 @@ function policiesIn(text: string): string[] {
   }
 }
 
-const held = prepared((db, { party, role }: Omit<NeededRole, "policy">) =>
-  db.selectFrom("roles").selectAll().where("party", "=", party).where("role", "=", role).where("held", "=", 1),
-);
-
 export async function holdsRole(sql: Sql, { party, role, policy }: NeededRole): Promise<boolean> {
-  const rows = await sql.lookUp(held, { party, role });
+  const rows = await sql.list("roles", { party, role, held: 1 });
   return findParty(rows.map(asParty), party, policy) !== undefined;
 }
 

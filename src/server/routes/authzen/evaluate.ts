@@ -36,7 +36,7 @@ export async function evaluate(gate: OpenGate, { did, key }: Caller, asked: Deci
     (transaction) => makeDecision(transaction, gate, key, query, readings),
     undefined,
     "ordinary",
-    (sql) => readAheadOfDecision(sql, asked, gate),
+    (sql) => readAheadOfDecision(sql, { payload: asked }, gate),
   );
   gate.metrics.decided(decision);
   return { decision: decision.outcome === "ALLOW", context: Object.assign(decision, ourExt({ ext })) };
