@@ -14,9 +14,10 @@ const byAgent = prepared((db, { agent }) =>
 );
 const digestsOf = async (sql, agent) => (await sql.lookUp(byAgent, { agent })).map(({ digest }) => digest);
 
+/** From now on, with the connection that sent each. */
 function statementsSent() {
-  const spy = vi.spyOn(pg.Client.prototype, "query");
-  return () => spy.mock.calls.map(([text]) => text);
+  const { mock } = vi.spyOn(pg.Client.prototype, "query");
+  return () => mock.calls.map(([text], i) => ({ text, client: mock.contexts[i] }));
 }
 
 afterEach(() => vi.restoreAllMocks());
@@ -170,7 +171,11 @@ describe.runIf(onPostgres)("the round trips of one batch", () => {
     const first = ledger.write(async () => {}, undefined, "urgent");
     const results = await Promise.all(Array.from({ length: count }, (_, i) => send(agents[i % agents.length], i)));
     await first;
-    const { length: roundTrips } = sent();
+    const { client } = sent().find(({ text }) => text.includes("begin"));
+    const roundTrips =
+      sent()
+        .filter((each) => each.client === client)
+        .findIndex(({ text }) => text === "commit") + 1;
     vi.restoreAllMocks();
     return { results, roundTrips };
   }
