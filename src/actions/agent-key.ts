@@ -8,18 +8,17 @@ import { agentQuestion } from "../protocol/authorization.js";
 import { TaskError } from "../protocol/errors.js";
 import type { AuthorizeRequest } from "../protocol/payloads.js";
 import { type InputRecord, observed } from "../signals/input.js";
+import { AGENT_KEY, hasAgentKey } from "../signals/record.js";
 
 // A relying party's request may carry the agent's own proof, so that the ledger shows who really asked.
-
-const NAME = "agent-key";
 
 type Asked = Parameters<typeof agentQuestion>[1];
 
 export const agentKeyInput = (agent: string, now: number): InputRecord =>
-  observed(NAME, { source: agent, now, satisfies: true, reason: "proof-verified" });
+  observed(AGENT_KEY, { source: agent, now, satisfies: true, reason: "proof-verified" });
 
 export const namesAgentKey = ({ detail }: LedgerRecord<"actionDecided">): boolean =>
-  detail.evaluation?.inputs.some(({ name }) => name === NAME) ?? false;
+  hasAgentKey(detail.evaluation?.inputs ?? []);
 
 function verify(payload: AuthorizeRequest, asked: Asked, now: number, verifier: Verifier): Promise<ProofResult> {
   const expected = { signer: payload.action.agent, now, purpose: "authentication" } as const;

@@ -22,6 +22,11 @@ export function isUncertain({ state }: Pick<InputRecord, "state">): boolean {
   return state === "not-established" || state === "stale";
 }
 
+/** The input which says that the agent signed the question that a relying party brought. */
+export const AGENT_KEY = "agent-key";
+
+export const hasAgentKey = (inputs: readonly InputRecord[]): boolean => inputs.some(({ name }) => name === AGENT_KEY);
+
 const isNegative = ({ state }: InputRecord): boolean => state === "established-negative";
 
 export function evaluationOf(gate: string, now: number, inputs: readonly InputRecord[]): Evaluation {

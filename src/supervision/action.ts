@@ -51,6 +51,7 @@ async function decisionStep(viewer: Viewer, { id, position, outcome }: DecisionR
     kind: "decision",
     ...{ id, index: position, at: entry.at, caller, outcome, reason, policyVersion },
     redemption: entry.redeems !== undefined || reason === "grantInvalid",
+    redeemed: entry.redeemed === true,
     callerName: partyName(viewer, caller),
     rule: decidingRule(detail),
     detail: ruling?.detail,

@@ -2,6 +2,7 @@ import { attemptsShown, findEscalation, rulesShown } from "../actions/escalation
 import { findParty } from "../gate/settings.js";
 import { readRecord, requestOf } from "../ledger/records.js";
 import type { DecideRequest } from "../protocol/payloads.js";
+import { hasAgentKey } from "../signals/record.js";
 import type { EscalationView } from "../views/escalation.js";
 import { earlierRefusals } from "./earlier-refusals.js";
 import { escalationTimeline, reviewsOf } from "./escalation-timeline.js";
@@ -32,6 +33,9 @@ export async function viewEscalation(viewer: Viewer, id: string): Promise<Escala
     review: reviewed && signedBy(viewer, reviewed),
     ruling: await viewRuling(viewer, decided),
     earlierRefusals: await earlierRefusals(viewer, row, action.operation),
-    timeline: await escalationTimeline(viewer, row, reviews, { state: summary.state, caller }),
+    timeline: await escalationTimeline(viewer, row, reviews, {
+      state: summary.state,
+      caller: hasAgentKey(evaluation?.inputs ?? []) ? row.agent : caller,
+    }),
   };
 }

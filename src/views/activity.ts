@@ -70,6 +70,8 @@ export interface DecisionStep extends Step, RulingView {
   id: string;
   /** Whether a relying party was presenting a grant. */
   redemption: boolean;
+  /** Whether the ALLOW was its own redemption, so that no grant was made. */
+  redeemed: boolean;
   caller: string;
   callerName?: string;
   outcome: Outcome;

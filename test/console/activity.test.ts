@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect } from "vitest";
 import { DAY } from "../../src/crypto/time.js";
+import { guardTool } from "../../src/index.js";
 import { backupDesk } from "../support/backups.js";
 import { barriersOn, download, inBrowser, rowsOf, sees, signedIn } from "./browser.js";
 import { visit } from "./review.js";
@@ -34,6 +35,26 @@ inBrowser("an agent's page says what it did, to what and with what result, and e
   await sees(page, "No rule matched");
   expect(await stepsOf(page)).toEqual(["Allowed", "Grant redeemed", "Execution reported as failed"]);
   expect(await page.title()).toBe("backup.delete · Action · Admission gate");
+});
+
+inBrowser("a guarded call is shown as asked by its agent, and redeemed by its ALLOW", async () => {
+  const { gate, janitor } = await backupDesk();
+  const options = { ...gate.connect(janitor.client.connection.signer), relyingParty: gate.relyingPartySigner };
+  const restore = guardTool("backup.restore", () => "restored", options);
+  const { decisionId } = (await restore({ size: 200 }).catch((error) => error)).refusal;
+  const page = await signedIn(gate, `escalation/${decisionId}`);
+  await sees(page, "The agent");
+  expect(await page.getByText("Relying party").count()).toBe(0);
+
+  await gate.supervisor.review(
+    { decisionId, actionDigest: (await gate.supervisor.escalation(decisionId)).actionDigest },
+    "approve",
+  );
+  await restore({ size: 200 });
+  const action = await signedIn(gate, `action/${decisionId}`);
+  await sees(action, "Allowed and redeemed");
+  expect(await action.getByText("Asked by the agent").count()).toBe(2);
+  await sees(await signedIn(gate, "ledger"), "Action allowed and redeemed");
 });
 
 inBrowser("an action's page has each rule with its values, totals, approvals, and what was not found out", async () => {

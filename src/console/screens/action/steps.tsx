@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { isUncertain } from "../../../signals/record.js";
+import { hasAgentKey, isUncertain } from "../../../signals/record.js";
 import type { ActionStep, ActionView, DecisionStep } from "../../../views/activity.js";
 import { eventPhrase } from "../../../views/timeline-wording.js";
 import type { Phrase } from "../../../views/wording.js";
@@ -13,7 +13,8 @@ import { OUTCOME_TONES, reasonText } from "../activity/row.js";
 const REVIEWED = { approve: "approved", deny: "denied", withdraw: "withdrawn" } as const;
 const DECIDED = { ALLOW: "Allowed", DENY: "Refused", DEGRADE: "Refused, with less left open", ESCALATE: "Escalated" };
 
-export function decisionTitle({ redemption, outcome, escalationId }: DecisionStep): string {
+export function decisionTitle({ redemption, redeemed, outcome, escalationId }: DecisionStep): string {
+  if (redeemed) return "Allowed and redeemed";
   if (redemption) return outcome === "ALLOW" ? "Grant redeemed" : "Grant refused";
   return outcome === "ESCALATE" && !escalationId ? "Still waiting" : DECIDED[outcome];
 }
@@ -28,7 +29,8 @@ function phraseOf(step: ActionStep): Phrase {
 
 function actorOf(step: ActionStep, agent: string): string {
   const name = (did: string, listed?: string): string => (did === agent ? "the agent" : (listed ?? shortId(did)));
-  if (step.kind === "decision") return `Asked by ${name(step.caller, step.callerName)}`;
+  if (step.kind === "decision")
+    return `Asked by ${name(hasAgentKey(step.inputs) ? agent : step.caller, step.callerName)}`;
   return `By ${step.kind === "review" ? name(step.supervisor, step.supervisorName) : name(step.reporter, step.reporterName)}`;
 }
 

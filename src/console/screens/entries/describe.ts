@@ -34,7 +34,7 @@ export function describe(entry: Entry): string {
       return `${inWords(entry.kind)}: ${inWords(entry.cause).toLowerCase()}`;
     case "actionDecided":
       if (entry.redeems) return entry.outcome === "ALLOW" ? "Grant redeemed" : "Grant refused";
-      return `Action ${DECIDED[entry.outcome]}`;
+      return entry.redeemed ? "Action allowed and redeemed" : `Action ${DECIDED[entry.outcome]}`;
     case "actionReviewed":
       return REVIEWS[entry.decision];
     case "actionReported":

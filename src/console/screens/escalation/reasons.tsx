@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { hasAgentKey } from "../../../signals/record.js";
 import type { EscalationView } from "../../../views/escalation.js";
 import { Card, Fact } from "../../parts/layout.js";
 import { Rules } from "../../parts/rules.js";
@@ -21,7 +22,13 @@ export function Reasons({ view }: { view: EscalationView }): VNode {
       <Totals totals={ruling.totals} />
       <dl class="facts">
         <Fact name="Asked by">
-          {caller === agent ? "The agent" : callerName ? <Text text={callerName} /> : <ShortId id={caller} />}
+          {caller === agent || hasAgentKey(view.inputs) ? (
+            "The agent"
+          ) : callerName ? (
+            <Text text={callerName} />
+          ) : (
+            <ShortId id={caller} />
+          )}
         </Fact>
         {purpose && (
           <Fact name="Stated purpose">
