@@ -1,6 +1,7 @@
 import { digest } from "../crypto/digest.js";
 import type { Command } from "../gate/handler.js";
 import { findParty } from "../gate/settings.js";
+import { withReadAhead } from "../ledger/ledger.js";
 import { permissionDenied } from "../protocol/errors.js";
 import type { Decision } from "../protocol/payloads.js";
 import { makeDecision } from "./decision.js";
@@ -8,8 +9,6 @@ import { readAheadOfDecision } from "./read-ahead.js";
 import { readSignals } from "./read-signals.js";
 
 export const decide: Command<"decide", { decision: Decision; agent: string; issuedAt: number }> = {
-  readAhead: readAheadOfDecision,
-
   async prepare(request, gate) {
     const { action, policy, approval, delegation, taskId, termsDigest } = request.payload;
     const { sender: caller } = request;
@@ -28,11 +27,11 @@ export const decide: Command<"decide", { decision: Decision; agent: string; issu
       termsDigest,
     };
     const readings = await readSignals(gate, query);
-    return async (transaction) => ({
+    return withReadAhead(readAheadOfDecision(gate, query), async (transaction) => ({
       decision: await makeDecision(transaction, gate, request, query, readings),
       agent: action.agent,
       issuedAt: transaction.now,
-    });
+    }));
   },
 
   async finish({ decision, agent, issuedAt }, { grants }) {

@@ -2,6 +2,7 @@ import type { Stage } from "../evidence/entries.js";
 import type { Gate } from "../gate/gate.js";
 import { type Command, requireKnownCaller } from "../gate/handler.js";
 import { findParty } from "../gate/settings.js";
+import { withReadAhead } from "../ledger/ledger.js";
 import { errorsOf, permissionDenied } from "../protocol/errors.js";
 import type { DecisionRow } from "../store/schema.js";
 import type { Sql } from "../store/sql.js";
@@ -10,11 +11,9 @@ import { readAheadOfReport } from "./read-ahead.js";
 const refusal = errorsOf<"unknownDecision" | "alreadyReported">("action/report");
 
 export const report: Command<"report"> = {
-  readAhead: readAheadOfReport,
-
   prepare({ sender: reporter, payload }, gate) {
     const { stage, result, enforced } = payload;
-    return async (transaction) => {
+    return withReadAhead(readAheadOfReport(payload.decisionId, reporter), async (transaction) => {
       const { sql } = transaction;
       const decision = await findGrantDecision(sql, payload.decisionId);
       if (!decision) await requireKnownCaller(sql, gate, reporter);
@@ -38,7 +37,7 @@ export const report: Command<"report"> = {
       if (same) return { decisionId: payload.decisionId, evidenceDigest: same.entry };
       const { digest } = await transaction.record("actionReported", { stage, result, ...about }, {});
       return { decisionId: payload.decisionId, evidenceDigest: digest };
-    };
+    });
   },
 };
 

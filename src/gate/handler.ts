@@ -1,4 +1,4 @@
-import type { Transaction } from "../ledger/ledger.js";
+import type { Job } from "../ledger/ledger.js";
 import type { RequestOf, ResponseOf, TaskName } from "../protocol/catalogue.js";
 import type { TaskDocument } from "../protocol/document.js";
 import { permissionDenied, type TaskError } from "../protocol/errors.js";
@@ -19,7 +19,7 @@ export interface Request<Name extends TaskName = TaskName> {
 }
 
 /** The part of a task that runs in the transaction. To refuse, it throws if it has written nothing, and returns the error if it has recorded the refusal. */
-export type Write<Result> = (transaction: Transaction) => Promise<Result | TaskError>;
+export type Write<Result> = Job<Result | TaskError>;
 
 /** A task that takes effect once. */
 export interface Command<Name extends TaskName, Result = ResponseOf<Name>> {
@@ -27,8 +27,6 @@ export interface Command<Name extends TaskName, Result = ResponseOf<Name>> {
   oneAtATime?(request: Request<Name>): string;
   /** Does the slow work, and returns the write, which checks again whatever could have changed. */
   prepare(request: Request<Name>, gate: Gate): Write<Result> | Promise<Write<Result>>;
-  /** Looks up what the write is likely to need, together with the rest of its batch. It only saves round trips. */
-  readAhead?(sql: Sql, request: Request<Name>, gate: Gate): Promise<void>;
   /** Turns the stored result into the reply, after the commit and again for each duplicate. Default: it is the reply. */
   finish?(result: Result, gate: Gate, repeated: boolean): Promise<ResponseOf<Name> | undefined>;
 }

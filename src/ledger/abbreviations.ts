@@ -54,8 +54,9 @@ const PHRASES = [
 const FIRST_CODE = "0".charCodeAt(0);
 const MARK_OF = new Map(PHRASES.map((phrase, i) => [phrase, PHRASE + String.fromCharCode(FIRST_CODE + i)]));
 const PHRASE_OF = new Map([...MARK_OF].map(([phrase, mark]) => [mark, phrase]));
+const HOLDS_MARK = new RegExp(`[${TIME}-${PHRASE}]`);
 const ANY_MARK = new RegExp(`${PHRASE}.`, "g");
-const ANY_PHRASE = new RegExp(PHRASES.map((phrase) => phrase.replace(/[[\]{}]/g, "\\$&")).join("|"), "g");
+const ANY_PHRASE = new RegExp(PHRASES.map((phrase) => phrase.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|"), "g");
 
 /** What is read before a text, and so can fill its gaps: the entry for a detail, and the detail too for a request. */
 interface Context {
@@ -84,9 +85,9 @@ function repeatsIn({ entry, detail }: Context): Repeat[] {
 /** As long as a DID may be. */
 const MAX_REPEATED_LENGTH = 300;
 
-/** A long value is swapped only once, so that a damaged row cannot expand without bound. */
+/** So that a forged row cannot expand without bound, a long value is swapped once, and one that holds a mark never. */
 function swap(text: string, [mark, value]: Repeat, direction: "abbreviate" | "expand"): string {
-  if (typeof value !== "string" || value === "") return text;
+  if (typeof value !== "string" || value === "" || HOLDS_MARK.test(value)) return text;
   const [from, to] = direction === "expand" ? [mark, value] : [value, mark];
   return value.length > MAX_REPEATED_LENGTH ? text.replace(from, () => to) : text.split(from).join(to);
 }

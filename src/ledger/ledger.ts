@@ -31,6 +31,15 @@ export interface Transaction {
   ): Promise<LedgerRecord<Kind>>;
 }
 
+export interface Job<Result> {
+  (transaction: Transaction): Promise<Result>;
+  readAhead?: ReadAhead;
+}
+
+export function withReadAhead<Result>(readAhead: ReadAhead, job: Job<Result>): Job<Result> {
+  return Object.assign(job, { readAhead });
+}
+
 /** May throw to refuse an entry, or record others that must come first. `request` is the signed request's text. */
 export type BeforeEntry = (
   entry: NewEntry,
@@ -79,12 +88,7 @@ export class Ledger {
   }
 
   /** Resolves once the job's work is durable. `request` is stored with each entry that the job records. */
-  write<Result>(
-    job: (transaction: Transaction) => Promise<Result>,
-    request?: KeptRequest,
-    priority?: Priority,
-    readAhead?: ReadAhead,
-  ): Promise<Result> {
+  write<Result>(job: Job<Result>, request?: KeptRequest, priority?: Priority): Promise<Result> {
     return this.#writer.write(
       (batch) => {
         const now = this.#clock();
@@ -103,7 +107,7 @@ export class Ledger {
         });
       },
       priority,
-      readAhead,
+      job.readAhead,
     );
   }
 

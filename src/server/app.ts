@@ -17,8 +17,10 @@ export function createApp(gate: OpenGate): RequestListener {
   const posts = new Map([["/trust-tasks", serveTrustTasks(gate)], ...authzenEndpoints(gate)]);
 
   const app = express().disable("x-powered-by").disable("etag");
-  for (const [path, endpoint] of posts) app.post(path, endpoint);
-  app.all("/trust-tasks", (_request, response) => void response.writeHead(405, { allow: "POST" }).end());
+  app.all("/trust-tasks", ({ method }, response, next) =>
+    method === "POST" ? next() : void response.writeHead(405, { allow: "POST" }).end(),
+  );
+  app.use([...posts].reduce((router, [path, endpoint]) => router.post(path, endpoint), express.Router()));
   app.use(helmet());
   app.use(probeRoutes(gate), limitRequests(gate), operationsRoutes(gate));
   app.use(

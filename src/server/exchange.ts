@@ -12,10 +12,10 @@ const JSON_TYPE = /^application\/json\s*(;|$)/i;
 const rawBody = bodyParser.raw({ type: () => true, limit: MAX_BODY_BYTES, inflate: false });
 
 /** The bytes of a JSON body, or the HTTP status that refuses it. */
-export function readBody(
+export async function readBody(
   request: IncomingMessage & { body?: Uint8Array },
   response: ServerResponse,
-): Promise<Uint8Array | number> | number {
+): Promise<Uint8Array | number> {
   if (!JSON_TYPE.test(request.headers["content-type"] ?? "")) return 415;
   return new Promise((resolve) =>
     rawBody(request, response, (error) => resolve(error ? (error.status ?? 400) : (request.body ?? new Uint8Array()))),
@@ -30,7 +30,7 @@ export function sendJson(
 ): void {
   const body = JSON.stringify(value);
   response.writeHead(status, {
-    "content-type": "application/json",
+    "content-type": "application/json; charset=utf-8",
     "content-length": Buffer.byteLength(body),
     "x-content-type-options": "nosniff",
     ...headers,

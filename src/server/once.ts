@@ -3,12 +3,13 @@ import { sha256Hex } from "../crypto/sha256.js";
 import type { Gate } from "../gate/gate.js";
 import type { Command, Request, Write } from "../gate/handler.js";
 import type { KeptRequest } from "../ledger/batch.js";
+import { withReadAhead } from "../ledger/ledger.js";
 import type { TaskName } from "../protocol/catalogue.js";
 import { newStamp, type Stamp } from "../protocol/document.js";
 import { type ErrorPayload, TaskError } from "../protocol/errors.js";
 import { CONSEQUENTIAL, expired } from "../protocol/freshness.js";
 import type { ReadAhead } from "../store/batch-sql.js";
-import { findReply, keepReply, type Pruned, replyKey } from "../store/replies.js";
+import { findReply, type Pruned, replyKey } from "../store/replies.js";
 import type { ReplyRow } from "../store/schema.js";
 import type { Priority } from "../store/writer.js";
 
@@ -28,7 +29,7 @@ interface Delivery {
   priority: Priority;
 }
 
-/** Another server recorded the same id first. Thrown in the write, it undoes this one's work. */
+/** Another server recorded the same id while this one prepared. */
 class Overtaken extends Error {}
 
 /** Runs commands so that each document takes effect once: across copies in flight, restarts, and servers. */
@@ -88,9 +89,7 @@ export class Once {
 
   async #perform(command: Command<TaskName, unknown>, delivery: Delivery): Promise<TaskResult> {
     try {
-      const { readAhead } = command;
-      const write = await command.prepare(delivery.request, this.gate);
-      return await this.#write(write, delivery, readAhead && ((sql) => readAhead(sql, delivery.request, this.gate)));
+      return await this.#write(await command.prepare(delivery.request, this.gate), delivery);
     } catch (error) {
       if (!isKept(error)) throw error;
       // A final refusal is remembered too, so that the document cannot be replayed once it would succeed.
@@ -98,36 +97,22 @@ export class Once {
     }
   }
 
-  #write(
-    write: Write<unknown>,
-    { request, kept, key, keepUntil, priority }: Delivery,
-    readAhead?: ReadAhead,
-  ): Promise<TaskResult> {
-    return this.gate.ledger.write(
-      async (transaction) => {
-        if (mayBeForgotten(request, keepUntil, transaction.pruned)) throw expired();
-        const written = await write(transaction);
-        const stamp = newStamp(transaction.now);
-        const [result, error] = written instanceof TaskError ? [undefined, written] : [written, undefined];
-        if (!error?.retryable) {
-          const reply = JSON.stringify({ stamp, result, error: error?.payload });
-          if (
-            !(await keepReply(transaction.sql, {
-              id: key,
-              digest: kept.digest,
-              reply,
-              given_at: transaction.now,
-              keep_until: keepUntil,
-            }))
-          )
-            throw new Overtaken();
-        }
-        return { stamp, result, error, repeated: false };
-      },
-      kept,
-      priority,
-      readAhead,
-    );
+  #write(write: Write<unknown>, { request, kept, key, keepUntil, priority }: Delivery): Promise<TaskResult> {
+    const readAhead: ReadAhead = (sql) => findReply(sql, key).then(() => write.readAhead?.(sql));
+    const job = withReadAhead(readAhead, async (transaction) => {
+      const { sql, now } = transaction;
+      if (await findReply(sql, key)) throw new Overtaken();
+      if (mayBeForgotten(request, keepUntil, transaction.pruned)) throw expired();
+      const written = await write(transaction);
+      const stamp = newStamp(now);
+      const [result, error] = written instanceof TaskError ? [undefined, written] : [written, undefined];
+      if (!error?.retryable) {
+        const reply = JSON.stringify({ stamp, result, error: error?.payload });
+        await sql.insert("replies", { id: key, digest: kept.digest, reply, given_at: now, keep_until: keepUntil });
+      }
+      return { stamp, result, error, repeated: false };
+    });
+    return this.gate.ledger.write(job, kept, priority);
   }
 }
 

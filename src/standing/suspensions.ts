@@ -14,7 +14,7 @@ const affecting = prepared((db, { policyId, agent }: { policyId: string; agent: 
 );
 
 const anyUnder = prepared((db, { policyId }: { policyId: string }) =>
-  db.selectFrom("suspensions").select("position").where("policy_id", "=", policyId).limit(1),
+  db.selectFrom("suspensions").select("position").where("policy_id", "=", policyId).orderBy("agent").limit(1),
 );
 
 /** A suspension of the whole policy, or else of one of these keys under it. */

@@ -2,7 +2,7 @@ import { sql as raw } from "kysely";
 import type { Keys } from "./merged-lookups.js";
 import { isKey, mayOverlap, type Reach, shareTable } from "./reach.js";
 import type { Schema } from "./schema.js";
-import { type NewRow, Sql, StoreError, type Table } from "./sql.js";
+import { codeOf, type NewRow, Sql, StoreError, type Table } from "./sql.js";
 import { type Columns, type Compiled, described, type Prepared } from "./statement.js";
 
 /** A statement has at most 65,535 parameters, and no table has 64 columns. */
@@ -99,8 +99,11 @@ export class BatchSql extends Sql {
   }
 }
 
+/** The classes of PostgreSQL's error codes that end a session. */
+const CONNECTION_ENDED = /^(08|57P|25P03)/;
+
 /** A lost connection is nobody's fault, and trying again would only double the wait. */
 function shared(error: StoreError): StoreError {
-  const wasRefused = (error.cause as { severity?: string } | undefined)?.severity === "ERROR";
+  const wasRefused = "severity" in Object(error.cause) && !CONNECTION_ENDED.test(codeOf(error));
   return wasRefused ? new SharedFailure(error.message, { cause: error.cause }) : error;
 }

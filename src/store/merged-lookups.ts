@@ -20,7 +20,7 @@ function mergedForm(statement: Prepared<Keys, unknown>, sample: Keys): Merged {
         (name) => raw`${lists[name]}::${raw.raw(typeof sample[name] === "string" ? "text" : "bigint")}[]`,
       );
       const keys = Object.fromEntries(names.map((name) => [name, raw.id("wanted", name)]));
-      const one = statement.build(db, keys as unknown as Keys) as unknown as Expression<unknown>;
+      const one = statement.build(db, keys as unknown as Keys, "postgres") as unknown as Expression<unknown>;
       const rows = raw<Numbered>`(
         select wanted.lookup_number, found.*
         from unnest(${raw.join(arrays)}) with ordinality as wanted(${raw.join(names.map((name) => raw.id(name)))}, lookup_number),

@@ -1,7 +1,6 @@
 import { sha256Hex } from "../crypto/sha256.js";
-import { SharedFailure } from "./batch-sql.js";
 import type { ReplyRow } from "./schema.js";
-import { codeOf, prepared, type Sql } from "./sql.js";
+import { prepared, type Sql } from "./sql.js";
 
 // What makes a document take effect once.
 
@@ -9,24 +8,13 @@ export function replyKey(documentId: string): string {
   return sha256Hex(documentId);
 }
 
-const withId = prepared((db, { id }: { id: string }) => db.selectFrom("replies").selectAll().where("id", "=", id));
+const withId = prepared(
+  (db, { id }: { id: string }) => db.selectFrom("replies").selectAll().where("id", "=", id),
+  ["id"],
+);
 
 export async function findReply(sql: Sql, id: string): Promise<ReplyRow | undefined> {
   return (await sql.lookUp(withId, { id }))[0];
-}
-
-/** A repeated primary key, on SQLite and on PostgreSQL. */
-const ID_TAKEN = ["SQLITE_CONSTRAINT_PRIMARYKEY", "23505"];
-
-/** False when the id is taken. The transaction must then be undone. */
-export async function keepReply(sql: Sql, row: ReplyRow): Promise<boolean> {
-  try {
-    await sql.insert("replies", row);
-    return true;
-  } catch (error) {
-    if (error instanceof SharedFailure || !ID_TAKEN.includes(codeOf(error))) throw error;
-    return false;
-  }
 }
 
 const PRUNED_AT_ONCE = 500;

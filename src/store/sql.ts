@@ -39,10 +39,8 @@ function shaped(
   build: (db: AnyTable, args: Columns) => Compilable,
 ): Prepared<Columns, unknown> {
   const key = `${shape} ${Object.keys(where)}`;
-  const statement = byShape.get(key) ?? {
-    ...prepared(build as unknown as Prepared<Columns, unknown>["build"]),
-    matched: Object.keys(where),
-  };
+  const statement =
+    byShape.get(key) ?? prepared(build as unknown as Prepared<Columns, unknown>["build"], Object.keys(where));
   byShape.set(key, statement);
   return statement;
 }
@@ -81,7 +79,7 @@ export class Sql {
   }
 
   protected compiled<Args, Row>(statement: Prepared<Args, Row>): Compiled<Row> {
-    const compiled = statement.compiled[this.dialect] ?? compile(statement, this.db);
+    const compiled = statement.compiled[this.dialect] ?? compile(statement, this.db, this.dialect);
     statement.compiled[this.dialect] = compiled;
     return compiled;
   }

@@ -16,22 +16,32 @@ export interface Compiled<Row = unknown> {
 
 /** A query that is built once for each dialect, since building one costs more than SQLite takes to run it. */
 export interface Prepared<Args, Row> {
-  build(db: Kysely<Schema>, args: Args): Compilable<Row>;
+  build(db: Kysely<Schema>, args: Args, dialect: Dialect): Compilable<Row>;
   matched: string[];
   compiled: Partial<Record<Dialect, Compiled<Row>>>;
 }
 
-/** `build` sees placeholders, so it must pass its arguments on as values and not compute with them. */
-export function prepared<Args extends object, Row>(build: Prepared<Args, Row>["build"]): Prepared<Args, Row> {
-  return { build, matched: [], compiled: {} };
+/**
+ * `build` sees placeholders, so it must pass its arguments on as values and not compute with them. Naming a column in
+ * `matched` promises that the statement touches only rows in which it equals the argument of that name.
+ */
+export function prepared<Args extends object, Row>(
+  build: Prepared<Args, Row>["build"],
+  matched: string[] = [],
+): Prepared<Args, Row> {
+  return { build, matched, compiled: {} };
 }
 
 const PLACEHOLDER = "\0";
 const placeholders = new Proxy({}, { get: (_, name) => `${PLACEHOLDER}${String(name)}` });
 const isPlaceholder = (value: unknown): value is string => typeof value === "string" && value[0] === PLACEHOLDER;
 
-export function compile<Args, Row>({ build, matched }: Prepared<Args, Row>, db: Kysely<Schema>): Compiled<Row> {
-  const query = build(db, placeholders as Args).compile();
+export function compile<Args, Row>(
+  { build, matched }: Prepared<Args, Row>,
+  db: Kysely<Schema>,
+  dialect: Dialect,
+): Compiled<Row> {
+  const query = build(db, placeholders as Args, dialect).compile();
   const names = query.parameters.map((value) => (isPlaceholder(value) ? value.slice(1) : undefined));
   return { ...described(query), names, matched };
 }

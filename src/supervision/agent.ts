@@ -21,19 +21,19 @@ const SHOWN = { decisions: 20, delegations: 50, unsettled: 50 };
 type Of = { agent: string };
 
 /** Decisions that start an action are in one index, and those that follow it in another. */
-const decisionsThatFollow = (is: "is" | "is not"): Prepared<Of, DecisionRow> =>
+const decisionsOf = (which: "first" | "later"): Prepared<Of, DecisionRow> =>
   prepared((db, { agent }: Of) =>
     db
       .selectFrom("decisions")
       .selectAll()
       .where("agent", "=", agent)
-      .where("follows", is, null)
+      .where("follows", which === "first" ? "is" : "is not", null)
       .orderBy("at", "desc")
       .orderBy("position", "desc")
       .limit(SEARCH_WINDOW),
   );
 
-const [firstDecisions, laterDecisions] = [decisionsThatFollow("is"), decisionsThatFollow("is not")];
+const [firstDecisions, laterDecisions] = [decisionsOf("first"), decisionsOf("later")];
 
 const unsettledOf = prepared((db, { agent, now }: Of & { now: number }) =>
   db

@@ -62,10 +62,13 @@ it("takes a forged detail that cannot be expanded for a fault", () => {
   const forged = '{"action":1e999}';
   const entry = canonicalJson({ kind, index: 0, commitment: sha256Hex(forged) });
   const row = { position: 0, digest: sha256Hex(entry), entry, detail: forged, request: "\x05" };
-  expect(() => openRecord(row)).toThrow(expect.objectContaining({ code: "ledgerFault" }));
+  for (const damaged of [row, { ...row, detail: Buffer.from(forged) }])
+    expect(() => openRecord(damaged)).toThrow(expect.objectContaining({ code: "ledgerFault" }));
 });
 
-it("lets no long value multiply", () => {
+it("lets no value of a forged row multiply", () => {
   const entry = { kind, agent: "z".repeat(1000) };
   expect(expand("\x02".repeat(100), { entry })).toHaveLength(1099);
+  const evaluation = { gate: "\x05".repeat(300), inputs: [{ source: "\x03".repeat(300) }] };
+  expect(expand("\x04", { entry, detail: { action: {}, evaluation } })).toBe("\x04");
 });

@@ -101,6 +101,8 @@ describe("decisions", () => {
       expect((await answerOf(post(path, doing("invoice.read")))).decision).toBe(true);
       expect(await (await post(path, {}, { token: null })).json()).toMatchObject({ code: "unauthenticated" });
     }
+    const options = await fetch(`${gate.url}/access/v1/evaluation`, { method: "OPTIONS" });
+    expect([options.status, options.headers.get("allow")]).toEqual([200, "POST"]);
   });
 
   test("an approval serves once", async () => {

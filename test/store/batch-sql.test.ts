@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
+import { sql as raw } from "kysely";
 import pg from "pg";
 import { afterEach, beforeAll, describe, expect, it, vi } from "vitest";
 import { canonicalJson } from "../../src/crypto/json.js";
+import { countRows } from "../../src/store/snapshot.js";
 import { prepared } from "../../src/store/sql.js";
 import { Writer } from "../../src/store/writer.js";
 import { onPostgres } from "../support/database.js";
@@ -110,6 +112,26 @@ it("fails no job for what another's reading ahead does", async () => {
   expect(await Promise.all(jobs)).toEqual(["1", "2"]);
 });
 
+it("inserts more rows in one write than a statement has room for", async () => {
+  const store = await newStore();
+  await store.transact(async (sql) => {
+    for (let i = 0; i < 33_000; i++) await sql.insert("submissions", { digest: String(i), agent: "a" });
+  });
+  expect(await countRows(store.reads, "submissions")).toBe(33_000);
+});
+
+it.runIf(onPostgres)("does not run a batch again whose connection was ended", async () => {
+  const store = await newStore();
+  const trigger = `
+    create function quit() returns trigger language plpgsql as $$ begin perform pg_terminate_backend(pg_backend_pid()); return null; end $$;
+    create trigger quit after insert on submissions execute function quit()`;
+  await raw.raw(trigger).execute(store.writes.db);
+  const begin = vi.fn(async (sql) => ({ sql, seal: async () => {}, committed: () => {} }));
+  const writing = new Writer(store, begin).write(({ sql }) => sql.insert("submissions", { digest: "1", agent: "a" }));
+  await expect(writing).rejects.toThrow("the database failed");
+  expect(begin).toHaveBeenCalledOnce();
+});
+
 it("reads within a batch what it would with nothing remembered or held back", async () => {
   const store = await newStore();
   const [policy_id, agent, position] = [fc.constantFrom("p", "q"), fc.constantFrom("a", "b"), fc.nat(1)];
@@ -184,7 +206,7 @@ describe.runIf(onPostgres)("the round trips of one batch", () => {
 
   it("are as many for twenty decisions as for two", async () => {
     const decide = (agent) => agent.client.decide(payment(agent));
-    expect([(await batchOf(2, decide)).roundTrips, (await batchOf(20, decide)).roundTrips]).toEqual([9, 9]);
+    expect([(await batchOf(2, decide)).roundTrips, (await batchOf(20, decide)).roundTrips]).toEqual([10, 10]);
   });
 
   it.each([2, 20])("do not grow with %i guarded calls, but for the hold that each report lifts", async (count) => {
@@ -198,6 +220,6 @@ describe.runIf(onPostgres)("the round trips of one batch", () => {
         result: "succeeded",
         enforced: true,
       });
-    expect([roundTrips, (await batchOf(count, report)).roundTrips - count]).toEqual([12, 12]);
+    expect([roundTrips, (await batchOf(count, report)).roundTrips - count]).toEqual([13, 13]);
   });
 });

@@ -1,8 +1,8 @@
-import { sql as fragment, type QueryCreator } from "kysely";
+import { type Expression, sql as fragment, type QueryCreator } from "kysely";
 import { oldestLiveGrant } from "../../gate/grants.js";
 import { LedgerFault } from "../../ledger/records.js";
 import type { HistoryTermRow, Schema, TermState } from "../../store/schema.js";
-import { type Prepared, prepared, type Sql } from "../../store/sql.js";
+import { type Dialect, type Prepared, prepared, type Sql } from "../../store/sql.js";
 import { childrenOf, net, netSums, nodesCovering, nodesIncluding, type Sums, sumsOf } from "./fenwick.js";
 
 /** The terms of one total that share their `per` values, in the order that they were allowed. */
@@ -18,21 +18,36 @@ const TERM_AS_NODE = NODE.map((column) => `history_terms.${column}` as const);
 const termsIn = (db: QueryCreator<Schema>, { total, group_key }: Series) =>
   db.selectFrom("history_terms").where("total", "=", total).where("group_key", "=", group_key);
 
-/** The nodes that add up to the terms below a position or a time. Clearing a node's lowest bit gives the next. */
-const prefixBelow = (column: "position" | "at"): Prepared<Series & { limit: number }, Node> =>
-  prepared((db, args) => {
-    const below = termsIn(db, args).select(NODE).where(column, "<", args.limit);
-    const last = (column === "at" ? below.orderBy("at", "desc") : below).orderBy("seq", "desc").limit(1);
-    const next = termsIn(db, args)
-      .innerJoin(fragment`nodes`.as("later"), (join) =>
-        join.on(fragment<boolean>`history_terms.seq = later.seq & (later.seq - 1)`),
-      )
-      .select(TERM_AS_NODE);
-    return db
-      .withRecursive("nodes", () => db.selectFrom(last.as("last")).selectAll().unionAll(next))
-      .selectFrom("nodes")
-      .selectAll();
-  });
+const LATER = fragment`nodes`.as("later");
+/** Clearing a node's lowest bit gives the one that covers the terms just before its own. */
+const NEXT_SEQ = fragment<number>`later.seq & (later.seq - 1)`;
+
+function nextNode(db: QueryCreator<Schema>, series: Series, dialect: Dialect): Expression<Node> {
+  const terms = termsIn(db, series).select(TERM_AS_NODE);
+  if (dialect === "sqlite") return terms.innerJoin(LATER, (join) => join.on("history_terms.seq", "=", NEXT_SEQ));
+  // Given a plain join, PostgreSQL may scan the whole series. This can only be one search of the primary key.
+  const nearest = terms.where("seq", "<=", NEXT_SEQ).orderBy("seq", "desc").limit(1);
+  return db.selectFrom(LATER).crossJoinLateral(nearest.as("nearest")).selectAll("nearest");
+}
+
+/** The nodes that add up to the terms whose position or time is below a bound. */
+const prefixBelow = (column: "position" | "at"): Prepared<Series & { bound: number }, Node> =>
+  prepared(
+    (db, args, dialect) => {
+      const below = termsIn(db, args).select(NODE).where(column, "<", args.bound);
+      const last = (column === "at" ? below.orderBy("at", "desc") : below).orderBy("seq", "desc").limit(1);
+      return db
+        .withRecursive("nodes", () =>
+          db
+            .selectFrom(last.as("last"))
+            .selectAll()
+            .unionAll(nextNode(db, args, dialect)),
+        )
+        .selectFrom("nodes")
+        .selectAll();
+    },
+    ["total", "group_key"],
+  );
 
 const PREFIXES = { position: prefixBelow("position"), at: prefixBelow("at") };
 
@@ -44,10 +59,10 @@ async function readPrefix(
   sql: Sql,
   { total, group_key }: Series,
   below: keyof typeof PREFIXES = "position",
-  limit = Number.MAX_SAFE_INTEGER,
+  bound = Number.MAX_SAFE_INTEGER,
 ): Promise<readonly Node[]> {
-  const nodes = (await sql.lookUp(PREFIXES[below], { total, group_key, limit })).toSorted((a, b) => b.seq - a.seq);
-  const missing = nodesCovering(nodes[0]?.seq ?? 0)[nodes.length];
+  const nodes = (await sql.lookUp(PREFIXES[below], { total, group_key, bound })).toSorted((a, b) => b.seq - a.seq);
+  const missing = nodesCovering(nodes[0]?.seq ?? 0).find((seq, i) => nodes[i]?.seq !== seq);
   if (missing !== undefined) throw missingTerm(missing);
   return nodes;
 }
@@ -61,7 +76,8 @@ const nodesAt = prepared((db, args: Series & Record<number, number>) =>
       "seq",
       "in",
       Array.from({ length: NODES_AT_ONCE }, (_, i) => args[i] as number),
-    ),
+    )
+    .orderBy("seq"),
 );
 
 async function readNodes(sql: Sql, { total, group_key }: Series, seqs: number[]): Promise<Node[]> {

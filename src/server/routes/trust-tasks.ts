@@ -16,8 +16,11 @@ export function serveTrustTasks(gate: OpenGate): Endpoint {
   const dispatcher = new Dispatcher(gate);
 
   function send(response: ServerResponse, { reply, error }: Dispatched, status = error?.httpStatus ?? 200): void {
-    if (reply) sendJson(response, status, reply, error && retryHeader(error, gate.clock()));
-    else response.writeHead(204).end();
+    if (!reply) return void response.writeHead(204).end();
+    sendJson(response, status, reply, {
+      "content-type": "application/json",
+      ...(error && retryHeader(error, gate.clock())),
+    });
   }
 
   return async (request, response) => {

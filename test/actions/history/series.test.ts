@@ -1,8 +1,11 @@
 import fc from "fast-check";
-import { expect, it } from "vitest";
+import { CompiledQuery, sql as raw } from "kysely";
+import pg from "pg";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { appendTerms, changeState, readSeries } from "../../../src/actions/history/series.js";
 import { grantExpiry } from "../../../src/gate/grants.js";
-import { openScratch } from "../../../src/store/store.js";
+import { onPostgres } from "../../support/database.js";
+import { newStore } from "../../support/store.js";
 
 const state = fc.constantFrom("counted", "reserved", "excluded");
 const step = fc.record({
@@ -15,7 +18,7 @@ const step = fc.record({
 });
 
 it("gives the same totals as adding up every term", async () => {
-  const { sql, close } = await openScratch();
+  const { writes: sql } = await newStore();
   let run = 0;
   const property = fc.asyncProperty(fc.array(step, { maxLength: 70, size: "max" }), async (steps) => {
     const series = { total: "t", group_key: String(run++) };
@@ -41,14 +44,38 @@ it("gives the same totals as adding up every term", async () => {
       expect(await readSeries(sql, series, asked)).toBe(String(expected));
     }
   });
-  await fc.assert(property, { seed: 1, numRuns: 25 }).finally(close);
+  await fc.assert(property, { seed: 1, numRuns: onPostgres ? 8 : 25 });
 });
 
 it("throws rather than take a missing term for zero", async () => {
-  const { sql, close } = await openScratch();
+  const { writes: sql } = await newStore();
   const series = { total: "t", group_key: "g" };
   for (const position of [1, 2, 3])
     await appendTerms(sql, [{ ...series, position, at: 0, amount: "1", counting: "allowed", state: "counted" }]);
   await sql.remove("history_terms", { seq: 2 });
-  await expect(readSeries(sql, series, { from: 0, now: 0 }).finally(close)).rejects.toThrow(/term 2 .* is missing/);
+  await expect(readSeries(sql, series, { from: 0, now: 0 })).rejects.toThrow(/term 2 .* is missing/);
+  await appendTerms(sql, [
+    { total: "t", group_key: "h", position: 4, at: 0, amount: "1", counting: "allowed", state: "counted" },
+  ]);
+  const first = await sql.find("history_terms", { group_key: "h" });
+  await sql.insert("history_terms", { ...first, seq: 4, position: 5 });
+  await expect(changeState(sql, first, "excluded")).rejects.toThrow(/term 2 .* is missing/);
+});
+
+it.runIf(onPostgres)("reads a few pages of a long series, of which PostgreSQL has no statistics", async () => {
+  const { writes: sql } = await newStore();
+  await raw`alter table history_terms set (autovacuum_enabled = false);
+    insert into history_terms select 't', 'g', i, i, i, '1', 'allowed', 'counted', (i & -i)::text, '0' from generate_series(1, 30000) as i`.execute(
+    sql.db,
+  );
+  const spy = vi.spyOn(pg.Client.prototype, "query");
+  onTestFinished(() => spy.mockRestore());
+  expect(await readSeries(sql, { total: "t", group_key: "g" }, { from: 12_346, now: 30_000 })).toBe("17655");
+
+  for (const [text, values] of spy.mock.calls.slice()) {
+    const { rows } = await sql.db.executeQuery(
+      CompiledQuery.raw(`explain (analyze, buffers, format json) ${text}`, values),
+    );
+    expect(rows[0]["QUERY PLAN"][0].Plan["Shared Hit Blocks"]).toBeLessThan(100);
+  }
 });

@@ -3,6 +3,7 @@ import type { ActionQuery } from "../../../actions/query.js";
 import { readAheadOfDecision } from "../../../actions/read-ahead.js";
 import { readSignals } from "../../../actions/read-signals.js";
 import { digest } from "../../../crypto/digest.js";
+import { withReadAhead } from "../../../ledger/ledger.js";
 import { ourExt } from "../../../protocol/catalogue.js";
 import type { DecideRequest } from "../../../protocol/payloads.js";
 import { asTaskError } from "../../failures.js";
@@ -33,10 +34,9 @@ export async function evaluate(gate: OpenGate, { did, key }: Caller, asked: Deci
   };
   const readings = await readSignals(gate, query);
   const { ext, ...decision } = await gate.ledger.write(
-    (transaction) => makeDecision(transaction, gate, key, query, readings),
-    undefined,
-    "ordinary",
-    (sql) => readAheadOfDecision(sql, { payload: asked }, gate),
+    withReadAhead(readAheadOfDecision(gate, query), (transaction) =>
+      makeDecision(transaction, gate, key, query, readings),
+    ),
   );
   gate.metrics.decided(decision);
   return { decision: decision.outcome === "ALLOW", context: Object.assign(decision, ourExt({ ext })) };
