@@ -7,17 +7,20 @@ import { type ActionQuery, digestWithoutResource } from "./query.js";
 // The look-ups that differ from one ordinary request to the next, so that a batch can make each for all its requests
 // at once. One that is missing here costs only a round trip.
 
-export function readAheadOfDecision({ clock }: Gate, query: ActionQuery): ReadAhead {
+export function readAheadOfDecision({ clock, policies }: Gate, query: ActionQuery): ReadAhead {
   const { agent, policy, approval, decisionId } = query;
   // An action may be large, so it is hashed now and not while the head is locked.
   const digests = [query.actionDigest, digestWithoutResource(query.action) ?? []].flat();
   return async (sql) => {
     if (decisionId) await sql.find("decisions", { id: decisionId });
     const [standing] = await standingsOf(sql, agent, clock());
-    if (!standing) return;
+    const held = standing && (await policies.current(sql, policy ?? standing.policy_id));
+    if (!held) return;
+    // An idempotent action's holds are never read, and so may be many.
+    const { reversible, idempotent } = held.policy.operation(query.action.operation);
     for (const digest of digests) {
-      await sql.list("unsettled", { hold_key: digest, latest: 1 });
-      if (approval === "any") await recentEscalations(sql, digest, policy ?? standing.policy_id, clock());
+      if (!reversible && !idempotent) await sql.list("unsettled", { hold_key: digest, latest: 1 });
+      if (approval === "any") await recentEscalations(sql, digest, held.ref.id, clock());
     }
   };
 }

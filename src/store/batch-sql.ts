@@ -23,6 +23,7 @@ export type ReadAhead = (sql: Sql) => Promise<unknown>;
 /**
  * The writer's transaction. Nobody else can write while it holds the head, so a look-up stays true until this
  * transaction changes a row that it could reach. On PostgreSQL it can also share round trips between jobs.
+ * A job must await each change before its next statement.
  */
 export class BatchSql extends Sql {
   /** How many changes have been made, or are held back. */

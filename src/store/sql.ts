@@ -45,6 +45,13 @@ function shaped(
   return statement;
 }
 
+/** One value is kept for each column, so a statement cannot both pick rows by a column and change it. */
+function together(where: object, changes: object): Columns {
+  const both = Object.keys(changes).find((column) => column in where);
+  if (both) throw new Error(`${both} is both matched and changed`);
+  return Object.assign({}, where, changes) as Columns;
+}
+
 const pick = (args: Columns, like: object): Columns =>
   Object.fromEntries(Object.keys(like).map((column) => [column, args[column]]));
 
@@ -127,7 +134,7 @@ export class Sql {
 
   /** Inserts a row, or overwrites the one that has its key. */
   async put<T extends Table>(table: T, key: Partial<Schema[T]>, values: Partial<Schema[T]>): Promise<void> {
-    const row = Object.assign({}, key, values);
+    const row = together(key, values);
     const statement = shaped(`put ${table} ${Object.keys(values)}`, key, (db, args) =>
       db
         .insertInto(table as string)
@@ -137,7 +144,6 @@ export class Sql {
     await this.all(statement, row);
   }
 
-  /** `where` and `changes` must not name the same column. */
   async update<T extends Table>(table: T, where: Partial<Schema[T]>, changes: Partial<Schema[T]>): Promise<void> {
     const statement = shaped(`update ${table} ${Object.keys(changes)}`, where, (db, args) =>
       db
@@ -145,7 +151,7 @@ export class Sql {
         .set(pick(args, changes))
         .where((row) => row.and(pick(args, where))),
     );
-    await this.all(statement, Object.assign({}, where, changes));
+    await this.all(statement, together(where, changes));
   }
 
   async remove<T extends Table>(table: T, where: Partial<Schema[T]>): Promise<void> {

@@ -4,11 +4,13 @@ import { sql as raw } from "kysely";
 import pg from "pg";
 import { afterEach, beforeAll, describe, expect, it, vi } from "vitest";
 import { canonicalJson } from "../../src/crypto/json.js";
+import { mayOverlap } from "../../src/store/reach.js";
 import { countRows } from "../../src/store/snapshot.js";
 import { prepared } from "../../src/store/sql.js";
 import { Writer } from "../../src/store/writer.js";
 import { onPostgres } from "../support/database.js";
 import { TestGate } from "../support/gate.js";
+import { inOneBatch } from "../support/one-batch.js";
 import { newStore } from "../support/store.js";
 
 const byAgent = prepared((db, { agent }) =>
@@ -43,6 +45,30 @@ it("looks up again after every kind of change", async () => {
     return seen;
   });
   expect(seen).toEqual(["", "1", "21", "2", "32", ""]);
+});
+
+it("refuses a change to a column that also picks its rows", async () => {
+  const { writes } = await newStore();
+  await expect(writes.update("submissions", { agent: "a" }, { agent: "b" })).rejects.toThrow("agent is both");
+});
+
+it("takes bytes that are equal, and a number and its text, for the same value", () => {
+  const reach = (value) => ({ tables: ["t"], matched: ["value"], args: { value } });
+  const pairs = [
+    [Buffer.of(1), Buffer.of(1)],
+    [1, "1"],
+    [1, 2],
+  ];
+  expect(pairs.map(([a, b]) => mayOverlap(reach(a), reach(b)))).toEqual([true, true, false]);
+});
+
+it("lets no caller's sorting or popping change what is remembered", async () => {
+  const store = await newStore();
+  await store.writes.insert("submissions", { digest: "1", agent: "a" });
+  await store.transact(async (sql) => {
+    (await sql.list("submissions", { agent: "a" })).pop();
+    expect(await sql.list("submissions", { agent: "a" })).toHaveLength(1);
+  });
 });
 
 it("remembers a look-up across changes to other tables, but not into the next transaction", async () => {
@@ -175,31 +201,14 @@ describe.runIf(onPostgres)("the round trips of one batch", () => {
     agents = [await gate.admit(), await gate.admit(), await gate.admit()];
   });
 
-  /** Sends so many requests that they all join one batch. */
-  async function batchOf(count, send) {
-    const { store, ledger } = gate.inner;
-    const { transact } = store;
+  async function batchOf(length, send) {
     let sent;
-    vi.spyOn(store, "transact")
-      .mockImplementationOnce((run) =>
-        vi.waitUntil(() => ledger.waitingWrites === count, 30_000).then(() => transact(run)),
-      )
-      .mockImplementationOnce((run) => {
-        // However slow the machine, the batch has time for all its jobs.
-        vi.spyOn(performance, "now").mockReturnValue(performance.now());
-        sent = statementsSent();
-        return transact(run);
-      });
-    const first = ledger.write(async () => {}, undefined, "urgent");
-    const results = await Promise.all(Array.from({ length: count }, (_, i) => send(agents[i % agents.length], i)));
-    await first;
+    const sends = Array.from({ length }, (_, i) => () => send(agents[i % agents.length], i));
+    const results = await inOneBatch(gate, sends, () => (sent = statementsSent()));
     const { client } = sent().find(({ text }) => text.includes("begin"));
-    const roundTrips =
-      sent()
-        .filter((each) => each.client === client)
-        .findIndex(({ text }) => text === "commit") + 1;
+    const texts = sent().flatMap((each) => (each.client === client ? [each.text] : []));
     vi.restoreAllMocks();
-    return { results, roundTrips };
+    return { results, texts, roundTrips: texts.indexOf("commit") + 1 };
   }
 
   const payment = ({ agent }) => ({ agent, operation: "payment.release", params: { amount: ++amount } });
@@ -207,6 +216,11 @@ describe.runIf(onPostgres)("the round trips of one batch", () => {
   it("are as many for twenty decisions as for two", async () => {
     const decide = (agent) => agent.client.decide(payment(agent));
     expect([(await batchOf(2, decide)).roundTrips, (await batchOf(20, decide)).roundTrips]).toEqual([10, 10]);
+  });
+
+  it("include none for the holds of an action that has none to obey", async () => {
+    const { texts } = await batchOf(2, ({ client }) => client.decide({ operation: "invoice.read" }));
+    expect(texts.filter((text) => text.includes("unsettled"))).toEqual([]);
   });
 
   it.each([2, 20])("do not grow with %i guarded calls, but for the hold that each report lifts", async (count) => {

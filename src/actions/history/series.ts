@@ -22,12 +22,19 @@ const LATER = fragment`nodes`.as("later");
 /** Clearing a node's lowest bit gives the one that covers the terms just before its own. */
 const NEXT_SEQ = fragment<number>`later.seq & (later.seq - 1)`;
 
+/** Asked for an equal `seq`, PostgreSQL may scan the whole series by time. This can only search the primary key. */
+const nearestNode = (db: QueryCreator<Schema>, series: Series, seq: number | Expression<number>) =>
+  termsIn(db, series).select(NODE).where("seq", "<=", seq).orderBy("seq", "desc").limit(1);
+
 function nextNode(db: QueryCreator<Schema>, series: Series, dialect: Dialect): Expression<Node> {
-  const terms = termsIn(db, series).select(TERM_AS_NODE);
-  if (dialect === "sqlite") return terms.innerJoin(LATER, (join) => join.on("history_terms.seq", "=", NEXT_SEQ));
-  // Given a plain join, PostgreSQL may scan the whole series. This can only be one search of the primary key.
-  const nearest = terms.where("seq", "<=", NEXT_SEQ).orderBy("seq", "desc").limit(1);
-  return db.selectFrom(LATER).crossJoinLateral(nearest.as("nearest")).selectAll("nearest");
+  return dialect === "postgres"
+    ? db
+        .selectFrom(LATER)
+        .crossJoinLateral(nearestNode(db, series, NEXT_SEQ).as("nearest"))
+        .selectAll("nearest")
+    : termsIn(db, series)
+        .select(TERM_AS_NODE)
+        .innerJoin(LATER, (join) => join.on("history_terms.seq", "=", NEXT_SEQ));
 }
 
 /** The nodes that add up to the terms whose position or time is below a bound. */
@@ -67,28 +74,12 @@ async function readPrefix(
   return nodes;
 }
 
-const NODES_AT_ONCE = 16;
+const nodeUpTo = prepared((db, args: Series & { seq: number }) => nearestNode(db, args, args.seq));
 
-const nodesAt = prepared((db, args: Series & Record<number, number>) =>
-  termsIn(db, args)
-    .select(NODE)
-    .where(
-      "seq",
-      "in",
-      Array.from({ length: NODES_AT_ONCE }, (_, i) => args[i] as number),
-    )
-    .orderBy("seq"),
-);
-
-async function readNodes(sql: Sql, { total, group_key }: Series, seqs: number[]): Promise<Node[]> {
-  const nodes: Node[] = [];
-  for (let from = 0; from < seqs.length; from += NODES_AT_ONCE) {
-    const padded = Array.from({ length: NODES_AT_ONCE }, (_, i) => seqs[from + i] ?? 0);
-    nodes.push(...(await sql.all(nodesAt, Object.assign({ total, group_key }, padded))));
-  }
-  const missing = seqs.find((seq) => !nodes.some((node) => node.seq === seq));
-  if (missing !== undefined) throw missingTerm(missing);
-  return nodes;
+async function readNode(sql: Sql, { total, group_key }: Series, seq: number): Promise<Node> {
+  const node = await sql.first(nodeUpTo, { total, group_key, seq });
+  if (node?.seq !== seq) throw missingTerm(seq);
+  return node;
 }
 
 export interface Window {
@@ -141,9 +132,15 @@ export async function changeState(sql: Sql, term: HistoryTermRow, state: TermSta
   if (state === term.state) return;
   const { total, group_key, amount } = term;
   const [last] = await readPrefix(sql, term);
-  for (const { seq, ...node } of await readNodes(sql, term, nodesIncluding(term.seq, last?.seq ?? 0))) {
+  for (const seq of nodesIncluding(term.seq, last?.seq ?? 0)) {
+    const node = await readNode(sql, term, seq);
     const sums = netSums([node, sumsOf(state, amount)], [sumsOf(term.state, amount)]);
-    await sql.update("history_terms", { total, group_key, seq }, seq === term.seq ? { state, ...sums } : sums);
+    // With its time too, either index leads straight to the row.
+    await sql.update(
+      "history_terms",
+      { total, group_key, at: node.at, seq },
+      seq === term.seq ? { state, ...sums } : sums,
+    );
   }
 }
 

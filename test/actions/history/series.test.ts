@@ -71,6 +71,8 @@ it.runIf(onPostgres)("reads a few pages of a long series, of which PostgreSQL ha
   const spy = vi.spyOn(pg.Client.prototype, "query");
   onTestFinished(() => spy.mockRestore());
   expect(await readSeries(sql, { total: "t", group_key: "g" }, { from: 12_346, now: 30_000 })).toBe("17655");
+  const term = { total: "t", group_key: "g", seq: 29_990, amount: "1", state: "counted" };
+  await changeState(sql, term, "excluded");
 
   for (const [text, values] of spy.mock.calls.slice()) {
     const { rows } = await sql.db.executeQuery(
