@@ -21,14 +21,16 @@ export async function historyRows(gate, largeWindow, requests) {
     }));
   for (let filled = 0; filled < largeWindow; filled += requests) await pay(newTally(), requests, ["large"]);
 
+  // Each round takes new accounts from half of the small window to one and a half. Every row starts as warm.
+  const newAccounts = () => Array.from({ length: requests / SMALL_WINDOW }, () => randomUUID());
+  const row = (operation, accountsOf) => async (tally) => {
+    const accounts = accountsOf();
+    await pay(newTally(), requests / 2, accounts, operation);
+    await pay(tally, requests, accounts, operation);
+  };
   return {
-    "decide with no total": (tally) => pay(tally, requests, ["small"], "payment.uncounted"),
-    // Each round takes new accounts from half of the small window to one and a half.
-    async "decide with two totals"(tally) {
-      const accounts = Array.from({ length: requests / SMALL_WINDOW }, () => randomUUID());
-      await pay(newTally(), requests / 2, accounts);
-      await pay(tally, requests, accounts);
-    },
-    ...(largeWindow && { "decide with two totals, large": (tally) => pay(tally, requests, ["large"]) }),
+    "decide with no total": row("payment.uncounted", newAccounts),
+    "decide with two totals": row("payment.release", newAccounts),
+    ...(largeWindow && { "decide with two totals, large": row("payment.release", () => ["large"]) }),
   };
 }
