@@ -1,10 +1,5 @@
 import { CompiledQuery } from "kysely";
-import { createKeyResolver } from "../../crypto/did.js";
 import type { KeyHistory } from "../../crypto/key-history.js";
-import { KeysUnavailable } from "../../crypto/keys.js";
-import { type Verifier, verifyProof } from "../../crypto/proof.js";
-import { verifyWithSodium } from "../../crypto/sodium.js";
-import { MINUTE, parseTimestamp } from "../../crypto/time.js";
 import type { EntryKind } from "../../evidence/entries.js";
 import { TASKS, type TaskName } from "../../protocol/catalogue.js";
 import type { TaskDocument } from "../../protocol/document.js";
@@ -13,11 +8,10 @@ import { guarded } from "../../store/snapshot.js";
 import type { Sql } from "../../store/sql.js";
 import { LedgerFault, requestOf, type StoredRecord } from "../records.js";
 import type { EntryAudit } from "./causes.js";
+import { problemWithKeptProof } from "./kept-proof.js";
 
 /** Checks that whoever an entry says asked for it really did: of this gate, and for this. */
 export class RequestAudit {
-  readonly #verifier: Verifier = { resolveKeys: createKeyResolver(), verifySignature: verifyWithSodium };
-
   private constructor(
     private readonly keys: KeyHistory,
     /** The scratch database, which holds the state before the entry in hand. */
@@ -47,11 +41,8 @@ export class RequestAudit {
   }
 
   async #problemWithProof(request: TaskDocument<unknown>): Promise<string | undefined> {
-    // The proof's times were judged on arrival, which is not the entry's time. Take the earliest that it could have been.
-    const now = (parseTimestamp(request.proof?.created) ?? 0) - MINUTE;
-    const result = await verifyProof(request, request.proof, { signer: request.issuer ?? "", now }, this.#verifier);
-    if (result.state === "indeterminate") throw new KeysUnavailable(`${request.issuer}: ${result.reason}`);
-    return result.state === "invalid" ? `its kept request is not signed by its issuer: ${result.reason}` : undefined;
+    const problem = await problemWithKeptProof(request, request.proof, { signer: request.issuer ?? "" });
+    return problem === undefined ? undefined : `its kept request is not signed by its issuer: ${problem}`;
   }
 
   async #problemWithReuse({ detail }: StoredRecord): Promise<string | undefined> {
