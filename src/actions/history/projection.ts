@@ -1,7 +1,7 @@
 import { existing, flag, type Projections } from "../../ledger/projection.js";
 import type { Sql } from "../../store/sql.js";
 import { adoptTotals } from "./fill.js";
-import { appendTerms, changeState } from "./series.js";
+import { appendTerm, changeState } from "./series.js";
 import { stateOf } from "./terms.js";
 
 /** Running totals. These run after the projections that keep decisions and reports. */
@@ -10,12 +10,9 @@ export const historyProjections: Projections = {
 
   async actionDecided(sql, { entry, detail }, at) {
     if (entry.outcome === "ALLOW" && entry.redeems) return refresh(sql, entry.redeems);
-    if (!detail.terms) return;
     const decision = { costly: flag(detail.costly), redeemer: entry.redeemed ? detail.caller : null };
-    await appendTerms(
-      sql,
-      detail.terms.map((term) => ({ position: entry.index, at, state: stateOf(term, decision, []), ...term })),
-    );
+    for (const term of detail.terms ?? [])
+      await appendTerm(sql, { position: entry.index, at, state: stateOf(term, decision, []), ...term });
   },
 
   async actionReported(sql, { entry }) {

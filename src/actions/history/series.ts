@@ -117,15 +117,10 @@ export function rowAfter(
   return Object.assign({}, term, place, netSums([sumsOf(term.state, term.amount), ...children]));
 }
 
-/** The terms are of different series. All are read before any is written, which finds the reads of the checks remembered. */
-export async function appendTerms(sql: Sql, terms: NewTerm[]): Promise<void> {
-  const rows: HistoryTermRow[] = [];
-  for (const term of terms) {
-    const nodes = await readPrefix(sql, term);
-    const [last] = nodes;
-    rows.push(rowAfter(last, term, nodes.slice(0, childrenOf((last?.seq ?? 0) + 1).length)));
-  }
-  for (const row of rows) await sql.insert("history_terms", row);
+export async function appendTerm(sql: Sql, term: NewTerm): Promise<void> {
+  const nodes = await readPrefix(sql, term);
+  const [last] = nodes;
+  await sql.insert("history_terms", rowAfter(last, term, nodes.slice(0, childrenOf((last?.seq ?? 0) + 1).length)));
 }
 
 export async function changeState(sql: Sql, term: HistoryTermRow, state: TermState): Promise<void> {

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { CompiledQuery, sql as raw } from "kysely";
 import pg from "pg";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { appendTerms, changeState, readSeries } from "../../../src/actions/history/series.js";
+import { appendTerm, changeState, readSeries } from "../../../src/actions/history/series.js";
 import { grantExpiry } from "../../../src/gate/grants.js";
 import { onPostgres } from "../../support/database.js";
 import { newStore } from "../../support/store.js";
@@ -26,9 +26,7 @@ it("gives the same totals as adding up every term", async () => {
     let now = 1_000_000;
     for (const [position, { pause, cents, state, change, window, before }] of steps.entries()) {
       now += pause;
-      await appendTerms(sql, [
-        { ...series, position, at: now, amount: String(cents / 100), counting: "allowed", state },
-      ]);
+      await appendTerm(sql, { ...series, position, at: now, amount: String(cents / 100), counting: "allowed", state });
       terms.push({ position, cents, state, at: Math.max(now, terms.at(-1)?.at ?? 0) });
       if (change) {
         const term = terms[change.index % terms.length];
@@ -51,12 +49,18 @@ it("throws rather than take a missing term for zero", async () => {
   const { writes: sql } = await newStore();
   const series = { total: "t", group_key: "g" };
   for (const position of [1, 2, 3])
-    await appendTerms(sql, [{ ...series, position, at: 0, amount: "1", counting: "allowed", state: "counted" }]);
+    await appendTerm(sql, { ...series, position, at: 0, amount: "1", counting: "allowed", state: "counted" });
   await sql.remove("history_terms", { seq: 2 });
   await expect(readSeries(sql, series, { from: 0, now: 0 })).rejects.toThrow(/term 2 .* is missing/);
-  await appendTerms(sql, [
-    { total: "t", group_key: "h", position: 4, at: 0, amount: "1", counting: "allowed", state: "counted" },
-  ]);
+  await appendTerm(sql, {
+    total: "t",
+    group_key: "h",
+    position: 4,
+    at: 0,
+    amount: "1",
+    counting: "allowed",
+    state: "counted",
+  });
   const first = await sql.find("history_terms", { group_key: "h" });
   await sql.insert("history_terms", { ...first, seq: 4, position: 5 });
   await expect(changeState(sql, first, "excluded")).rejects.toThrow(/term 2 .* is missing/);
