@@ -27,6 +27,12 @@ export const AGENT_KEY = "agent-key";
 
 export const hasAgentKey = (inputs: readonly InputRecord[]): boolean => inputs.some(({ name }) => name === AGENT_KEY);
 
+/** Who wanted a decision: the agent if it signed the question, and otherwise the caller. */
+export const askerOf = (
+  { caller, inputs }: { caller: string; inputs: readonly InputRecord[] },
+  agent: string,
+): string => (hasAgentKey(inputs) ? agent : caller);
+
 const isNegative = ({ state }: InputRecord): boolean => state === "established-negative";
 
 export function evaluationOf(gate: string, now: number, inputs: readonly InputRecord[]): Evaluation {

@@ -2,7 +2,7 @@ import { attemptsShown, findEscalation, rulesShown } from "../actions/escalation
 import { findParty } from "../gate/settings.js";
 import { readRecord, requestOf } from "../ledger/records.js";
 import type { DecideRequest } from "../protocol/payloads.js";
-import { hasAgentKey } from "../signals/record.js";
+import { askerOf } from "../signals/record.js";
 import type { EscalationView } from "../views/escalation.js";
 import { earlierRefusals } from "./earlier-refusals.js";
 import { escalationTimeline, reviewsOf } from "./escalation-timeline.js";
@@ -18,6 +18,7 @@ export async function viewEscalation(viewer: Viewer, id: string): Promise<Escala
   const summary = await summariseEscalation(viewer, row);
   const decided = await readRecord(sql, "actionDecided", { position: row.position });
   const { action, costly, caller, delegationId, evaluation } = decided.detail;
+  const inputs = evaluation?.inputs ?? [];
   const { purpose, taskId } = requestOf<DecideRequest>(decided)?.payload ?? {};
   const reviews = await reviewsOf(viewer, row);
   const reviewed = reviews.find(({ digest }) => digest === row.review_entry);
@@ -28,14 +29,14 @@ export async function viewEscalation(viewer: Viewer, id: string): Promise<Escala
     callerName: findParty(gate.settings.relyingParties, caller)?.name,
     rules: await rulesShown(sql, gate, row),
     unsettledAttempt: attemptsShown(row)[0],
-    inputs: evaluation?.inputs ?? [],
+    inputs,
     earlierApprovals: earlier.map((record) => signedBy(viewer, record)),
     review: reviewed && signedBy(viewer, reviewed),
     ruling: await viewRuling(viewer, decided),
     earlierRefusals: await earlierRefusals(viewer, row, action.operation),
     timeline: await escalationTimeline(viewer, row, reviews, {
       state: summary.state,
-      caller: hasAgentKey(evaluation?.inputs ?? []) ? row.agent : caller,
+      caller: askerOf({ caller, inputs }, row.agent),
     }),
   };
 }

@@ -1,4 +1,4 @@
-import { hasAgentKey } from "../../signals/record.js";
+import { askerOf } from "../../signals/record.js";
 import type { EarlierRefusal, EscalationView } from "../../views/escalation.js";
 import { escalationNow } from "../../views/present-state.js";
 import type { RuleView, TotalView } from "../../views/ruling.js";
@@ -13,7 +13,7 @@ export function describeEscalation(view: EscalationView): Line[] {
     ...table([
       ["Escalation", view.id],
       ["Agent", agentText(view)],
-      ["Asked by", caller === view.agent || hasAgentKey(view.inputs) ? "the agent" : (view.callerName ?? caller)],
+      ["Asked by", askerOf(view, view.agent) === view.agent ? "the agent" : (view.callerName ?? caller)],
       ["Policy", view.policy],
       ["State", [present + until, escalationNow(view)].filter(Boolean).join(". ")],
       ...(view.approvalsNeeded > 1 ? [["Approvals", `${view.approvalsCounted} of ${view.approvalsNeeded}`]] : []),

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { hasAgentKey, isUncertain } from "../../../signals/record.js";
+import { askerOf, isUncertain } from "../../../signals/record.js";
 import type { ActionStep, ActionView, DecisionStep } from "../../../views/activity.js";
 import { eventPhrase } from "../../../views/timeline-wording.js";
 import type { Phrase } from "../../../views/wording.js";
@@ -29,8 +29,7 @@ function phraseOf(step: ActionStep): Phrase {
 
 function actorOf(step: ActionStep, agent: string): string {
   const name = (did: string, listed?: string): string => (did === agent ? "the agent" : (listed ?? shortId(did)));
-  if (step.kind === "decision")
-    return `Asked by ${name(hasAgentKey(step.inputs) ? agent : step.caller, step.callerName)}`;
+  if (step.kind === "decision") return `Asked by ${name(askerOf(step, agent), step.callerName)}`;
   return `By ${step.kind === "review" ? name(step.supervisor, step.supervisorName) : name(step.reporter, step.reporterName)}`;
 }
 

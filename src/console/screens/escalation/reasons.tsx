@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { hasAgentKey } from "../../../signals/record.js";
+import { askerOf } from "../../../signals/record.js";
 import type { EscalationView } from "../../../views/escalation.js";
 import { Card, Fact } from "../../parts/layout.js";
 import { Rules } from "../../parts/rules.js";
@@ -22,7 +22,7 @@ export function Reasons({ view }: { view: EscalationView }): VNode {
       <Totals totals={ruling.totals} />
       <dl class="facts">
         <Fact name="Asked by">
-          {caller === agent || hasAgentKey(view.inputs) ? (
+          {askerOf(view, agent) === agent ? (
             "The agent"
           ) : callerName ? (
             <Text text={callerName} />
